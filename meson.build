@@ -1,0 +1,67 @@
+project('onnxrw', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+if host_machine.endian() != 'little'
+  error('onnxrw needs a little-endian machine, as ONNX stores tensors that way')
+endif
+
+add_project_arguments('-D_XOPEN_SOURCE=700', '-D_FILE_OFFSET_BITS=64',
+  '-DORW_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+    '-Wno-missing-field-initializers', '-ffp-contract=off'),
+  language: 'c')
+
+dependencies = [
+  dependency('libprotobuf-c'),
+  dependency('yaml-0.1'),
+  cc.find_library('m', required: false),
+  cc.find_library('dl', required: false),
+]
+includes = include_directories('include', 'src', '.')
+list = find_program('tools/list-sources')
+
+proto = custom_target('onnx.pb-c',
+  input: 'proto/onnx.proto',
+  output: ['onnx.pb-c.c', 'onnx.pb-c.h'],
+  command: [find_program('protoc-c'), '--proto_path=@CURRENT_SOURCE_DIR@/proto', '--c_out=@OUTDIR@', 'onnx.proto'])
+
+builtin_rules = custom_target('builtin-rules',
+  input: run_command(list, 'rules', check: true).stdout().split(),
+  output: 'builtin_rules.c',
+  command: [find_program('tools/embed.py'), '@OUTPUT@', '@INPUT@'])
+
+symbols = configuration_data()
+foreach type : ['orw_command', 'orw_action']
+  rows = ''
+  foreach name : run_command(list, 'symbols', type, check: true).stdout().split()
+    rows += ' X(@0@)'.format(name)
+  endforeach
+  symbols.set('EACH_@0@(X)'.format(type), rows)
+endforeach
+configure_file(output: 'symbols.h', configuration: symbols)
+
+core = static_library('onnxrw-core', run_command(list, 'library', check: true).stdout().split(), proto, builtin_rules,
+  include_directories: includes,
+  dependencies: dependencies,
+  gnu_symbol_visibility: 'hidden')
+core_dep = declare_dependency(link_with: core, include_directories: includes, dependencies: dependencies)
+
+program_sources = run_command(list, 'program', check: true).stdout().split()
+if program_sources.length() > 0
+  onnxrw = executable('onnxrw', program_sources, dependencies: core_dep, install: true)
+endif
+
+check = dependency('check', required: false)
+if check.found()
+  support = static_library('test-support', run_command(list, 'support', check: true).stdout().split(),
+    dependencies: [core_dep, check])
+  foreach source : run_command(list, 'suites', check: true).stdout().split()
+    name = source.split('/')[-1].split('.')[0]
+    test(name, executable(name, source, link_with: support, dependencies: [core_dep, check], build_by_default: false),
+      suite: 'unit', timeout: 300)
+  endforeach
+endif

@@ -1,0 +1,31 @@
+/* Growable arrays in an arena. A zeroed one is empty, and one must always grow in the same arena. */
+#ifndef ORW_BASE_VEC_H
+#define ORW_BASE_VEC_H
+
+#include "base/arena.h"
+
+#define ORW_VEC(type) \
+    struct { \
+        type *items; \
+        size_t count, capacity; \
+    }
+
+/* Evaluates `vec` several times, and the item once. The item must not itself push to `vec`. */
+#define ORW_PUSH(arena, vec, ...) \
+    ((vec)->items = orw_vec_reserve((arena), (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items), \
+     (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+
+typedef ORW_VEC(const char *) orw_strings;
+
+static inline void *orw_vec_reserve(orw_arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (items && count < *capacity) {
+        return items;
+    }
+    size_t larger = count ? 2 * count : 4;
+    items = orw_grow(arena, items, count * size, larger * size);
+    *capacity = larger;
+    return items;
+}
+
+#endif

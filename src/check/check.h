@@ -1,0 +1,18 @@
+/* Validating models. Each check reports every problem that it finds, and refuses if one is an error. */
+#ifndef ORW_CHECK_CHECK_H
+#define ORW_CHECK_CHECK_H
+
+#include "base/diag.h"
+#include "ir/model.h"
+
+/* What rewrites rely on, and cheap: each value has one definition in scope, functions do not recurse, and attributes
+ * are well formed. Reports errors only. */
+orw_status orw_check_structure(orw_model *model, orw_diags *diags);
+
+/* Everything. */
+orw_status orw_check_model(orw_model *model, orw_diags *diags);
+
+/* The lowest IR version that has every feature in the model, with the name of the latest one in `feature`. */
+int64_t orw_needed_ir_version(const orw_model *model, const char **feature);
+
+#endif

@@ -1,0 +1,27 @@
+/* Reading and writing models in the protobuf encoding. */
+#ifndef ORW_IO_IO_H
+#define ORW_IO_IO_H
+
+#include "base/diag.h"
+#include "ir/model.h"
+
+/* Reads the file at `path`, or standard input for "-", into a new child of `parent`. */
+orw_status orw_read_binary(orw_model **out, orw_arena *parent, const char *path, orw_diags *diags);
+
+/* Gives a tensor that has `external` its span, or a fault. For readers of other formats. */
+void orw_resolve_external(orw_model *model, orw_tensor *tensor);
+
+typedef enum orw_data_placement {
+    ORW_DATA_AS_IS,
+    ORW_DATA_EXTERNAL,
+    ORW_DATA_EMBEDDED
+} orw_data_placement;
+
+/* Writes the model atomically to `path`, or to standard output for "-". */
+orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags);
+
+/* Writes what `produce` puts into the buffer, atomically, to `path` or to standard output for "-". */
+orw_status orw_write_file(orw_arena *arena, const char *path, orw_status (*produce)(orw_buffer *out, void *context),
+                          void *context, orw_diags *diags);
+
+#endif

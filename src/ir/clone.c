@@ -1,0 +1,164 @@
+/* Copying nodes and subgraphs. */
+#include "ir/clone.h"
+
+#include "ir/constant.h"
+#include "ir/names.h"
+
+/* The cloner's own address stands for "omitted", since a map cannot hold NULL. */
+void orw_clone_map(orw_cloner *cloner, const orw_value *original, orw_value *copy)
+{
+    *orw_map_slot_pointer(cloner->arena, &cloner->values, original) = copy ? (void *)copy : (void *)cloner;
+}
+
+orw_value *orw_clone_lookup(const orw_cloner *cloner, orw_value *original)
+{
+    void *copy = original ? orw_map_get_pointer(&cloner->values, original) : NULL;
+    if (!copy) {
+        return original;
+    }
+    return copy == cloner ? NULL : copy;
+}
+
+static const char *fresh(const orw_graph *into, orw_name_kind kind, const char *wish)
+{
+    if (orw_graph_is_draft(into)) {
+        return orw_strdup(into->arena, wish);
+    }
+    return orw_fresh_name(into->model, kind, wish && *wish ? wish : "value");
+}
+
+static orw_value *new_value(orw_cloner *cloner, const orw_value *original, orw_graph *into)
+{
+    const char *wish = cloner->value_name ? cloner->value_name(cloner, original) : original->name;
+    orw_value *copy = orw_value_new(into, fresh(into, ORW_VALUE_NAME, wish));
+    orw_clone_map(cloner, original, copy);
+    return copy;
+}
+
+static orw_origin edited(orw_origin origin)
+{
+    origin.edited = true;
+    return origin;
+}
+
+void orw_clone_subgraphs(orw_cloner *cloner, orw_attribute *attribute, orw_graph *outer)
+{
+    orw_graph *const *graphs;
+    size_t count = orw_attribute_graphs(attribute, &graphs);
+    if (count == 0) {
+        return;
+    }
+    orw_graph **copies = ORW_ARRAY(outer->arena, orw_graph *, count);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = orw_clone_graph(cloner, graphs[i], outer);
+    }
+    if (attribute->type == ORW_ATTRIBUTE_GRAPH) {
+        attribute->graph = copies[0];
+    } else {
+        attribute->graphs = copies;
+    }
+    attribute->origin.edited = true;
+}
+
+static void clone_attributes(orw_cloner *cloner, const orw_node *node, orw_node *copy)
+{
+    orw_graph *into = copy->graph;
+    orw_attribute *attributes = ORW_ARRAY(cloner->arena, orw_attribute, node->attribute_count);
+    size_t count = 0;
+    for (size_t i = 0; i < node->attribute_count; i++) {
+        orw_attribute *attribute = &attributes[count];
+        const orw_attribute *original = &node->attributes[i];
+        *attribute = orw_graph_is_draft(node->graph) ? orw_attribute_copy(into->arena, original) : *original;
+        if (attribute->reference && cloner->resolve) {
+            count += cloner->resolve(cloner, attribute, into);
+        } else {
+            orw_clone_subgraphs(cloner, attribute, into);
+            count++;
+        }
+    }
+    orw_node_set_attributes(copy, attributes, count);
+}
+
+orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *into, orw_node *before)
+{
+    orw_node *copy =
+        orw_graph_add_node(into, before, node->domain, node->op_type, node->input_count, node->output_count);
+    const char *name = cloner->node_name ? cloner->node_name(cloner, node) : node->name;
+    if (*name) {
+        orw_node_set_name(copy, fresh(into, ORW_NODE_NAME, name));
+    }
+    if (*node->overload) {
+        orw_node_set_operator(copy, node->domain, node->op_type, node->overload);
+    }
+    copy->origin = edited(node->origin);
+    copy->opset = node->opset;
+    copy->firing = cloner->firing ? cloner->firing : node->firing;
+    for (size_t i = 0; i < node->input_count; i++) {
+        orw_node_set_input(copy, i, orw_clone_lookup(cloner, node->inputs[i].value));
+    }
+    if (node->attribute_count > 0) {
+        clone_attributes(cloner, node, copy);
+    }
+    for (size_t i = 0; i < node->output_count; i++) {
+        orw_value *output = node->outputs[i];
+        orw_value *taken = orw_clone_lookup(cloner, output);
+        if (output) {
+            orw_node_set_output(copy, i, taken && taken != output ? taken : new_value(cloner, output, into));
+        }
+    }
+    return copy;
+}
+
+static const orw_type *kept_type(const orw_declaration *original, const orw_graph *into)
+{
+    return orw_graph_is_draft(original->graph) ? orw_type_copy(into->arena, original->type) : original->type;
+}
+
+static void clone_sources(orw_cloner *cloner, const orw_graph *graph, orw_graph *copy)
+{
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        const orw_declaration *input = graph->inputs.items[i];
+        orw_value *value = new_value(cloner, input->use.value, copy);
+        orw_graph_add_input(copy, value, kept_type(input, copy))->origin = edited(input->origin);
+    }
+    for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
+        orw_value *target = value->is_input ? orw_clone_lookup(cloner, value) : new_value(cloner, value, copy);
+        if (orw_graph_is_draft(graph)) {
+            orw_value_make_constant(target, orw_graph_is_draft(copy) ? orw_tensor_copy(copy->arena, value->tensor)
+                                                                     : value->tensor);
+        } else {
+            orw_graph_set_initializer(copy, target, value->tensor);
+        }
+        target->is_renamed = true;
+    }
+}
+
+orw_graph *orw_clone_graph(orw_cloner *cloner, const orw_graph *graph, orw_graph *outer)
+{
+    orw_graph *copy = orw_graph_new(outer, graph->name);
+    copy->origin = edited(graph->origin);
+    clone_sources(cloner, graph, copy);
+    for (const orw_node *node = graph->first; node; node = node->next) {
+        /* A graph that is cloned twice must not hand its second copy the values of the first. */
+        for (size_t i = 0; i < node->output_count; i++) {
+            if (node->outputs[i]) {
+                new_value(cloner, node->outputs[i], copy);
+            }
+        }
+        orw_clone_node(cloner, node, copy, NULL);
+    }
+    for (size_t i = 0; i < graph->outputs.count; i++) {
+        const orw_declaration *output = graph->outputs.items[i];
+        orw_value *value = orw_clone_lookup(cloner, output->use.value);
+        /* An omitted value leaves an undefined output, which `check` reports. */
+        value = value ? value : orw_value_new(copy, fresh(copy, ORW_VALUE_NAME, output->use.value->name));
+        orw_graph_add_output(copy, value, kept_type(output, copy))->origin = edited(output->origin);
+    }
+    for (const orw_declaration *info = graph->first_info; info; info = info->next) {
+        orw_value *value = orw_clone_lookup(cloner, info->use.value);
+        if (value && value->graph == copy) {
+            orw_graph_add_info(copy, value, kept_type(info, copy))->origin = edited(info->origin);
+        }
+    }
+    return copy;
+}

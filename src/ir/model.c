@@ -1,0 +1,159 @@
+/* Models, functions and imports. */
+#include "ir/model.h"
+
+#include <string.h>
+
+static orw_graph *new_root_graph(orw_model *model, orw_function *function, const char *name)
+{
+    return orw_graph_new(&(orw_graph){.model = model, .function = function, .arena = model->arena}, name);
+}
+
+orw_model *orw_model_new(orw_arena *parent, const char *path)
+{
+    orw_arena *arena = orw_arena_new(parent);
+    orw_model *model = ORW_NEW(arena, orw_model);
+    model->arena = arena;
+    model->path = orw_strdup(arena, path);
+    model->edits = 1;
+    model->graph = new_root_graph(model, NULL, "");
+    return model;
+}
+
+void orw_model_touch(orw_model *model)
+{
+    model->origin.edited = true;
+    model->edits++;
+}
+
+orw_function *orw_model_add_function(orw_model *model, const char *domain, const char *name, const char *overload)
+{
+    orw_function *function = ORW_NEW(model->arena, orw_function);
+    function->domain = orw_strdup(model->arena, orw_canonical_domain(domain));
+    function->name = orw_strdup(model->arena, name);
+    function->overload = orw_strdup(model->arena, overload);
+    function->body = new_root_graph(model, function, name);
+    function->prev = model->last_function;
+    *(function->prev ? &function->prev->next : &model->first_function) = function;
+    model->last_function = function;
+    model->function_count++;
+
+    void **first = orw_map_slot(model->arena, &model->functions, function->name);
+    function->namesake = *first;
+    *first = function;
+    orw_model_touch(model);
+    return function;
+}
+
+void orw_model_remove_function(orw_model *model, orw_function *function)
+{
+    void **first = orw_map_slot(model->arena, &model->functions, function->name);
+    if (*first == function) {
+        *first = function->namesake;
+    }
+    for (orw_function *other = *first; other; other = other->namesake) {
+        if (other->namesake == function) {
+            other->namesake = function->namesake;
+        }
+    }
+    *(function->prev ? &function->prev->next : &model->first_function) = function->next;
+    *(function->next ? &function->next->prev : &model->last_function) = function->prev;
+    model->function_count--;
+    orw_model_touch(model);
+}
+
+orw_function *orw_model_function(const orw_model *model, const char *domain, const char *name, const char *overload)
+{
+    orw_function *found = NULL;
+    for (orw_function *function = orw_map_get(&model->functions, name); function; function = function->namesake) {
+        if (strcmp(function->domain, domain) == 0 && strcmp(function->overload, overload) == 0) {
+            found = function; /* namesakes are chained latest first */
+        }
+    }
+    return found;
+}
+
+orw_function *orw_node_callee(const orw_node *node)
+{
+    const orw_model *model = node->graph->model;
+    return model->function_count ? orw_model_function(model, node->domain, node->op_type, node->overload) : NULL;
+}
+
+const orw_attribute *orw_function_attribute(const orw_function *function, const char *name)
+{
+    for (size_t i = 0; i < function->attributes.count; i++) {
+        if (strcmp(function->attributes.items[i].name, name) == 0) {
+            return &function->attributes.items[i];
+        }
+    }
+    return NULL;
+}
+
+const char *orw_canonical_domain(const char *domain)
+{
+    return *domain && strcmp(domain, "ai.onnx") != 0 ? domain : "";
+}
+
+const char *orw_domain_label(const char *domain)
+{
+    return *domain ? domain : "ai.onnx";
+}
+
+orw_imports *orw_graph_imports(const orw_graph *graph)
+{
+    return graph->function ? &graph->function->imports : &graph->model->imports;
+}
+
+int64_t orw_graph_opset(const orw_graph *graph, const char *domain)
+{
+    const orw_imports *imports = orw_graph_imports(graph);
+    for (size_t i = imports->count; i-- > 0;) {
+        const char *imported = imports->items[i].domain;
+        if (*imported == *domain && (!*domain || strcmp(imported, domain) == 0)) {
+            return imports->items[i].version;
+        }
+    }
+    return 0;
+}
+
+static void imports_changed(const orw_graph *graph)
+{
+    if (graph->function) {
+        graph->function->origin.edited = true;
+    }
+    orw_model_touch(graph->model);
+}
+
+void orw_graph_set_opset(orw_graph *graph, const char *domain, int64_t version)
+{
+    orw_imports *imports = orw_graph_imports(graph);
+    bool found = false;
+    for (size_t i = 0; i < imports->count; i++) {
+        orw_import *import = &imports->items[i];
+        if (strcmp(import->domain, domain) == 0) {
+            found = true;
+            if (import->version != version) {
+                import->version = version;
+                import->origin.edited = true;
+                imports_changed(graph);
+            }
+        }
+    }
+    if (!found) {
+        orw_arena *arena = graph->model->arena;
+        ORW_PUSH(arena, imports, (orw_import){.domain = orw_strdup(arena, domain), .version = version});
+        imports_changed(graph);
+    }
+}
+
+void orw_graph_remove_import(orw_graph *graph, size_t index)
+{
+    orw_imports *imports = orw_graph_imports(graph);
+    imports->count--;
+    memmove(&imports->items[index], &imports->items[index + 1], (imports->count - index) * sizeof(orw_import));
+    imports_changed(graph);
+}
+
+int64_t orw_node_opset(const orw_node *node)
+{
+    return node->opset ? node->opset : orw_graph_opset(node->graph, node->domain);
+}

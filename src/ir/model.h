@@ -1,0 +1,91 @@
+/* Models, their local functions and their imports. */
+#ifndef ORW_IR_MODEL_H
+#define ORW_IR_MODEL_H
+
+#include "base/map.h"
+#include "ir/graph.h"
+
+typedef struct orw_import {
+    const char *domain; /* "" for ai.onnx, however the file spells it */
+    int64_t version;
+    orw_origin origin;
+} orw_import;
+
+/* In the file's order. In a sloppy model a domain repeats. */
+typedef ORW_VEC(orw_import) orw_imports;
+
+typedef struct orw_property {
+    const char *key, *value;
+    orw_origin origin;
+} orw_property;
+
+struct orw_function {
+    const char *domain, *name, *overload; /* "" if absent */
+    const char *doc_string;               /* or NULL */
+    orw_graph *body;                      /* types, where it has any, are in its value_info */
+    ORW_VEC(orw_attribute) attributes;    /* one without a default has ORW_ATTRIBUTE_UNDEFINED as its type */
+    orw_imports imports;
+    orw_function *prev, *next;
+    orw_function *namesake; /* the next with the same `name` */
+    uint32_t mark;          /* free for the running pass */
+    orw_origin origin;
+};
+
+/* After setting a field directly, call orw_model_touch(). */
+struct orw_model {
+    orw_arena *arena;
+    const char *path; /* for diagnostics */
+    int64_t ir_version;
+    int64_t model_version;
+    const char *producer_name, *producer_version, *domain, *doc_string; /* NULL if absent */
+    ORW_VEC(orw_property) metadata;
+    orw_imports imports;
+    orw_graph *graph;
+    orw_function *first_function, *last_function;
+    size_t function_count;
+    orw_origin origin;
+
+    /* The latest IR version needed by the fields that only the file holds, and the name of that field. */
+    int64_t unmodelled_ir_version;
+    const char *unmodelled_feature;
+    bool has_training_info;
+    bool strip_docs; /* the writer drops every doc string, and the metadata of everything but the model */
+
+    uint64_t edits;            /* grows with every change */
+    uint64_t inferred_at;      /* `edits` when infer/ last ran; 0 if it has not */
+    struct orw_source *source; /* private to io/ */
+
+    /* Private to ir/. */
+    struct orw_name_table *names;
+    orw_map functions, constants;
+    orw_file *spill;
+};
+
+/* A model with an empty graph, in a new child of `parent`. Free it by freeing `model->arena`. */
+orw_model *orw_model_new(orw_arena *parent, const char *path);
+void orw_model_touch(orw_model *model);
+
+/* A function with an empty body, added last. */
+orw_function *orw_model_add_function(orw_model *model, const char *domain, const char *name, const char *overload);
+void orw_model_remove_function(orw_model *model, orw_function *function);
+/* The first such function, or NULL. */
+orw_function *orw_model_function(const orw_model *model, const char *domain, const char *name, const char *overload);
+/* The local function that the node calls, or NULL. */
+orw_function *orw_node_callee(const orw_node *node);
+const orw_attribute *orw_function_attribute(const orw_function *function, const char *name);
+
+const char *orw_canonical_domain(const char *domain);
+/* "ai.onnx" for the empty domain. */
+const char *orw_domain_label(const char *domain);
+
+/* The imports that govern the graph: its function's, or else the model's. */
+orw_imports *orw_graph_imports(const orw_graph *graph);
+/* The imported version of `domain`, or 0. Of repeated imports the last counts. */
+int64_t orw_graph_opset(const orw_graph *graph, const char *domain);
+/* Adds the import, or changes its version. */
+void orw_graph_set_opset(orw_graph *graph, const char *domain, int64_t version);
+void orw_graph_remove_import(orw_graph *graph, size_t index);
+/* The opset by which the node is read, or 0 if its domain is not imported. */
+int64_t orw_node_opset(const orw_node *node);
+
+#endif
