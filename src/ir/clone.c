@@ -106,6 +106,9 @@ orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *in
             orw_node_set_output(copy, i, taken && taken != output ? taken : new_value(cloner, output, into));
         }
     }
+    if (cloner->copied) {
+        cloner->copied(cloner, node, copy);
+    }
     return copy;
 }
 
@@ -145,6 +148,8 @@ orw_graph *orw_clone_graph(orw_cloner *cloner, const orw_graph *graph, orw_graph
                 new_value(cloner, node->outputs[i], copy);
             }
         }
+    }
+    for (const orw_node *node = graph->first; node; node = node->next) {
         orw_clone_node(cloner, node, copy, NULL);
     }
     for (size_t i = 0; i < graph->outputs.count; i++) {

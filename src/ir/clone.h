@@ -15,6 +15,8 @@ typedef struct orw_cloner {
     const char *(*node_name)(struct orw_cloner *cloner, const orw_node *original);
     /* If set, replaces a reference, for a node of `into`. Returning false drops the attribute. */
     bool (*resolve)(struct orw_cloner *cloner, orw_attribute *attribute, orw_graph *into);
+    /* If set, is told of each finished copy of a node. */
+    void (*copied)(struct orw_cloner *cloner, const orw_node *original, orw_node *copy);
 } orw_cloner;
 
 /* Copies read `copy` for `original`, or omit the input if it is NULL. The copy of its producer takes `copy` over. */
