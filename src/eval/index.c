@@ -1,0 +1,230 @@
+/* Kernels that pick or place elements by index. */
+#include "eval/cursor.h"
+#include "eval/scalar.h"
+
+/* Where runs of `length` elements lie in the first input. */
+typedef struct places {
+    orw_shape shape; /* of all the runs together */
+    size_t *offsets;
+    size_t count, length;
+} places;
+
+static bool read_index(int64_t *out, const orw_tensor *indices, size_t position, int64_t size)
+{
+    int64_t index = orw_tensor_get_int(indices, position);
+    *out = index < 0 ? index + size : index;
+    return *out >= 0 && *out < size;
+}
+
+static bool append_dims(orw_shape *shape, const orw_tensor *tensor, int first, int end)
+{
+    if (shape->rank + end - first > ORW_EVAL_RANK) {
+        return false;
+    }
+    for (int i = first; i < end; i++) {
+        shape->dims[shape->rank++] = tensor->dims[i];
+    }
+    return true;
+}
+
+static bool gather(const orw_operands *call)
+{
+    const orw_tensor *data = call->inputs[0];
+    const orw_tensor *indices = call->inputs[1];
+    orw_shape shape = {0};
+    int axis;
+    if (!orw_resolve_axis(&axis, orw_operand_int(call, "axis", 0), data->rank) || !append_dims(&shape, data, 0, axis) ||
+        !append_dims(&shape, indices, 0, indices->rank) || !append_dims(&shape, data, axis + 1, data->rank)) {
+        return false;
+    }
+    orw_tensor *result = orw_result(call, data->dtype, &shape);
+    size_t length = (size_t)orw_extent(data, axis + 1, data->rank);
+    size_t picks = orw_element_count(indices);
+    for (size_t run = 0, count = result ? orw_element_count(result) : 0; run * length < count; run++) {
+        int64_t index;
+        if (!read_index(&index, indices, run % picks, data->dims[axis])) {
+            return false;
+        }
+        orw_copy_run(result, run * length, data, (run / picks * (size_t)data->dims[axis] + (size_t)index) * length,
+                     length);
+    }
+    return result;
+}
+
+/* Each index replaces one coordinate of its own position. */
+static bool locate_elements(places *out, const orw_operands *call)
+{
+    const orw_tensor *data = call->inputs[0];
+    const orw_tensor *indices = call->inputs[1];
+    int axis;
+    if (indices->rank != data->rank || !orw_resolve_axis(&axis, orw_operand_int(call, "axis", 0), data->rank)) {
+        return false;
+    }
+    orw_cursor cursor;
+    orw_cursor_start(&cursor, 0);
+    for (int i = 0; i < data->rank; i++) {
+        if (i != axis && indices->dims[i] > data->dims[i]) {
+            return false;
+        }
+        orw_cursor_add(&cursor, indices->dims[i], i == axis ? 0 : orw_extent(data, i + 1, data->rank));
+    }
+    *out = (places){orw_shape_of(indices), NULL, orw_element_count(indices), 1};
+    out->offsets = ORW_ARRAY(call->arena, size_t, out->count);
+    for (size_t i = 0; i < out->count; i++) {
+        int64_t index;
+        if (!read_index(&index, indices, i, data->dims[axis])) {
+            return false;
+        }
+        out->offsets[i] = orw_cursor_next(&cursor) + (size_t)(index * orw_extent(data, axis + 1, data->rank));
+    }
+    return true;
+}
+
+/* The number of leading axes that the inputs share, and of those after them that a row of indices addresses. */
+static bool measure_rows(int *batch, int *depth, const orw_operands *call)
+{
+    const orw_tensor *data = call->inputs[0];
+    const orw_tensor *indices = call->inputs[1];
+    int64_t shared = orw_operand_int(call, "batch_dims", 0);
+    if (shared < 0 || shared >= indices->rank) {
+        return false;
+    }
+    int64_t width = indices->dims[indices->rank - 1];
+    *batch = (int)shared;
+    *depth = (int)width;
+    return width >= 1 && width <= data->rank - shared &&
+           memcmp(data->dims, indices->dims, (size_t)shared * sizeof *data->dims) == 0;
+}
+
+/* Each row of indices gives the leading coordinates of a run. */
+static bool locate_rows(places *out, const orw_operands *call)
+{
+    const orw_tensor *data = call->inputs[0];
+    const orw_tensor *indices = call->inputs[1];
+    int batch;
+    int depth;
+    *out = (places){0};
+    if (!measure_rows(&batch, &depth, call) || !append_dims(&out->shape, indices, 0, indices->rank - 1) ||
+        !append_dims(&out->shape, data, batch + depth, data->rank)) {
+        return false;
+    }
+    out->count = orw_element_count(indices) / (size_t)depth;
+    out->length = (size_t)orw_extent(data, batch + depth, data->rank);
+    out->offsets = ORW_ARRAY(call->arena, size_t, out->count);
+    for (size_t row = 0, position = 0; row < out->count; row++) {
+        int64_t run = (int64_t)row / orw_extent(indices, batch, indices->rank - 1);
+        for (int axis = batch; axis < batch + depth; axis++) {
+            int64_t index;
+            if (!read_index(&index, indices, position++, data->dims[axis])) {
+                return false;
+            }
+            run = run * data->dims[axis] + index;
+        }
+        out->offsets[row] = (size_t)run * out->length;
+    }
+    return true;
+}
+
+enum addressing {
+    BY_ELEMENT,
+    BY_ROW
+};
+
+static bool locate(places *out, const orw_operands *call)
+{
+    return call->variant == BY_ROW ? locate_rows(out, call) : locate_elements(out, call);
+}
+
+static bool gather_places(const orw_operands *call)
+{
+    places from;
+    orw_tensor *result = locate(&from, call) ? orw_result(call, call->inputs[0]->dtype, &from.shape) : NULL;
+    for (size_t i = 0; result && i < from.count; i++) {
+        orw_copy_run(result, i * from.length, call->inputs[0], from.offsets[i], from.length);
+    }
+    return result;
+}
+
+/* Refuses to write a place twice, since the order is not defined. */
+static bool overwrite(const orw_operands *call, orw_tensor *result, const places *to)
+{
+    bool *written = ORW_ARRAY(call->arena, bool, orw_element_count(result));
+    for (size_t i = 0; to->length > 0 && i < to->count; i++) {
+        if (written[to->offsets[i]]) {
+            return false;
+        }
+        written[to->offsets[i]] = true;
+        orw_copy_run(result, to->offsets[i], call->inputs[2], i * to->length, to->length);
+    }
+    return true;
+}
+
+static bool reduce_into(const orw_operands *call, orw_tensor *result, const places *to)
+{
+    static const struct {
+        const char *word;
+        orw_operation operation;
+    } reductions[] = {{"add", ORW_DO_ADD}, {"mul", ORW_DO_MULTIPLY}, {"max", ORW_DO_MAX}, {"min", ORW_DO_MIN}};
+    size_t found = 0;
+    while (found < ORW_COUNT(reductions) && !orw_operand_says(call, "reduction", reductions[found].word)) {
+        found++;
+    }
+    bool done = found < ORW_COUNT(reductions) && orw_dtype_of(result->dtype)->ordinary;
+    for (size_t i = 0; done && i < to->count * to->length; i++) {
+        size_t offset = to->offsets[i / to->length] + i % to->length;
+        done = orw_accumulate(reductions[found].operation, result, offset, call->inputs[2], i);
+    }
+    return done;
+}
+
+static bool scatter(const orw_operands *call)
+{
+    const orw_tensor *data = call->inputs[0];
+    const orw_tensor *updates = call->inputs[2];
+    orw_shape shape = orw_shape_of(data);
+    places to;
+    bool fits =
+        locate(&to, call) && updates->rank == to.shape.rank &&
+        (!updates->rank || !memcmp(updates->dims, to.shape.dims, (size_t)updates->rank * sizeof *updates->dims));
+    orw_tensor *result = fits ? orw_result(call, data->dtype, &shape) : NULL;
+    if (!result) {
+        return false;
+    }
+    orw_copy_run(result, 0, data, 0, orw_element_count(data));
+    bool reduces = orw_operand_attribute(call, "reduction") && !orw_operand_says(call, "reduction", "none");
+    return reduces ? reduce_into(call, result, &to) : overwrite(call, result, &to);
+}
+
+static bool non_zero(const orw_operands *call)
+{
+    const orw_tensor *input = call->inputs[0];
+    /* Runtimes differ on the shape for a scalar. */
+    if (input->rank == 0 || !orw_dtype_of(input->dtype)->ordinary) {
+        return false;
+    }
+    size_t count = orw_element_count(input);
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found += orw_real_at(input, i) != 0;
+    }
+    orw_tensor *result = orw_result(call, ORW_INT64, &(orw_shape){2, {input->rank, (int64_t)found}});
+    for (size_t i = 0, column = 0; result && i < count; i++) {
+        if (orw_real_at(input, i) != 0) {
+            for (int64_t axis = input->rank, rest = (int64_t)i; axis-- > 0; rest /= input->dims[axis]) {
+                orw_tensor_set_int(result, (size_t)axis * found + column, rest % input->dims[axis]);
+            }
+            column++;
+        }
+    }
+    return result;
+}
+
+const orw_kernel orw_index_kernels[] = {
+    {"Gather", gather},
+    {"GatherElements", gather_places, BY_ELEMENT},
+    {"GatherND", gather_places, BY_ROW},
+    {"NonZero", non_zero},
+    {"ScatterElements", scatter, BY_ELEMENT},
+    {"ScatterND", scatter, BY_ROW},
+    {0},
+};

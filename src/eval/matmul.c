@@ -1,0 +1,145 @@
+/* Kernels that multiply matrices. */
+#include "eval/cursor.h"
+
+/* The most multiplications for one node, which bounds our time. */
+static const double MOST_WORK = 1 << 30;
+
+typedef struct matrix {
+    const orw_tensor *tensor;
+    size_t offset, row_stride, column_stride;
+    int64_t rows, columns;
+} matrix;
+
+static matrix matrix_of(const orw_tensor *tensor, int64_t rows, int64_t columns, bool transposed)
+{
+    return transposed ? (matrix){tensor, 0, 1, (size_t)columns, columns, rows}
+                      : (matrix){tensor, 0, (size_t)columns, 1, rows, columns};
+}
+
+static size_t place(const matrix *in, size_t row, size_t column)
+{
+    return in->offset + row * in->row_stride + column * in->column_stride;
+}
+
+static double real_entry(const matrix *a, const matrix *b, size_t position)
+{
+    size_t row = position / (size_t)b->columns;
+    size_t column = position % (size_t)b->columns;
+    double sum = 0;
+    for (size_t k = 0; k < (size_t)a->columns; k++) {
+        sum += orw_real_at(a->tensor, place(a, row, k)) * orw_real_at(b->tensor, place(b, k, column));
+    }
+    return sum;
+}
+
+static uint64_t integer_entry(const matrix *a, const matrix *b, size_t position)
+{
+    size_t row = position / (size_t)b->columns;
+    size_t column = position % (size_t)b->columns;
+    uint64_t sum = 0;
+    for (size_t k = 0; k < (size_t)a->columns; k++) {
+        sum += (uint64_t)orw_tensor_get_int(a->tensor, place(a, row, k)) *
+               (uint64_t)orw_tensor_get_int(b->tensor, place(b, k, column));
+    }
+    return sum;
+}
+
+static orw_tensor *product_result(const orw_operands *call, const matrix *a, const matrix *b, const orw_shape *shape)
+{
+    orw_tensor *result = a->columns == b->rows ? orw_result(call, a->tensor->dtype, shape) : NULL;
+    return result && (double)orw_tensor_count(result) * (double)a->columns <= MOST_WORK ? result : NULL;
+}
+
+static int batch_rank(const orw_tensor *tensor)
+{
+    return tensor->rank > 2 ? tensor->rank - 2 : 0;
+}
+
+static void multiply_batches(orw_tensor *result, matrix *a, matrix *b, const orw_shape *batches)
+{
+    orw_cursor in_a;
+    orw_cursor in_b;
+    orw_cursor_broadcast(&in_a, batches, batch_rank(a->tensor), a->tensor->dims);
+    orw_cursor_broadcast(&in_b, batches, batch_rank(b->tensor), b->tensor->dims);
+    for (size_t to = 0, count = orw_element_count(result); to < count;) {
+        a->offset = orw_cursor_next(&in_a) * (size_t)(a->rows * a->columns);
+        b->offset = orw_cursor_next(&in_b) * (size_t)(b->rows * b->columns);
+        for (size_t i = 0; i < (size_t)(a->rows * b->columns); i++, to++) {
+            if (orw_dtype_is_float(result->dtype)) {
+                orw_real_put(result, to, real_entry(a, b, i));
+            } else {
+                orw_tensor_set_int(result, to, (int64_t)integer_entry(a, b, i));
+            }
+        }
+    }
+}
+
+static bool matmul(const orw_operands *call)
+{
+    const orw_tensor *left = call->inputs[0];
+    const orw_tensor *right = call->inputs[1];
+    orw_shape batches = orw_shape_of(left);
+    batches.rank = batch_rank(left);
+    if (!left->rank || !right->rank || !orw_shape_broadcast(&batches, batch_rank(right), right->dims)) {
+        return false;
+    }
+    matrix a = matrix_of(left, left->rank > 1 ? left->dims[left->rank - 2] : 1, left->dims[left->rank - 1], false);
+    matrix b =
+        matrix_of(right, right->dims[batch_rank(right)], right->rank > 1 ? right->dims[right->rank - 1] : 1, false);
+    orw_shape shape = batches;
+    if (left->rank > 1) {
+        shape.dims[shape.rank++] = a.rows;
+    }
+    if (right->rank > 1) {
+        shape.dims[shape.rank++] = b.columns;
+    }
+    orw_tensor *result = product_result(call, &a, &b, &shape);
+    if (result) {
+        multiply_batches(result, &a, &b, &batches);
+    }
+    return result;
+}
+
+static bool gemm_into(const orw_operands *call, orw_tensor *result, const matrix *a, const matrix *b)
+{
+    double alpha = orw_operand_float(call, "alpha", 1);
+    double beta = orw_operand_float(call, "beta", 1);
+    const orw_tensor *c =
+        call->inputs[2] && beta != 0 ? call->inputs[2] : orw_temporary(call, result->dtype, &(orw_shape){0});
+    bool is_real = orw_dtype_is_float(result->dtype);
+    orw_shape shape = orw_shape_of(result);
+    if (!orw_shape_broadcast(&shape, c->rank, c->dims) || shape.rank != 2 || shape.dims[0] != a->rows ||
+        shape.dims[1] != b->columns || (!is_real && (alpha != 1 || (beta != 1 && beta != 0)))) {
+        return false;
+    }
+    orw_cursor in_c;
+    orw_cursor_broadcast(&in_c, &shape, c->rank, c->dims);
+    for (size_t i = 0, count = orw_element_count(result); i < count; i++) {
+        size_t at = orw_cursor_next(&in_c);
+        if (is_real) {
+            orw_real_put(result, i, alpha * real_entry(a, b, i) + beta * orw_real_at(c, at));
+        } else {
+            orw_tensor_set_int(result, i, (int64_t)(integer_entry(a, b, i) + (uint64_t)orw_tensor_get_int(c, at)));
+        }
+    }
+    return true;
+}
+
+static bool gemm(const orw_operands *call)
+{
+    const orw_tensor *left = call->inputs[0];
+    const orw_tensor *right = call->inputs[1];
+    if (left->rank != 2 || right->rank != 2) {
+        return false;
+    }
+    matrix a = matrix_of(left, left->dims[0], left->dims[1], orw_operand_int(call, "transA", 0));
+    matrix b = matrix_of(right, right->dims[0], right->dims[1], orw_operand_int(call, "transB", 0));
+    orw_tensor *result = product_result(call, &a, &b, &(orw_shape){2, {a.rows, b.columns}});
+    return result && gemm_into(call, result, &a, &b);
+}
+
+const orw_kernel orw_matmul_kernels[] = {
+    {"Gemm", gemm},
+    {"MatMul", matmul},
+    {0},
+};

@@ -1,0 +1,90 @@
+/* Removes dead code. */
+#include "pass/prune.h"
+
+#include "ir/walk.h"
+
+static bool is_dead(const orw_node *node)
+{
+    for (size_t i = 0; i < node->output_count; i++) {
+        if (orw_value_is_used(node->outputs[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Going backwards clears a dead chain in one sweep. */
+static void prune_graph(orw_graph *graph, orw_pruned *pruned)
+{
+    for (orw_node *node = graph->last; node; node = node->prev) {
+        if (is_dead(node)) {
+            orw_node_remove(node);
+            pruned->nodes++;
+            continue;
+        }
+        orw_graph *inner;
+        for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
+            prune_graph(inner, pruned);
+        }
+    }
+    for (orw_value *value = graph->first_initializer, *next; value; value = next) {
+        next = value->next_initializer;
+        if (!orw_value_is_used(value) && !value->is_input) {
+            orw_graph_remove_initializer(value);
+            pruned->initializers++;
+        }
+    }
+}
+
+static void reach_callees(orw_arena *arena, orw_graphs *pending, const orw_graph *graph)
+{
+    for (const orw_node *node = graph->first; node; node = orw_graph_next(graph, node)) {
+        orw_function *callee = orw_node_callee(node);
+        if (callee && !callee->mark) {
+            callee->mark = 1;
+            ORW_PUSH(arena, pending, callee->body);
+            for (size_t i = 0; i < callee->attributes.count; i++) {
+                orw_graph *const *defaults;
+                for (size_t k = orw_attribute_graphs(&callee->attributes.items[i], &defaults); k-- > 0;) {
+                    ORW_PUSH(arena, pending, defaults[k]);
+                }
+            }
+        }
+    }
+}
+
+static size_t prune_functions(orw_model *model)
+{
+    orw_arena *scratch = orw_arena_new(model->arena);
+    orw_graphs pending = {0};
+    for (orw_function *function = model->first_function; function; function = function->next) {
+        function->mark = 0;
+    }
+    ORW_PUSH(scratch, &pending, model->graph);
+    while (pending.count > 0) {
+        reach_callees(scratch, &pending, pending.items[--pending.count]);
+    }
+    orw_arena_free(scratch);
+    size_t before = model->function_count;
+    for (orw_function *function = model->first_function, *next; function; function = next) {
+        next = function->next;
+        if (!function->mark) {
+            orw_model_remove_function(model, function);
+        }
+    }
+    return before - model->function_count;
+}
+
+orw_pruned orw_prune_model(orw_model *model)
+{
+    orw_pruned pruned = {0};
+    prune_graph(model->graph, &pruned);
+    for (orw_function *function = model->first_function; function; function = function->next) {
+        prune_graph(function->body, &pruned);
+    }
+    /* The graphs of training_info, which we do not read, may call any function. */
+    if (model->first_function && !model->has_training_info) {
+        pruned.functions = prune_functions(model);
+    }
+    return pruned;
+}
