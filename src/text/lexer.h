@@ -56,6 +56,8 @@ bool orw_lexer_expect(orw_lexer *lexer, int kind);
 void orw_lexer_unexpected(orw_lexer *lexer, const char *what);
 /* The token's text in the lexer's arena, with a NUL after it. A string loses its quotes and escapes. */
 orw_bytes orw_token_text(const orw_lexer *lexer, orw_token token);
+/* How much of the start of `text` would be one ORW_TOKEN_NAME. */
+size_t orw_identifier_length(const char *text);
 
 /* Fails the lexer, so that it gives only ORW_TOKEN_END. Only the first error is reported, but each call returns a
  * diagnostic that may be given help. */

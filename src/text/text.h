@@ -16,10 +16,12 @@ const orw_type *orw_parse_type(orw_lexer *lexer);
 const orw_tensor *orw_parse_tensor_data(orw_lexer *lexer, const orw_type *type);
 
 typedef enum orw_print_detail {
-    ORW_PRINT_BRIEF, /* leaves out the values of large tensors, and escapes what could steer a terminal */
-    ORW_PRINT_EXACT  /* parses back to the same model */
+    ORW_PRINT_BRIEF,   /* leaves out the values of large tensors, and escapes what could steer a terminal */
+    ORW_PRINT_DIGESTS, /* the same, with a hash in place of the values left out */
+    ORW_PRINT_EXACT    /* parses back to the same model */
 } orw_print_detail;
 
+/* Exact printing fails if a tensor cannot be read. After edits it needs orw_model_unshadow() first. */
 orw_status orw_print_model(orw_buffer *out, const orw_model *model, orw_print_detail detail, orw_diags *diags);
 /* Each is brief and on one line, without a newline. A subgraph is left out. */
 void orw_print_node(orw_buffer *out, const orw_node *node);

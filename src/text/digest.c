@@ -1,0 +1,78 @@
+/* Hashes tensors piece by piece, so that memory does not grow with the weights. */
+#include "text/digest.h"
+
+#include "base/map.h"
+
+#include <string.h>
+
+enum {
+    PIECE = 256 << 10
+};
+
+static size_t piece_at(uint64_t offset, uint64_t size)
+{
+    return size - offset < PIECE ? (size_t)(size - offset) : PIECE;
+}
+
+static bool hash_span(uint64_t *hash, orw_arena *arena, orw_span span)
+{
+    char *piece = orw_grow(arena, NULL, 0, piece_at(0, span.size));
+    for (uint64_t offset = 0; offset < span.size; offset += PIECE) {
+        if (orw_file_read(span.file, span.offset + offset, piece, piece_at(offset, span.size)) != 0) {
+            return false;
+        }
+        *hash = orw_hash(piece, piece_at(offset, span.size), *hash);
+    }
+    return true;
+}
+
+static bool hash_loaded(uint64_t *hash, const orw_tensor *tensor)
+{
+    if (tensor && tensor->dtype == ORW_STRING) {
+        const orw_bytes *strings = tensor->data;
+        for (size_t i = 0; i < tensor->size / sizeof *strings; i++) {
+            *hash = orw_hash(strings[i].data, strings[i].size, *hash);
+        }
+    } else if (tensor) {
+        for (size_t offset = 0; offset < tensor->size; offset += PIECE) {
+            *hash = orw_hash((const char *)tensor->data + offset, piece_at(offset, tensor->size), *hash);
+        }
+    }
+    return tensor != NULL;
+}
+
+static bool hash_dense(uint64_t *hash, orw_arena *arena, const orw_tensor *tensor)
+{
+    if (tensor->data && hash_loaded(hash, orw_tensor_load(arena, tensor))) {
+        return true;
+    }
+    orw_arena *scratch = orw_arena_new(arena);
+    bool is_raw = tensor->span.file && !tensor->varints && !tensor->fault;
+    bool is_read =
+        is_raw ? hash_span(hash, scratch, tensor->span) : hash_loaded(hash, orw_tensor_load(scratch, tensor));
+    orw_arena_free(scratch);
+    if (!is_read && tensor->external && tensor->external->location) {
+        const char *location = tensor->external->location;
+        *hash = orw_hash(location, strlen(location), *hash + (uint64_t)tensor->external->offset);
+    }
+    return is_read;
+}
+
+static bool hash_tensor(uint64_t *hash, orw_arena *arena, const orw_tensor *tensor)
+{
+    if (!tensor) {
+        return false;
+    }
+    *hash = orw_hash(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims, *hash + (uint64_t)tensor->dtype);
+    if (!tensor->sparse_values) {
+        return hash_dense(hash, arena, tensor);
+    }
+    bool has_values = hash_tensor(hash, arena, tensor->sparse_values);
+    return hash_tensor(hash, arena, tensor->sparse_indices) && has_values;
+}
+
+bool orw_tensor_digest(uint64_t *out, orw_arena *arena, const orw_tensor *tensor)
+{
+    *out = 0;
+    return hash_tensor(out, arena, tensor);
+}
