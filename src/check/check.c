@@ -1,0 +1,72 @@
+/* The order of the checks. */
+#include "check/checker.h"
+
+#include "infer/infer.h"
+
+static void check_structure(orw_checker *checker)
+{
+    orw_check_scopes(checker);
+    orw_check_functions(checker);
+    for (const orw_node *node = orw_model_first(checker->model); node; node = orw_model_next(node)) {
+        orw_check_attribute_forms(checker, node);
+        const orw_function *callee = orw_node_callee(node);
+        if (callee) {
+            orw_check_call_arity(checker, node, callee);
+        }
+    }
+}
+
+static void check_node(orw_checker *checker, const orw_node *node)
+{
+    const orw_function *callee = orw_node_callee(node);
+    const orw_schema *schema = orw_check_operator(checker, node, callee);
+    orw_check_attribute_tensors(checker, node);
+    if (!schema) {
+        orw_check_not_empty(checker, node);
+    }
+    if (callee) {
+        orw_check_call(checker, node, callee);
+    }
+    if (schema && orw_check_signature(checker, node, schema) && orw_check_attribute_values(checker, node, schema) &&
+        orw_check_subgraphs(checker, node, schema)) {
+        orw_check_types(checker, node, schema);
+    }
+}
+
+static void check_everything(orw_checker *checker)
+{
+    orw_check_header(checker);
+    orw_check_imports(checker);
+    check_structure(checker);
+    orw_infer_model(checker->model);
+    orw_gather_needs(checker);
+    orw_graphs graphs = orw_model_graphs(checker->arena, checker->model);
+    for (size_t i = 0; i < graphs.count; i++) {
+        const orw_graph *graph = graphs.items[i];
+        orw_check_names(checker, graph);
+        orw_check_stored_tensors(checker, graph);
+        for (const orw_node *node = graph->first; node; node = node->next) {
+            check_node(checker, node);
+        }
+        orw_check_declarations(checker, graph);
+    }
+}
+
+static orw_status run(void (*check)(orw_checker *), orw_gravity mildest, orw_model *model, orw_diags *diags)
+{
+    orw_checker checker = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags, .mildest = mildest};
+    size_t errors = diags->errors;
+    check(&checker);
+    orw_arena_free(checker.arena);
+    return diags->errors > errors ? ORW_REFUSED : ORW_OK;
+}
+
+orw_status orw_check_structure(orw_model *model, orw_diags *diags)
+{
+    return run(check_structure, ORW_UNSOUND, model, diags);
+}
+
+orw_status orw_check_model(orw_model *model, orw_diags *diags)
+{
+    return run(check_everything, ORW_TOLERATED, model, diags);
+}

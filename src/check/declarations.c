@@ -1,0 +1,127 @@
+/* Checks the types that a graph declares: that they are complete where they must be, and agree with the inferred ones.
+ */
+#include "check/checker.h"
+
+#include <string.h>
+
+static const orw_problem missing_type = {"missing-type", ORW_INVALID, "declare its element type and shape"};
+static const orw_problem invalid_type = {"invalid-type", ORW_INVALID, "declare one of ONNX's element types"};
+static const orw_problem missing_shape = {"missing-shape", ORW_TOLERATED,
+                                          "declare at least its rank, which onnx's own checker insists on"};
+static const orw_problem contradiction = {"wrong-declaration", ORW_INVALID,
+                                          "correct the declaration, or what it describes"};
+static const orw_problem stale = {"stale-value-info", ORW_TOLERATED, "`onnxrw check --fix` removes it"};
+
+static const char *const roles[] = {
+    [ORW_DECLARES_INPUT] = "input", [ORW_DECLARES_OUTPUT] = "output", [ORW_DECLARES_INFO] = "value"};
+
+static bool has_elements(const orw_type *type)
+{
+    return type->kind == ORW_TYPE_TENSOR || type->kind == ORW_TYPE_SPARSE || type->kind == ORW_TYPE_MAP;
+}
+
+static bool is_complete(const orw_type *type)
+{
+    for (; type; type = type->element) {
+        if (has_elements(type) && !type->dtype) {
+            return false;
+        }
+        if (type->kind == ORW_TYPE_TENSOR || type->kind == ORW_TYPE_SPARSE || type->kind == ORW_TYPE_OPAQUE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void check_interface(orw_checker *checker, const orw_declaration *declaration)
+{
+    const orw_type *type = declaration->type;
+    const char *role = roles[declaration->role];
+    const char *name = declaration->use.value->name;
+    if (!is_complete(type)) {
+        orw_flag_graph(checker, &missing_type, declaration->graph, "has %s '%s' without %s type", role, name,
+                       type ? "an element" : "a");
+    } else if ((type->kind == ORW_TYPE_TENSOR || type->kind == ORW_TYPE_SPARSE) && type->rank < 0) {
+        orw_flag_graph(checker, &missing_shape, declaration->graph, "has %s '%s' without a shape", role, name);
+    }
+}
+
+static bool check_elements_exist(orw_checker *checker, const orw_declaration *declaration)
+{
+    for (const orw_type *type = declaration->type; type; type = type->element) {
+        if (type->dtype < 0 || type->dtype >= ORW_DTYPE_COUNT) {
+            orw_flag_graph(checker, &invalid_type, declaration->graph,
+                           "gives %s '%s' element type %d, which does not exist", roles[declaration->role],
+                           declaration->use.value->name, (int)type->dtype);
+            return false;
+        }
+    }
+    return true;
+}
+
+static const orw_type *actual_type(orw_arena *arena, const orw_declaration *declaration)
+{
+    const orw_value *value = declaration->use.value;
+    if (value->is_initializer && value->tensor->sparse_values) {
+        return NULL;
+    }
+    bool is_default = value->is_initializer && declaration->role == ORW_DECLARES_INPUT;
+    return is_default ? orw_tensor_type(arena, value->tensor) : value->type;
+}
+
+static void check_agreement(orw_checker *checker, const orw_declaration *declaration)
+{
+    const orw_value *value = declaration->use.value;
+    const orw_type *actual = actual_type(checker->arena, declaration);
+    if (!orw_types_contradict(declaration->type, actual)) {
+        return;
+    }
+    const char *declared = orw_type_describe(checker->arena, declaration->type);
+    const char *found = orw_type_describe(checker->arena, actual);
+    const char *role = roles[declaration->role];
+    orw_diag *diag = value->producer
+                         ? orw_flag_node(checker, &contradiction, value->producer,
+                                         "gives %s, but %s '%s' is declared as %s", found, role, value->name, declared)
+                         : orw_flag_graph(checker, &contradiction, declaration->graph,
+                                          "declares %s '%s' as %s, but it is %s", role, value->name, declared, found);
+    if (declaration->role == ORW_DECLARES_INFO) {
+        orw_advise(diag, "`onnxrw check --fix` removes the stale value_info");
+    }
+}
+
+static void check_declaration(orw_checker *checker, const orw_declaration *declaration)
+{
+    if (!declaration->use.value || !check_elements_exist(checker, declaration)) {
+        return;
+    }
+    if (declaration->graph == checker->model->graph && declaration->role != ORW_DECLARES_INFO) {
+        check_interface(checker, declaration);
+    }
+    check_agreement(checker, declaration);
+}
+
+bool orw_info_is_stale(const orw_declaration *info)
+{
+    /* Before IR version 10, exporters kept the types of a function's values here, as "domain::function/value". */
+    const orw_value *value = info->use.value;
+    return !orw_value_is_defined(value) && !orw_value_is_used(value) && !strstr(value->name, "::");
+}
+
+void orw_check_declarations(orw_checker *checker, const orw_graph *graph)
+{
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        check_declaration(checker, graph->inputs.items[i]);
+    }
+    bool has_stale = false;
+    for (const orw_declaration *info = graph->first_info; info; info = info->next) {
+        check_declaration(checker, info);
+        if (!has_stale && orw_info_is_stale(info)) {
+            has_stale = true;
+            orw_flag_graph(checker, &stale, graph, "has value_info for what nothing defines, such as '%s'",
+                           info->use.value->name);
+        }
+    }
+    for (size_t i = 0; i < graph->outputs.count; i++) {
+        check_declaration(checker, graph->outputs.items[i]);
+    }
+}

@@ -1,0 +1,125 @@
+/* Checks the types of a node's values against its operator. */
+#include "check/checker.h"
+
+#include <inttypes.h>
+
+static const orw_problem wrong_type = {"wrong-type", ORW_INVALID, NULL};
+static const orw_problem mismatch = {"type-mismatch", ORW_INVALID, NULL};
+
+static bool differ(const orw_type *a, const orw_type *b, bool with_shapes)
+{
+    for (; a && b && a != b; a = a->element, b = b->element) {
+        if (a->kind != b->kind || (a->dtype && b->dtype && a->dtype != b->dtype)) {
+            return true;
+        }
+        for (int i = 0; with_shapes && a->rank == b->rank && i < a->rank; i++) {
+            if (a->dims[i].size >= 0 && b->dims[i].size >= 0 && a->dims[i].size != b->dims[i].size) {
+                return true;
+            }
+        }
+        if (with_shapes && a->rank >= 0 && b->rank >= 0 && a->rank != b->rank) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool orw_types_contradict(const orw_type *a, const orw_type *b)
+{
+    return differ(a, b, true);
+}
+
+bool orw_element_types_differ(const orw_type *a, const orw_type *b)
+{
+    return differ(a, b, false);
+}
+
+const char *orw_describe_elements(orw_arena *arena, const orw_type *type)
+{
+    return type->kind == ORW_TYPE_TENSOR ? (type->dtype ? orw_dtype_name(type->dtype) : "a tensor")
+                                         : orw_type_describe(arena, type);
+}
+
+static const char *describe_set(orw_arena *arena, const orw_type_set *set)
+{
+    orw_buffer out = {.arena = arena};
+    for (orw_dtype dtype = 1; dtype < ORW_DTYPE_COUNT; dtype++) {
+        if (set->tensors >> dtype & 1) {
+            orw_buffer_printf(&out, ", %s", orw_dtype_name(dtype));
+        }
+    }
+    orw_buffer_put(&out, set->sequences ? ", some sequences" : "");
+    orw_buffer_put(&out, set->optional_tensors ? ", some optionals" : "");
+    orw_buffer_put(&out, set->maps ? ", some maps" : "");
+    return out.size ? orw_buffer_text(&out) + 2 : "no type at all";
+}
+
+/* Runtimes make a sparse initializer dense before any node sees it. */
+static const orw_type *type_seen(const orw_value *value)
+{
+    return value && !(value->is_initializer && value->tensor->sparse_values) ? value->type : NULL;
+}
+
+bool orw_check_type_allowed(orw_checker *checker, const orw_node *node, const orw_value *value, const char *side,
+                            const char *formal, const orw_type_set *set)
+{
+    if (!set || orw_type_set_allows(set, type_seen(value))) {
+        return true;
+    }
+    orw_diag *diag =
+        orw_flag_node(checker, &wrong_type, node, "has %s as %s '%s', which %s does not allow at opset %" PRId64,
+                      orw_describe_elements(checker->arena, value->type), side, formal, orw_operator_of(checker, node),
+                      orw_node_opset(node));
+    if (diag) {
+        orw_advise(diag, "'%s' must be one of: %s", value->name, describe_set(checker->arena, set));
+    }
+    return false;
+}
+
+/* One node's values so far. */
+typedef struct binder {
+    orw_checker *checker;
+    const orw_node *node;
+    const orw_schema *schema;
+    const orw_value *bound[UINT8_MAX + 1]; /* by type variable: the first value with a known type */
+} binder;
+
+static bool check_value(binder *b, const orw_value *value, const orw_formal *formal, const char *side)
+{
+    const orw_type *type = type_seen(value);
+    if (!type) {
+        return true;
+    }
+    const orw_value **first = &b->bound[formal->variable];
+    if (formal->is_tied && *first && orw_element_types_differ((*first)->type, type)) {
+        orw_arena *arena = b->checker->arena;
+        orw_diag *diag = orw_flag_node(b->checker, &mismatch, b->node, "mixes %s and %s, where %s needs one type",
+                                       orw_describe_elements(arena, (*first)->type), orw_describe_elements(arena, type),
+                                       b->node->op_type);
+        orw_advise(diag, "give '%s' and '%s' the same type, with a Cast if need be", (*first)->name, value->name);
+        return false;
+    }
+    if (formal->is_tied && (!*first || (type->dtype && !(*first)->type->dtype))) {
+        *first = value;
+    }
+    return orw_check_type_allowed(b->checker, b->node, value, side, formal->name, &b->schema->types[formal->variable]);
+}
+
+bool orw_check_types(orw_checker *checker, const orw_node *node, const orw_schema *schema)
+{
+    binder b; /* mostly left uninitialised, as this runs once a node */
+    b.checker = checker;
+    b.node = node;
+    b.schema = schema;
+    for (size_t i = 0; i < schema->type_count; i++) {
+        b.bound[i] = NULL;
+    }
+    bool fine = true;
+    for (size_t i = 0; fine && i < node->input_count; i++) {
+        fine = check_value(&b, node->inputs[i].value, orw_schema_input(schema, i), "input");
+    }
+    for (size_t i = 0; fine && i < node->output_count; i++) {
+        fine = check_value(&b, node->outputs[i], orw_schema_output(schema, i), "output");
+    }
+    return fine;
+}

@@ -1,0 +1,167 @@
+/* Checks the limits on attribute values that the specification states only in prose. */
+#include "check/checker.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const orw_problem invalid = {"invalid-attribute-value", ORW_INVALID, NULL};
+static const orw_problem choice = {"conflicting-parameters", ORW_INVALID, "choose one of the forms"};
+
+typedef struct limit {
+    const char *attribute;
+    const char *op_type; /* NULL for any */
+    const char *words;   /* that a string may be */
+    int64_t least, most; /* that an integer may be */
+} limit;
+
+static const limit limits[] = {
+    {"approximate", "Gelu", "none, tanh", 0, 0},
+    {"auto_pad", NULL, "NOTSET, SAME_UPPER, SAME_LOWER, VALID", 0, 0},
+    {"block_size", NULL, NULL, 0, INT64_MAX},
+    {"blocksize", NULL, NULL, 1, INT64_MAX},
+    {"coordinate_transformation_mode", "Resize",
+     "half_pixel, half_pixel_symmetric, pytorch_half_pixel, align_corners, asymmetric, tf_half_pixel_for_nn, "
+     "tf_crop_and_resize",
+     0, 0},
+    {"dilations", NULL, NULL, 1, INT64_MAX},
+    {"direction", "BitShift", "LEFT, RIGHT", 0, 0},
+    {"direction", "GRU", "forward, reverse, bidirectional", 0, 0},
+    {"direction", "LSTM", "forward, reverse, bidirectional", 0, 0},
+    {"direction", "RNN", "forward, reverse, bidirectional", 0, 0},
+    {"dtype", NULL, NULL, 1, ORW_DTYPE_COUNT - 1},
+    {"fmod", "Mod", NULL, 0, 1},
+    {"group", NULL, NULL, 1, INT64_MAX},
+    {"hidden_size", NULL, NULL, 1, INT64_MAX},
+    {"keep_aspect_ratio_policy", "Resize", "stretch, not_larger, not_smaller", 0, 0},
+    {"kernel_shape", NULL, NULL, 1, INT64_MAX},
+    {"mode", "DepthToSpace", "DCR, CRD", 0, 0},
+    {"mode", "Pad", "constant, reflect, edge, wrap", 0, 0},
+    {"mode", "Resize", "nearest, linear, cubic", 0, 0},
+    {"mode", "RoiAlign", "avg, max", 0, 0},
+    {"nearest_mode", "Resize", "round_prefer_floor, round_prefer_ceil, floor, ceil", 0, 0},
+    {"num_groups", NULL, NULL, 1, INT64_MAX},
+    {"num_outputs", "Split", NULL, 1, INT64_MAX},
+    {"output_datatype", NULL, NULL, 1, ORW_DTYPE_COUNT - 1},
+    {"output_dtype", NULL, NULL, 0, ORW_DTYPE_COUNT - 1},
+    {"padding_mode", "GridSample", "zeros, border, reflection", 0, 0},
+    {"pads", "AveragePool", NULL, 0, INT64_MAX},
+    {"pads", "Conv", NULL, 0, INT64_MAX},
+    {"pads", "ConvTranspose", NULL, 0, INT64_MAX},
+    {"pads", "MaxPool", NULL, 0, INT64_MAX},
+    {"reduction", "NegativeLogLikelihoodLoss", "none, sum, mean", 0, 0},
+    {"reduction", "ScatterElements", "none, add, mul, max, min", 0, 0},
+    {"reduction", "ScatterND", "none, add, mul, max, min", 0, 0},
+    {"reduction", "SoftmaxCrossEntropyLoss", "none, sum, mean", 0, 0},
+    {"strides", NULL, NULL, 1, INT64_MAX},
+    {"to", "Cast", NULL, 1, ORW_DTYPE_COUNT - 1},
+};
+
+static bool is_among(orw_bytes text, const char *words)
+{
+    for (size_t length; *words; words += length + strspn(words + length, ", ")) {
+        length = strcspn(words, ",");
+        if (length == text.size && memcmp(words, text.data, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_word(orw_checker *checker, const orw_node *node, const orw_attribute *attribute, const limit *row)
+{
+    /* Runtimes read the empty string as the default. */
+    if (!row->words || attribute->s.size == 0 || is_among(attribute->s, row->words)) {
+        return true;
+    }
+    orw_advise(orw_flag_node(checker, &invalid, node, "sets '%s' to \"%.80s\", which %s does not know", attribute->name,
+                             attribute->s.data, node->op_type),
+               "use one of: %s", row->words);
+    return false;
+}
+
+static bool check_numbers(orw_checker *checker, const orw_node *node, const int64_t *numbers, size_t count,
+                          const limit *row)
+{
+    for (size_t i = 0; !row->words && i < count; i++) {
+        if (numbers[i] < row->least || numbers[i] > row->most) {
+            bool is_low = numbers[i] < row->least;
+            orw_advise(orw_flag_node(checker, &invalid, node, "has %" PRId64 " in '%s', which %s does not allow",
+                                     numbers[i], row->attribute, node->op_type),
+                       "it must be at %s %" PRId64, is_low ? "least" : "most", is_low ? row->least : row->most);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_value(orw_checker *checker, const orw_node *node, const orw_attribute *attribute)
+{
+    for (const limit *row = limits; row < limits + ORW_COUNT(limits) && !attribute->reference; row++) {
+        if (*row->attribute != *attribute->name || strcmp(row->attribute, attribute->name) != 0 ||
+            (row->op_type && !orw_node_is(node, row->op_type))) {
+            continue;
+        }
+        switch (attribute->type) {
+        case ORW_ATTRIBUTE_STRING:
+            return check_word(checker, node, attribute, row);
+        case ORW_ATTRIBUTE_INT:
+            return check_numbers(checker, node, &attribute->i, 1, row);
+        default:
+            return attribute->type != ORW_ATTRIBUTE_INTS ||
+                   check_numbers(checker, node, attribute->ints, attribute->count, row);
+        }
+    }
+    return true;
+}
+
+static const char *constant_conflict(const orw_node *node, const orw_schema *schema)
+{
+    size_t values = 0;
+    size_t references = 0;
+    for (size_t i = 0; i < node->attribute_count; i++) {
+        values += !node->attributes[i].reference && orw_schema_attribute(schema, node->attributes[i].name);
+        references += node->attributes[i].reference != NULL;
+    }
+    return values > 1 || values + references == 0 ? "exactly one of its value attributes" : NULL;
+}
+
+static const char *split_conflict(const orw_node *node, const orw_schema *schema)
+{
+    const orw_attribute *count = orw_node_attribute(node, "num_outputs");
+    bool is_settled = !count || !count->reference;
+    bool conflicts = orw_schema_attribute(schema, "num_outputs") && !count == !orw_node_input(node, 1);
+    return is_settled && conflicts ? "either input 'split' or attribute 'num_outputs'" : NULL;
+}
+
+static const char *batch_norm_conflict(const orw_node *node, const orw_schema *schema)
+{
+    return node->output_count > 1 && node->output_count < schema->max_outputs ? "either one output or all of them"
+                                                                              : NULL;
+}
+
+static const struct {
+    const char *op_type;
+    const char *(*unmet)(const orw_node *node, const orw_schema *schema);
+} choices[] = {{"BatchNormalization", batch_norm_conflict}, {"Constant", constant_conflict}, {"Split", split_conflict}};
+
+static bool check_choice(orw_checker *checker, const orw_node *node, const orw_schema *schema)
+{
+    for (size_t i = 0; i < ORW_COUNT(choices); i++) {
+        bool applies = *choices[i].op_type == *node->op_type && orw_node_is(node, choices[i].op_type);
+        const char *wanted = applies ? choices[i].unmet(node, schema) : NULL;
+        if (wanted) {
+            orw_flag_node(checker, &choice, node, "does not give %s %s", node->op_type, wanted);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool orw_check_attribute_values(orw_checker *checker, const orw_node *node, const orw_schema *schema)
+{
+    bool fine = check_choice(checker, node, schema);
+    for (size_t i = 0; i < node->attribute_count; i++) {
+        fine &= check_value(checker, node, &node->attributes[i]);
+    }
+    return fine;
+}
