@@ -63,6 +63,13 @@ const orw_tensor *orw_model_keep_tensor(orw_model *model, const orw_tensor *tens
     return orw_tensor_copy(model->arena, &kept);
 }
 
+bool orw_constant_needs_node(const orw_value *value)
+{
+    const orw_graph *graph = value->graph;
+    /* A subgraph's output must come from a node. */
+    return graph->function || graph->model->ir_version < FIRST_IR_WITH_FREE_INITIALIZERS || orw_value_is_output(value);
+}
+
 void orw_value_make_constant(orw_value *value, const orw_tensor *tensor)
 {
     orw_graph *graph = value->graph;
@@ -71,10 +78,7 @@ void orw_value_make_constant(orw_value *value, const orw_tensor *tensor)
     tensor = draft ? tensor : orw_model_keep_tensor(model, tensor);
     value->type = orw_tensor_type(graph->arena, tensor);
     value->facts = NULL;
-    /* A subgraph's output must come from a node. */
-    bool needs_node =
-        graph->function || model->ir_version < FIRST_IR_WITH_FREE_INITIALIZERS || orw_value_is_output(value);
-    if (needs_node && !draft && !value->is_initializer) {
+    if (orw_constant_needs_node(value) && !draft && !value->is_initializer) {
         orw_node *node = orw_graph_add_node(graph, graph->first, "", "Constant", 0, 1);
         orw_node_set_output(node, 0, value);
         orw_node_set_attribute(node, &(orw_attribute){.name = "value", .type = ORW_ATTRIBUTE_TENSOR, .tensor = tensor});
@@ -135,7 +139,7 @@ static void note_inputs(orw_arena *arena, orw_values *read, const orw_node *node
     }
 }
 
-static bool is_dead(const orw_node *node)
+bool orw_node_is_unread(const orw_node *node)
 {
     for (size_t i = 0; i < node->output_count; i++) {
         if (orw_value_is_used(node->outputs[i])) {
@@ -145,8 +149,11 @@ static bool is_dead(const orw_node *node)
     return !node->is_removed;
 }
 
-static void remove_unused_initializer(orw_value *value)
+bool orw_initializer_remove_if_unused(orw_value *value)
 {
+    if (orw_value_is_used(value) || is_overridable(value)) {
+        return false;
+    }
     for (orw_declaration *listed = value->declarations, *next; listed; listed = next) {
         next = listed->sibling;
         if (listed->role == ORW_DECLARES_INPUT) {
@@ -154,6 +161,7 @@ static void remove_unused_initializer(orw_value *value)
         }
     }
     orw_graph_remove_initializer(value);
+    return true;
 }
 
 void orw_node_remove_with_orphans(orw_arena *scratch, orw_node *node)
@@ -167,11 +175,11 @@ void orw_node_remove_with_orphans(orw_arena *scratch, orw_node *node)
         if (value->graph->arena != world || orw_value_is_used(value)) {
             continue;
         }
-        if (value->producer && is_dead(value->producer)) {
+        if (value->producer && orw_node_is_unread(value->producer)) {
             note_inputs(scratch, &read, value->producer);
             orw_node_remove(value->producer);
-        } else if (value->is_initializer && !is_overridable(value)) {
-            remove_unused_initializer(value);
+        } else if (value->is_initializer) {
+            orw_initializer_remove_if_unused(value);
         }
     }
 }

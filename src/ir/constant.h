@@ -16,7 +16,13 @@ const orw_tensor *orw_model_keep_tensor(orw_model *model, const orw_tensor *tens
 orw_value *orw_graph_constant(orw_graph *graph, const orw_tensor *tensor, const char *hint);
 /* Defines `value` in the same way, in place of its producer or tensor. The caller removes a former producer. */
 void orw_value_make_constant(orw_value *value, const orw_tensor *tensor);
+/* Whether that takes a Constant node, because an initializer cannot define the value. */
+bool orw_constant_needs_node(const orw_value *value);
 
+/* Whether it is still in its graph, though none of its outputs is used. */
+bool orw_node_is_unread(const orw_node *node);
+/* Leaves one that callers can override. At IR version 3 its listing as an input goes too. */
+bool orw_initializer_remove_if_unused(orw_value *value);
 /* Removes a node whose outputs are unused or taken over, and then each node and initializer that only it needed. */
 void orw_node_remove_with_orphans(orw_arena *scratch, orw_node *node);
 

@@ -1,38 +1,32 @@
 /* Removes dead code. */
 #include "pass/prune.h"
 
+#include "ir/constant.h"
 #include "ir/walk.h"
 
-static bool is_dead(const orw_node *node)
-{
-    for (size_t i = 0; i < node->output_count; i++) {
-        if (orw_value_is_used(node->outputs[i])) {
-            return false;
-        }
-    }
-    return true;
-}
+typedef struct pruner {
+    bool (*keeps)(void *context, const orw_node *node);
+    void *context;
+    orw_pruned pruned;
+} pruner;
 
 /* Going backwards clears a dead chain in one sweep. */
-static void prune_graph(orw_graph *graph, orw_pruned *pruned)
+static void prune_graph(pruner *pass, orw_graph *graph)
 {
     for (orw_node *node = graph->last; node; node = node->prev) {
-        if (is_dead(node)) {
+        if (orw_node_is_unread(node) && !(pass->keeps && pass->keeps(pass->context, node))) {
             orw_node_remove(node);
-            pruned->nodes++;
+            pass->pruned.nodes++;
             continue;
         }
         orw_graph *inner;
         for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
-            prune_graph(inner, pruned);
+            prune_graph(pass, inner);
         }
     }
     for (orw_value *value = graph->first_initializer, *next; value; value = next) {
         next = value->next_initializer;
-        if (!orw_value_is_used(value) && !value->is_input) {
-            orw_graph_remove_initializer(value);
-            pruned->initializers++;
-        }
+        pass->pruned.initializers += orw_initializer_remove_if_unused(value);
     }
 }
 
@@ -75,16 +69,21 @@ static size_t prune_functions(orw_model *model)
     return before - model->function_count;
 }
 
-orw_pruned orw_prune_model(orw_model *model)
+orw_pruned orw_prune_except(orw_model *model, bool (*keeps)(void *context, const orw_node *node), void *context)
 {
-    orw_pruned pruned = {0};
-    prune_graph(model->graph, &pruned);
+    pruner pass = {.keeps = keeps, .context = context};
+    prune_graph(&pass, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
-        prune_graph(function->body, &pruned);
+        prune_graph(&pass, function->body);
     }
     /* The graphs of training_info, which we do not read, may call any function. */
     if (model->first_function && !model->has_training_info) {
-        pruned.functions = prune_functions(model);
+        pass.pruned.functions = prune_functions(model);
     }
-    return pruned;
+    return pass.pruned;
+}
+
+orw_pruned orw_prune_model(orw_model *model)
+{
+    return orw_prune_except(model, NULL, NULL);
 }

@@ -9,7 +9,10 @@ typedef struct orw_pruned {
 } orw_pruned;
 
 /* Removes unread nodes and initializers, in subgraphs and functions too, and then the functions that nothing calls.
- * An initializer that is also an input stays. Needs topological order and keeps it. */
+ * An initializer that callers can override stays. Needs topological order and keeps it. */
 orw_pruned orw_prune_model(orw_model *model);
+
+/* The same, but an unread node stays if `keeps` says so. */
+orw_pruned orw_prune_except(orw_model *model, bool (*keeps)(void *context, const orw_node *node), void *context);
 
 #endif
