@@ -5,6 +5,9 @@
 #include "base/diag.h"
 #include "ir/model.h"
 
+/* The `path` of a model that was read from standard input. Its side files are in the working folder. */
+#define ORW_STANDARD_INPUT "<stdin>"
+
 /* Reads the file at `path`, or standard input for "-", into a new child of `parent`. */
 orw_status orw_read_binary(orw_model **out, orw_arena *parent, const char *path, orw_diags *diags);
 
@@ -19,6 +22,10 @@ typedef enum orw_data_placement {
 
 /* Writes the model atomically to `path`, or to standard output for "-". */
 orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags);
+
+/* Fails if a file that the model reads from has changed, or a read of it has failed. Writers of other formats call
+ * this at the end of `produce`. */
+orw_status orw_verify_inputs(orw_model *model, orw_diags *diags);
 
 /* Writes what `produce` puts into the buffer, atomically, to `path` or to standard output for "-". */
 orw_status orw_write_file(orw_arena *arena, const char *path, orw_status (*produce)(orw_buffer *out, void *context),

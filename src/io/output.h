@@ -1,0 +1,35 @@
+/* A file that is being written and has not taken its place yet, or a stream.
+ *
+ * Until it lands, nothing of it outlives its arena or the process. The first failure is kept, later calls do nothing,
+ * and orw_output_finish() reports it. */
+#ifndef ORW_IO_OUTPUT_H
+#define ORW_IO_OUTPUT_H
+
+#include "base/diag.h"
+#include "io/wire.h"
+
+typedef struct orw_output orw_output;
+
+/* Whether `path` is "-", a device, a pipe or one of our descriptors, which are written to and never replaced. */
+bool orw_path_is_stream(const char *path);
+
+/* Progress is told if `size` is large. */
+orw_output *orw_output_open(orw_arena *arena, const char *path, uint64_t size, orw_diags *diags);
+orw_buffer *orw_output_buffer(orw_output *output);
+void orw_output_put(orw_output *output, const void *data, size_t size);
+/* A failed read is left in the `error` of the span's file. */
+void orw_output_copy(orw_output *output, orw_span span);
+/* Gives it the permissions of the file at `path`, if there is one. Opening does this for the target. */
+void orw_output_inherit(orw_output *output, const char *path);
+/* Ends the writing. A durable file is synced now, and its folder when it lands. */
+orw_status orw_output_finish(orw_output *output, bool durable);
+
+/* Puts a finished file in place of its target. */
+orw_status orw_output_land(orw_output *output);
+/* Makes the file at `from`, which stays, take the place of `to`. Returns false where there are no hard links. */
+bool orw_link_over(orw_arena *arena, const char *from, const char *to);
+
+/* Holds back the signals that end a program, until the arena is freed. */
+void orw_hold_signals(orw_arena *arena);
+
+#endif

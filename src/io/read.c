@@ -1,0 +1,165 @@
+/* Opens a model's file, reads it, and says what is wrong with one that cannot be read. */
+#include "base/limits.h"
+#include "io/io.h"
+#include "io/reader.h"
+#include "io/sniff.h"
+#include "io/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    SPOOL_PIECE = 64 << 10
+};
+
+/* An origin cannot describe more. Protobuf itself stops at half of this. */
+static const uint64_t largest_file = UINT32_MAX;
+
+static int spool(orw_file **out, orw_arena *arena, int descriptor)
+{
+    char *piece = orw_alloc(arena, SPOOL_PIECE, 1);
+    int error = orw_file_temporary(out, arena);
+    for (ssize_t got; !error && (uint64_t)(*out)->state.st_size <= largest_file &&
+                      (got = read(descriptor, piece, SPOOL_PIECE)) != 0;) {
+        if (got > 0) {
+            error = orw_file_append(*out, piece, (size_t)got);
+        } else if (errno != EINTR) {
+            error = errno;
+        }
+    }
+    orw_discard(arena, piece, SPOOL_PIECE);
+    return error;
+}
+
+static int open_standard_input(orw_file **out, orw_arena *arena)
+{
+    orw_file *file = *out = orw_file_new(arena, ORW_STANDARD_INPUT);
+    file->descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    return file->descriptor < 0 || fstat(file->descriptor, &file->state) != 0 ? errno : 0;
+}
+
+static orw_status report_unreadable(const char *path, int error, orw_diags *diags)
+{
+    if (error == EISDIR) {
+        orw_diag_help(orw_error(diags, "not-a-model", path, "this is a folder (a directory), not an ONNX model"),
+                      "pass the .onnx file in it");
+    } else {
+        orw_error(diags, "cannot-read", path, "cannot read the model: %s", strerror(error));
+    }
+    return ORW_FAILED;
+}
+
+static orw_status open_input(orw_file **out, orw_model *model, const char *path, orw_diags *diags)
+{
+    int error =
+        strcmp(path, "-") == 0 ? open_standard_input(out, model->arena) : orw_file_open(out, model->arena, path);
+    if (error) {
+        return report_unreadable(model->path, error, diags);
+    }
+    if (S_ISREG((*out)->state.st_mode) && lseek((*out)->descriptor, 0, SEEK_CUR) == 0) {
+        return ORW_OK;
+    }
+    error = spool(out, model->arena, (*out)->descriptor);
+    if (error) {
+        orw_diag *diag = orw_error(diags, "cannot-read", model->path, "cannot copy the stream to a temporary file: %s",
+                                   strerror(error));
+        orw_diag_help(diag, "set TMPDIR to a folder with room, or pass the model as a file");
+    }
+    return error ? ORW_FAILED : ORW_OK;
+}
+
+static void report_problem(const orw_reader *reader, uint64_t size, orw_diags *diags)
+{
+    const char *path = reader->model->path;
+    const char *subject = reader->problem_subject;
+    uint64_t offset = reader->problem_offset;
+    switch (reader->problem) {
+    case ORW_READ_TRUNCATED:
+        orw_diag_help(orw_error(diags, "truncated-model", path,
+                                "the file is truncated: it ends after %" PRIu64
+                                " bytes, inside a part that starts at byte %" PRIu64,
+                                size, offset),
+                      "download or export it again");
+        break;
+    case ORW_READ_DAMAGED:
+        orw_diag_help(orw_error(diags, "damaged-model", path,
+                                "the file is damaged, or is not an ONNX model: byte %" PRIu64
+                                " is not a valid part of a %s",
+                                offset, subject),
+                      "download or export it again");
+        break;
+    case ORW_READ_REPEATED:
+        orw_diag_help(orw_error(diags, "repeated-field", path,
+                                "the field '%s' may occur once, but is repeated at byte %" PRIu64, subject, offset),
+                      "were two files joined? Loading and saving with the onnx package merges the parts");
+        break;
+    case ORW_READ_TOO_DEEP:
+        orw_error(diags, "nesting-limit", path, "%s are nested deeper than the limit of %d levels", subject,
+                  ORW_MAX_NESTING);
+        break;
+    case ORW_READ_SOUND:
+        orw_diag_help(
+            orw_error(diags, "not-a-model", path, "the file has no graph, so it is truncated or is not an ONNX model"),
+            "download or export it again");
+        break;
+    }
+}
+
+static orw_status check_size(orw_file *file, const char *path, orw_diags *diags)
+{
+    if (file->state.st_size == 0) {
+        orw_diag_help(orw_error(diags, "empty-model", path, "the file is empty"), "did the step that writes it fail?");
+        return ORW_FAILED;
+    }
+    if ((uint64_t)file->state.st_size <= largest_file) {
+        return ORW_OK;
+    }
+    if (!orw_report_mistaken_file(file, path, diags)) {
+        orw_diag_help(
+            orw_error(diags, "size-limit", path, "the file is over the limit of 4 GiB, so it is not an ONNX model"),
+            "if it holds a model's external data, pass that model");
+    }
+    return ORW_FAILED;
+}
+
+static orw_status read_file(orw_model *model, const char *path, orw_diags *diags)
+{
+    orw_file *file;
+    ORW_TRY(open_input(&file, model, path, diags));
+    ORW_TRY(check_size(file, model->path, diags));
+    orw_source_of(model)->file = file;
+    orw_arena *arena = orw_arena_new(model->arena);
+    orw_reader reader = {.model = model,
+                         .arena = arena,
+                         .scratch = orw_arena_new(arena),
+                         .pages = orw_pages_new(arena),
+                         .item = {.arena = arena}};
+    orw_read_model(&reader, (orw_origin){.file = file, .size = (uint32_t)file->state.st_size});
+    orw_arena_free(arena);
+    if (file->error) {
+        return report_unreadable(model->path, file->error, diags);
+    }
+    if (!reader.problem && model->graph->origin.file) {
+        return ORW_OK;
+    }
+    if (!orw_report_mistaken_file(file, model->path, diags)) {
+        report_problem(&reader, (uint64_t)file->state.st_size, diags);
+    }
+    return ORW_FAILED;
+}
+
+orw_status orw_read_binary(orw_model **out, orw_arena *parent, const char *path, orw_diags *diags)
+{
+    *out = NULL;
+    orw_model *model = orw_model_new(parent, strcmp(path, "-") == 0 ? ORW_STANDARD_INPUT : path);
+    orw_status status = read_file(model, path, diags);
+    if (status == ORW_OK) {
+        *out = model;
+    } else {
+        orw_arena_free(model->arena);
+    }
+    return status;
+}

@@ -1,0 +1,245 @@
+/* Finds side files, keeps them inside the model's folder, and notices inputs that change. */
+#include "io/source.h"
+
+#include "io/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
+enum {
+    MOST_OPEN_SIDE_FILES = 16
+};
+
+/* What a location turned out to be: a file, or the end of a sentence about it. */
+typedef struct side_file {
+    orw_file *file;
+    bool linked;
+    orw_tensor_fault fault;
+} side_file;
+
+orw_source *orw_source_of(orw_model *model)
+{
+    if (!model->source) {
+        model->source = ORW_NEW(model->arena, orw_source);
+        model->source->side_files.arena = model->arena;
+    }
+    return model->source;
+}
+
+bool orw_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+void orw_files_add(orw_files *files, orw_file *file)
+{
+    if (!file || (files->list.count > 0 && files->list.items[files->list.count - 1] == file)) {
+        return;
+    }
+    void **slot = orw_map_slot_pointer(files->arena, &files->known, file);
+    if (!*slot) {
+        *slot = file;
+        ORW_PUSH(files->arena, &files->list, file);
+    }
+}
+
+bool orw_files_include(const orw_files *files, const struct stat *state)
+{
+    for (size_t i = 0; i < files->list.count; i++) {
+        if (files->list.items[i]->path && orw_same_file(&files->list.items[i]->state, state)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_changed(const orw_file *file)
+{
+    struct stat now;
+    const struct stat *then = &file->state;
+    if ((file->descriptor >= 0 ? fstat(file->descriptor, &now) : stat(file->path, &now)) != 0) {
+        return true;
+    }
+    return !orw_same_file(&now, then) || now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+           now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+}
+
+orw_status orw_files_verify(const orw_files *files, orw_diags *diags)
+{
+    for (size_t i = 0; i < files->list.count; i++) {
+        const orw_file *file = files->list.items[i];
+        if (file->path && has_changed(file)) {
+            orw_diag_help(orw_error(diags, "input-changed", file->path, "the file changed while it was in use"),
+                          "wait for the program that writes it, and run again");
+            return ORW_FAILED;
+        }
+        if (file->error) {
+            orw_error(diags, "cannot-read", file->path, "cannot read %s: %s",
+                      file->path ? "the file" : "a temporary file", strerror(file->error));
+            return ORW_FAILED;
+        }
+    }
+    return ORW_OK;
+}
+
+void orw_source_list(orw_model *model, orw_files *files)
+{
+    const orw_source *source = orw_source_of(model);
+    orw_files_add(files, source->file);
+    orw_files_add(files, model->spill);
+    for (size_t i = 0; i < source->side_files.list.count; i++) {
+        orw_files_add(files, source->side_files.list.items[i]);
+    }
+}
+
+orw_status orw_verify_inputs(orw_model *model, orw_diags *diags)
+{
+    orw_files files = {.arena = orw_arena_new(model->arena)};
+    orw_source_list(model, &files);
+    orw_status status = orw_files_verify(&files, diags);
+    orw_arena_free(files.arena);
+    return status;
+}
+
+const char *orw_real_path(orw_arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+    return orw_strdup(arena, realpath(path, resolved));
+}
+
+bool orw_location_is_plain(const char *location)
+{
+    /* A backslash separates folders where the model may go next. */
+    for (const char *part = location; *part; part += strspn(part, "/\\")) {
+        size_t size = strcspn(part, "/\\");
+        if (size == 0 || (size == 2 && part[0] == '.' && part[1] == '.')) {
+            return false;
+        }
+        part += size;
+    }
+    return true;
+}
+
+bool orw_path_is_inside(const char *path, const char *folder)
+{
+    size_t size = folder ? strlen(folder) : 0;
+    return folder && strncmp(path, folder, size) == 0 && (size == 1 || path[size] == '/');
+}
+
+static orw_tensor_fault missing(orw_arena *arena, const char *reason)
+{
+    return (orw_tensor_fault){"missing-side-file", orw_format(arena, "cannot be read: %s", reason),
+                              "a side file must be copied along with its model"};
+}
+
+static orw_tensor_fault outside(const char *reason)
+{
+    return (orw_tensor_fault){"unsafe-location", reason,
+                              "put the side file itself in the model's folder, and name it from there"};
+}
+
+static void open_side_file(orw_model *model, side_file *side, const char *path)
+{
+    orw_files *opened = &orw_source_of(model)->side_files;
+    orw_file *file = orw_file_new(model->arena, path);
+    if (stat(path, &file->state) != 0 || !S_ISREG(file->state.st_mode)) {
+        side->fault = missing(model->arena, "it is not a regular file");
+        return;
+    }
+    if (opened->list.count < MOST_OPEN_SIDE_FILES) {
+        file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+        if (file->descriptor < 0) {
+            side->fault = missing(model->arena, strerror(errno));
+            return;
+        }
+    }
+    side->file = file;
+    orw_files_add(opened, file);
+}
+
+static void find_side_file(orw_model *model, orw_arena *scratch, side_file *side, const char *location)
+{
+    const char *folder = orw_path_folder(scratch, model->path);
+    /* In a hub's cache the model and its side files are links into one other folder. */
+    const char *real_model = orw_real_path(scratch, model->path);
+    const char *linked_folder = real_model ? orw_path_folder(scratch, real_model) : NULL;
+    const char *path = orw_format(scratch, "%s/%s", folder, location);
+    struct stat state;
+    if (lstat(path, &state) != 0 && linked_folder) {
+        path = orw_format(scratch, "%s/%s", linked_folder, location);
+    }
+    side->linked = lstat(path, &state) == 0 && S_ISLNK(state.st_mode);
+    const char *real = orw_real_path(scratch, path);
+    if (!real) {
+        side->fault = missing(model->arena, strerror(errno));
+    } else if (orw_path_is_inside(real, orw_real_path(scratch, folder)) || orw_path_is_inside(real, linked_folder)) {
+        open_side_file(model, side, real);
+    } else {
+        side->fault = outside("leads out of the model's folder through a link");
+    }
+}
+
+static const side_file *side_file_at(orw_model *model, const char *location)
+{
+    orw_map *locations = &orw_source_of(model)->locations;
+    side_file *side = orw_map_get(locations, location);
+    if (side) {
+        return side;
+    }
+    side = ORW_NEW(model->arena, side_file);
+    *orw_map_slot(model->arena, locations, orw_strdup(model->arena, location)) = side;
+    if (!*location) {
+        side->fault = (orw_tensor_fault){"missing-side-file", "names no file", NULL};
+    } else if (!orw_location_is_plain(location)) {
+        side->fault = outside("is outside the model's folder: a location must be relative, without '..'");
+    } else {
+        orw_arena *scratch = orw_arena_new(model->arena);
+        find_side_file(model, scratch, side, location);
+        orw_arena_free(scratch);
+    }
+    return side;
+}
+
+static void blame_side_file(orw_arena *arena, orw_tensor *tensor, orw_tensor_fault fault)
+{
+    fault.message = orw_format(arena, "has its data in '%s', which %s", tensor->external->location, fault.message);
+    tensor->fault = orw_copy(arena, &fault, sizeof fault);
+}
+
+void orw_resolve_external(orw_model *model, orw_tensor *tensor)
+{
+    orw_arena *arena = model->arena;
+    orw_external *external = orw_copy(arena, tensor->external, sizeof *external);
+    const side_file *side = side_file_at(model, external->location);
+    external->linked = side->linked;
+    tensor->external = external;
+    if (!side->file) {
+        blame_side_file(arena, tensor, side->fault);
+        return;
+    }
+    if (tensor->dtype == ORW_STRING) {
+        blame_side_file(arena, tensor, (orw_tensor_fault){"bad-tensor", "cannot hold strings", NULL});
+        return;
+    }
+    /* Runtimes read what the shape calls for when the length is absent or 0. */
+    int64_t wanted = external->length > 0 ? external->length : orw_tensor_bytes(tensor);
+    orw_span span = {side->file, (uint64_t)external->offset, wanted > 0 ? (uint64_t)wanted : 0};
+    uint64_t size = (uint64_t)side->file->state.st_size;
+    if (span.offset > size || span.size > size - span.offset) {
+        const char *message = orw_format(arena, "has %" PRIu64 " bytes, too few for %" PRIu64 " at offset %" PRIu64,
+                                         size, span.size, span.offset);
+        blame_side_file(arena, tensor,
+                        (orw_tensor_fault){"short-side-file", message,
+                                           "the side file is truncated, or is a Git LFS pointer; fetch it again"});
+        return;
+    }
+    tensor->span = span;
+}

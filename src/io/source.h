@@ -1,0 +1,43 @@
+/* The files that a model is read from: its own, and its side files. */
+#ifndef ORW_IO_SOURCE_H
+#define ORW_IO_SOURCE_H
+
+#include "base/diag.h"
+#include "ir/model.h"
+
+/* Start with `(orw_files){.arena = arena}`. */
+typedef struct orw_files {
+    orw_arena *arena;
+    ORW_VEC(orw_file *) list;
+    orw_map known;
+} orw_files;
+
+/* Accepts NULL, and a file that is there already. */
+void orw_files_add(orw_files *files, orw_file *file);
+/* Whether one of them is the file with this state. */
+bool orw_files_include(const orw_files *files, const struct stat *state);
+/* Fails if a read of one has failed, or it has changed since it was opened. */
+orw_status orw_files_verify(const orw_files *files, orw_diags *diags);
+
+typedef struct orw_source {
+    orw_file *file; /* NULL unless the model was read from the protobuf encoding */
+    orw_files side_files;
+    orw_map locations;
+    orw_map stored_names;     /* from each tensor that the reader made to its name in the file */
+    bool has_fixed_locations; /* a tensor in training_info has external data */
+    bool is_replaced;         /* by our own output */
+} orw_source;
+
+orw_source *orw_source_of(orw_model *model);
+/* Adds every file that the model was read from or has spilled to. */
+void orw_source_list(orw_model *model, orw_files *files);
+
+bool orw_same_file(const struct stat *a, const struct stat *b);
+/* The path without links, or NULL with errno set. */
+const char *orw_real_path(orw_arena *arena, const char *path);
+/* Whether a location is relative and has no ".." in its path. */
+bool orw_location_is_plain(const char *location);
+/* Whether the real path `path` lies under the real path `folder`, which may be NULL. */
+bool orw_path_is_inside(const char *path, const char *folder);
+
+#endif
