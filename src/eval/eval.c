@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 
+#include <limits.h>
 #include <string.h>
 
 static const orw_kernel *const families[] = {
@@ -29,6 +30,17 @@ static const orw_kernel *find_kernel(const orw_schema *schema)
 bool orw_can_evaluate(const orw_schema *schema)
 {
     return find_kernel(schema) != NULL;
+}
+
+static bool reads(const orw_kernel *kernel, size_t input)
+{
+    return input >= CHAR_BIT * sizeof kernel->unread || !(kernel->unread >> input & 1);
+}
+
+bool orw_evaluation_reads(const orw_schema *schema, size_t input)
+{
+    const orw_kernel *kernel = find_kernel(schema);
+    return !kernel || reads(kernel, input);
 }
 
 static bool attributes_fit(const orw_operands *call)
@@ -84,7 +96,7 @@ static bool load_inputs(orw_operands *call, const orw_kernel *kernel)
         if (!input_fits(schema, orw_schema_input(schema, i), input, bound)) {
             return false;
         }
-        if (input && !(i < schema->input_count && kernel->unread >> i & 1)) {
+        if (input && reads(kernel, i)) {
             input = orw_tensor_load(call->arena, input);
             if (!input) {
                 return false;

@@ -16,6 +16,8 @@ typedef struct orw_evaluation {
 } orw_evaluation;
 
 bool orw_can_evaluate(const orw_schema *schema);
+/* False if only the type and shape of this input matter, as for Shape. It then needs no payload. */
+bool orw_evaluation_reads(const orw_schema *schema, size_t input);
 
 /* False if it does not know the operator, if the inputs or attributes are invalid or references, if runtimes may
  * differ on the result, or if the result would outgrow the inputs by more than ORW_MAX_FOLD_GROWTH. */

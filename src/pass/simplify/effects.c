@@ -1,0 +1,72 @@
+/* Finds what a node does besides computing its outputs from its inputs. */
+#include "pass/simplify/sweep.h"
+
+#include "base/limits.h"
+#include "schema/traits.h"
+
+/* The map of functions points into this. */
+static const orw_effect effects[] = {ORW_PURE, ORW_UNIQUE, ORW_OPAQUE};
+
+static orw_effect node_effect(orw_sweep *sweep, const orw_node *node, int depth);
+
+static orw_effect worse(orw_effect a, orw_effect b)
+{
+    return a > b ? a : b;
+}
+
+static orw_effect graph_effect(orw_sweep *sweep, const orw_graph *graph, int depth)
+{
+    orw_effect effect = depth > ORW_MAX_NESTING ? ORW_OPAQUE : ORW_PURE;
+    for (const orw_node *node = graph->first; node && effect != ORW_OPAQUE; node = node->next) {
+        effect = worse(effect, node_effect(sweep, node, depth));
+    }
+    return effect;
+}
+
+static orw_effect function_effect(orw_sweep *sweep, const orw_function *function, int depth)
+{
+    const orw_effect *known = orw_map_get_pointer(&sweep->effects, function);
+    if (known) {
+        return *known;
+    }
+    orw_effect effect = graph_effect(sweep, function->body, depth);
+    for (size_t i = 0; i < function->attributes.count; i++) {
+        orw_graph *const *defaults;
+        for (size_t k = orw_attribute_graphs(&function->attributes.items[i], &defaults); k-- > 0;) {
+            effect = worse(effect, graph_effect(sweep, defaults[k], depth));
+        }
+    }
+    *orw_map_slot_pointer(sweep->arena, &sweep->effects, function) = (void *)&effects[effect];
+    return effect;
+}
+
+static orw_effect operator_effect(const orw_schema *schema)
+{
+    if (!schema) {
+        return ORW_OPAQUE;
+    }
+    return orw_operator_is(schema->op, ORW_RANDOM) || orw_operator_is(schema->op, ORW_QUANTIZES) ? ORW_UNIQUE
+                                                                                                 : ORW_PURE;
+}
+
+static orw_effect node_effect(orw_sweep *sweep, const orw_node *node, int depth)
+{
+    const orw_function *callee = orw_node_callee(node);
+    orw_effect effect = callee ? function_effect(sweep, callee, depth + 1) : operator_effect(orw_node_schema(node));
+    const orw_graph *inner;
+    for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
+        effect = worse(effect, graph_effect(sweep, inner, depth + 1));
+    }
+    /* A graph that comes by reference may hold anything. */
+    for (size_t i = 0; i < node->attribute_count; i++) {
+        if (node->attributes[i].reference && node->attributes[i].type == ORW_ATTRIBUTE_GRAPH) {
+            return ORW_OPAQUE;
+        }
+    }
+    return effect;
+}
+
+orw_effect orw_node_effect(orw_sweep *sweep, const orw_node *node)
+{
+    return node_effect(sweep, node, 0);
+}

@@ -1,0 +1,176 @@
+/* Replaces nodes whose inputs are constant by their results. */
+#include "pass/simplify/sweep.h"
+
+#include "base/limits.h"
+#include "eval/eval.h"
+#include "ir/constant.h"
+
+enum {
+    FREE_GROWTH = 16 << 10 /* bytes by which a fold may grow the file, however many others do */
+};
+
+bool orw_read_constant_int(int64_t *out, orw_arena *scratch, orw_value *value)
+{
+    const orw_tensor *tensor = orw_value_constant(value);
+    tensor = tensor && orw_tensor_count(tensor) == 1 ? orw_tensor_load(scratch, tensor) : NULL;
+    if (!tensor || !orw_dtype_of(tensor->dtype)->ordinary) {
+        return false;
+    }
+    *out = orw_tensor_get_int(tensor, 0);
+    return true;
+}
+
+/* Before opset 9 a Constant node holds only floats. */
+static bool can_define(const orw_value *value, const orw_tensor *tensor)
+{
+    if (!orw_constant_needs_node(value)) {
+        return true;
+    }
+    const orw_schema *schema = orw_schema_at(orw_operator_find("", "Constant"), orw_graph_opset(value->graph, ""));
+    return schema && orw_type_set_allows(schema->types, &(orw_type){.dtype = tensor->dtype});
+}
+
+bool orw_replace_by_constants(orw_sweep *sweep, orw_node *node, const orw_tensor *const *tensors)
+{
+    for (size_t i = 0; i < node->output_count; i++) {
+        if (orw_value_is_used(node->outputs[i]) && !can_define(node->outputs[i], tensors[i])) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < node->output_count; i++) {
+        orw_value *value = node->outputs[i];
+        if (orw_value_is_used(value)) {
+            orw_value_make_constant(value, tensors[i]);
+            orw_merge_constant(sweep, value);
+        }
+    }
+    orw_node_remove(node);
+    return true;
+}
+
+void orw_define_by_copy(orw_value *value, const orw_tensor *tensor)
+{
+    orw_tensor copy = *tensor;
+    copy.name = NULL;
+    copy.origin = (orw_origin){0};
+    orw_value_make_constant(value, &copy);
+}
+
+static bool lift_constant(orw_sweep *sweep, orw_node *node)
+{
+    orw_value *value = orw_node_output(node, 0);
+    const orw_tensor *held = orw_value_constant(value);
+    if (!held || held->fault || node->output_count != 1 || orw_constant_needs_node(value)) {
+        orw_merge_constant(sweep, value);
+        return true;
+    }
+    orw_define_by_copy(value, held);
+    orw_node_remove(node);
+    sweep->counts[ORW_LIFTED_CONSTANT]++;
+    orw_merge_constant(sweep, value);
+    return true;
+}
+
+/* A tensor without values that has the type, if its element type and its dimensions are known. */
+static const orw_tensor *outline(orw_arena *arena, const orw_type *type)
+{
+    int rank = orw_type_rank(type);
+    if (rank < 0 || orw_type_dtype(type) == ORW_UNDEFINED) {
+        return NULL;
+    }
+    orw_tensor *tensor = ORW_NEW(arena, orw_tensor);
+    *tensor = (orw_tensor){.dtype = type->dtype, .rank = rank, .dims = ORW_ARRAY(arena, int64_t, (size_t)rank)};
+    for (int i = 0; i < rank; i++) {
+        tensor->dims[i] = type->dims[i].size;
+    }
+    return orw_tensor_bytes(tensor) >= 0 ? tensor : NULL;
+}
+
+/* Where an operator looks only at the type of an input, that need not be constant. NULL if one is missing. */
+static const orw_tensor **constant_inputs(orw_arena *arena, const orw_node *node, const orw_schema *schema)
+{
+    const orw_tensor **inputs = ORW_ARRAY(arena, const orw_tensor *, node->input_count);
+    for (size_t i = 0; i < node->input_count; i++) {
+        orw_value *value = node->inputs[i].value;
+        inputs[i] = orw_value_constant(value);
+        if (value && !inputs[i] && !orw_evaluation_reads(schema, i)) {
+            inputs[i] = outline(arena, value->type);
+        }
+        if (value && !inputs[i]) {
+            return NULL;
+        }
+    }
+    return inputs;
+}
+
+static double stored_size(const orw_tensor *tensor)
+{
+    double size = tensor ? (double)orw_tensor_bytes(tensor) : 0;
+    for (size_t i = 0; size > 0 && tensor->dtype == ORW_STRING && i < tensor->size / sizeof(orw_bytes); i++) {
+        size += (double)((const orw_bytes *)tensor->data)[i].size;
+    }
+    return size;
+}
+
+/* The bytes that the results add to the file, less those of the constants that only this node reads. */
+static double growth_of(const orw_node *node, const orw_tensor *const *outputs)
+{
+    double growth = 0;
+    for (size_t i = 0; i < node->output_count; i++) {
+        growth += orw_value_is_used(node->outputs[i]) ? stored_size(outputs[i]) : 0;
+    }
+    for (size_t i = 0; i < node->input_count; i++) {
+        orw_value *input = node->inputs[i].value;
+        growth -= input && input->use_count == 1 ? stored_size(orw_value_constant(input)) : 0;
+    }
+    return growth;
+}
+
+static bool is_affordable(orw_sweep *sweep, orw_node *node, const orw_tensor *const *outputs)
+{
+    double growth = growth_of(node, outputs);
+    if (growth > FREE_GROWTH && growth <= ORW_MAX_FOLD_GROWTH) {
+        ORW_PUSH(sweep->arena, &sweep->growing, node);
+        sweep->growth += (uint64_t)growth;
+    }
+    return growth <= FREE_GROWTH;
+}
+
+static bool fold(orw_sweep *sweep, orw_node *node, const orw_schema *schema, bool may_grow)
+{
+    orw_arena *scratch = sweep->scratch;
+    const orw_tensor **inputs = constant_inputs(scratch, node, schema);
+    if (!inputs || !orw_can_evaluate(schema)) {
+        return false;
+    }
+    /* The inferred types often show that a result is too large before any weight is read. */
+    const orw_tensor **outputs = ORW_ARRAY(scratch, const orw_tensor *, node->output_count);
+    for (size_t i = 0; i < node->output_count; i++) {
+        outputs[i] = node->outputs[i] ? outline(scratch, node->outputs[i]->type) : NULL;
+    }
+    orw_evaluation evaluation = {
+        scratch,           schema,  node->attributes,   node->attribute_count, inputs,
+        node->input_count, outputs, node->output_count,
+    };
+    bool folded = (may_grow || is_affordable(sweep, node, outputs)) && orw_evaluate(&evaluation) &&
+                  (may_grow ? growth_of(node, outputs) <= ORW_MAX_FOLD_GROWTH : is_affordable(sweep, node, outputs)) &&
+                  orw_replace_by_constants(sweep, node, outputs);
+    sweep->counts[ORW_FOLDED_NODE] += folded;
+    return folded;
+}
+
+bool orw_fold_node(orw_sweep *sweep, orw_node *node, const orw_schema *schema)
+{
+    return orw_node_is(node, "Constant") ? lift_constant(sweep, node) : fold(sweep, node, schema, false);
+}
+
+void orw_fold_growing(orw_sweep *sweep)
+{
+    for (size_t i = 0; sweep->growth <= ORW_MAX_FOLD_GROWTH && i < sweep->growing.count; i++) {
+        orw_node *node = sweep->growing.items[i];
+        orw_arena_reset(sweep->scratch);
+        if (!node->is_removed) {
+            fold(sweep, node, orw_node_schema(node), true);
+        }
+    }
+}

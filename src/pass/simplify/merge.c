@@ -1,0 +1,250 @@
+/* Merges equal nodes, equal constants and equal shape values. A fingerprint finds a candidate, a comparison decides. */
+#include "pass/simplify/sweep.h"
+
+#include "infer/infer.h"
+#include "ir/constant.h"
+
+#include <string.h>
+
+enum {
+    SAMPLE = 256 /* bytes at the start of a weight, which nearly always tell it from the others */
+};
+
+/* The first word of a key, which says what its slot holds. */
+enum kind {
+    NODE,
+    SAMPLED_CONSTANT,
+    WHOLE_CONSTANT,
+    ELEMENTS
+};
+
+static void **slot_of(orw_sweep *sweep, enum kind kind, uint64_t hash)
+{
+    uint64_t key[] = {kind, hash};
+    return orw_map_slot_bytes(sweep->arena, &sweep->seen, orw_copy(sweep->arena, key, sizeof key), sizeof key);
+}
+
+/* Whether `inner` may read the values of `outer`. An operator that we do not know may run its graphs apart. */
+static bool sees(const orw_graph *inner, const orw_graph *outer)
+{
+    while (inner != outer && inner->parent && orw_node_schema(inner->parent)) {
+        inner = inner->parent->graph;
+    }
+    return inner == outer;
+}
+
+static bool is_available(const orw_value *earlier, const orw_value *value)
+{
+    return earlier && earlier != value && orw_value_is_defined(earlier) && sees(value->graph, earlier->graph);
+}
+
+void orw_forward_value(orw_value *value, orw_value *source, orw_node *before)
+{
+    if (!orw_value_is_public(value)) {
+        orw_value_redirect(value, source);
+        return;
+    }
+    orw_node *identity = orw_graph_add_node(before->graph, before, "", "Identity", 1, 1);
+    orw_node_set_input(identity, 0, source);
+    orw_node_set_output(identity, 0, value);
+}
+
+/* Nodes */
+
+static uint64_t hash_tensor(const orw_tensor *tensor, size_t size)
+{
+    uint64_t hash = orw_hash(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims, (uint64_t)tensor->dtype);
+    if (tensor->dtype != ORW_STRING) {
+        return orw_hash(tensor->data, size, hash);
+    }
+    const orw_bytes *strings = tensor->data;
+    for (size_t i = 0; i < size / sizeof *strings; i++) {
+        hash = orw_hash(strings[i].data, strings[i].size, hash);
+    }
+    return hash;
+}
+
+static uint64_t hash_node(orw_arena *scratch, const orw_node *node)
+{
+    uint64_t hash = orw_hash(node->op_type, strlen(node->op_type), node->output_count);
+    for (size_t i = 0; i < node->input_count; i++) {
+        hash = orw_hash(&(uintptr_t){(uintptr_t)node->inputs[i].value}, sizeof(uintptr_t), hash);
+    }
+    /* A sum, since the order of attributes means nothing. */
+    for (size_t i = 0; i < node->attribute_count; i++) {
+        const orw_attribute *attribute = &node->attributes[i];
+        const orw_tensor *content = orw_attribute_tensor(scratch, attribute);
+        hash += orw_hash(attribute->name, strlen(attribute->name), content ? hash_tensor(content, content->size) : 0);
+    }
+    return hash;
+}
+
+static bool same_attributes(orw_arena *scratch, const orw_node *a, const orw_node *b)
+{
+    for (size_t i = 0; i < a->attribute_count; i++) {
+        const orw_attribute *other = orw_node_attribute(b, a->attributes[i].name);
+        if (!other || !orw_attribute_equal(scratch, &a->attributes[i], other)) {
+            return false;
+        }
+    }
+    return a->attribute_count == b->attribute_count;
+}
+
+static bool same_work(orw_arena *scratch, const orw_node *a, const orw_node *b)
+{
+    bool same = a->input_count == b->input_count && a->output_count == b->output_count &&
+                !strcmp(a->op_type, b->op_type) && !strcmp(a->domain, b->domain) && !strcmp(a->overload, b->overload);
+    for (size_t i = 0; same && i < a->input_count; i++) {
+        same = a->inputs[i].value == b->inputs[i].value;
+    }
+    for (size_t i = 0; same && i < a->output_count; i++) {
+        same = !a->outputs[i] == !b->outputs[i];
+    }
+    return same && same_attributes(scratch, a, b);
+}
+
+static bool has_public_output(const orw_node *node)
+{
+    for (size_t i = 0; i < node->output_count; i++) {
+        if (node->outputs[i] && orw_value_is_public(node->outputs[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool orw_merge_node(orw_sweep *sweep, orw_node *node)
+{
+    void **slot = slot_of(sweep, NODE, hash_node(sweep->scratch, node));
+    const orw_node *earlier = *slot;
+    if (!earlier || earlier->is_removed || !sees(node->graph, earlier->graph) ||
+        !same_work(sweep->scratch, earlier, node)) {
+        *slot = node;
+        return false;
+    }
+    if (has_public_output(node) || orw_node_effect(sweep, node) != ORW_PURE) {
+        return false;
+    }
+    for (size_t i = 0; i < node->output_count; i++) {
+        if (node->outputs[i]) {
+            orw_value_redirect(node->outputs[i], earlier->outputs[i]);
+        }
+    }
+    orw_node_remove(node);
+    sweep->counts[ORW_MERGED_NODE]++;
+    return true;
+}
+
+/* Shape values */
+
+static bool same_elements(orw_arena *scratch, orw_value *earlier, const orw_value *value, const orw_element *elements,
+                          size_t count)
+{
+    size_t known = 0;
+    const orw_element *others = orw_value_elements(scratch, earlier, &known);
+    bool same = others && known == count && orw_type_equal(earlier->type, value->type);
+    for (size_t i = 0; same && i < count; i++) {
+        same = others[i].kind == elements[i].kind &&
+               (elements[i].kind == ORW_ELEMENT_NUMBER ? others[i].number == elements[i].number
+                                                       : !strcmp(others[i].symbol, elements[i].symbol));
+    }
+    return same;
+}
+
+/* False if an element is unknown. */
+static bool hash_elements(uint64_t *hash, const orw_element *elements, size_t count)
+{
+    for (const orw_element *element = elements; element < elements + count; element++) {
+        if (element->kind == ORW_ELEMENT_UNKNOWN) {
+            return false;
+        }
+        *hash = element->kind == ORW_ELEMENT_NUMBER ? orw_hash(&element->number, sizeof element->number, *hash)
+                                                    : orw_hash(element->symbol, strlen(element->symbol), *hash);
+    }
+    return true;
+}
+
+bool orw_merge_elements(orw_sweep *sweep, orw_node *node)
+{
+    orw_value *value = node->output_count == 1 ? node->outputs[0] : NULL;
+    int rank = value ? orw_type_rank(value->type) : ORW_UNKNOWN;
+    size_t count = 0;
+    const orw_element *elements = rank == 0 || rank == 1 ? orw_value_elements(sweep->scratch, value, &count) : NULL;
+    uint64_t hash = elements ? 2 * (uint64_t)value->type->dtype + (uint64_t)rank : 0;
+    if (!elements || !hash_elements(&hash, elements, count)) {
+        return false;
+    }
+    void **slot = slot_of(sweep, ELEMENTS, hash);
+    orw_value *earlier = *slot;
+    if (!is_available(earlier, value) || !same_elements(sweep->scratch, earlier, value, elements, count)) {
+        *slot = value;
+        return false;
+    }
+    if (orw_value_is_public(value) || orw_node_effect(sweep, node) != ORW_PURE) {
+        return false;
+    }
+    orw_value_redirect(value, earlier);
+    orw_node_remove(node);
+    sweep->counts[ORW_MERGED_NODE]++;
+    return true;
+}
+
+/* Constants */
+
+/* Hashes at most `most` bytes of the payload, and reads no more than that if it can. False if it cannot be read. */
+static bool hash_constant(uint64_t *hash, orw_arena *scratch, const orw_tensor *tensor, size_t most)
+{
+    if (!tensor->data && tensor->span.file && tensor->span.size > most && !tensor->varints && !tensor->fault) {
+        orw_tensor start = *tensor;
+        start.data = orw_alloc(scratch, most, 1);
+        bool readable =
+            tensor->dtype != ORW_STRING && orw_file_read(tensor->span.file, tensor->span.offset, start.data, most) == 0;
+        *hash = readable ? hash_tensor(&start, most) : 0;
+        return readable;
+    }
+    tensor = orw_tensor_load(scratch, tensor);
+    *hash = tensor ? hash_tensor(tensor, tensor->size < most ? tensor->size : most) : 0;
+    return tensor != NULL;
+}
+
+/* The earlier constant with the same fingerprint. If there is none, `value` takes the slot. */
+static orw_value *find_alike(orw_sweep *sweep, orw_value *value, enum kind kind)
+{
+    uint64_t hash;
+    if (!hash_constant(&hash, sweep->scratch, orw_value_constant(value),
+                       kind == SAMPLED_CONSTANT ? SAMPLE : SIZE_MAX)) {
+        return NULL;
+    }
+    void **slot = slot_of(sweep, kind, hash);
+    if (is_available(*slot, value) && orw_value_constant(*slot)) {
+        return *slot;
+    }
+    *slot = value;
+    return NULL;
+}
+
+static orw_value *find_equal_constant(orw_sweep *sweep, orw_value *value)
+{
+    for (int kind = SAMPLED_CONSTANT; kind <= WHOLE_CONSTANT; kind++) {
+        orw_value *earlier = find_alike(sweep, value, (enum kind)kind);
+        if (!earlier || orw_tensor_equal(sweep->scratch, orw_value_constant(earlier), orw_value_constant(value))) {
+            return earlier;
+        }
+    }
+    return NULL;
+}
+
+void orw_merge_constant(orw_sweep *sweep, orw_value *value)
+{
+    orw_value *earlier = orw_value_constant(value) ? find_equal_constant(sweep, value) : NULL;
+    if (!earlier || orw_value_is_public(value)) {
+        return;
+    }
+    orw_value_redirect(value, earlier);
+    if (value->producer) {
+        orw_node_remove(value->producer);
+    } else {
+        orw_initializer_remove_if_unused(value);
+    }
+    sweep->counts[ORW_MERGED_CONSTANT]++;
+}

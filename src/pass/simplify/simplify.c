@@ -1,0 +1,95 @@
+/* Drives one sweep: each node is simplified with what is known once the nodes before it have been. */
+#include "pass/simplify/sweep.h"
+
+#include "infer/infer.h"
+#include "pass/prune.h"
+
+enum {
+    VISITED = 1 /* a node's mark, which is 0 for a new one */
+};
+
+static bool is_opaque(void *sweep, const orw_node *node)
+{
+    return orw_node_effect(sweep, node) == ORW_OPAQUE;
+}
+
+static void prune(orw_sweep *sweep, orw_model *model)
+{
+    orw_pruned pruned = orw_prune_except(model, is_opaque, sweep);
+    sweep->counts[ORW_DEAD_NODE] += pruned.nodes;
+    sweep->counts[ORW_DEAD_INITIALIZER] += pruned.initializers;
+    sweep->counts[ORW_DEAD_FUNCTION] += pruned.functions;
+}
+
+/* Returns whether other nodes, which are still to be visited, have taken its place. */
+static bool visit(orw_sweep *sweep, orw_node *node)
+{
+    const orw_schema *schema = orw_node_schema(node);
+    const orw_model *model = node->graph->model;
+    if (schema && orw_fold_node(sweep, node, schema)) {
+        return false;
+    }
+    if (schema && (orw_choose_branch(sweep, node) || orw_open_sequence(sweep, node))) {
+        return true;
+    }
+    if (schema) {
+        orw_fix_reshape(sweep, node);
+    }
+    if (orw_merge_node(sweep, node)) {
+        return false;
+    }
+    if (model->edits != model->inferred_at) {
+        orw_infer_node(node);
+    }
+    if (!orw_fold_elements(sweep, node)) {
+        orw_merge_elements(sweep, node);
+    }
+    return false;
+}
+
+/* The start of the nodes that were just added before `next`. */
+static orw_node *first_unvisited(const orw_graph *graph, orw_node *next)
+{
+    for (orw_node *node = next ? next->prev : graph->last; node && node->mark != VISITED; node = node->prev) {
+        next = node;
+    }
+    return next;
+}
+
+static void sweep_graph(orw_sweep *sweep, orw_graph *graph)
+{
+    for (orw_value *value = graph->first_initializer, *next; value; value = next) {
+        next = value->next_initializer;
+        orw_arena_reset(sweep->scratch);
+        orw_merge_constant(sweep, value);
+    }
+    for (orw_node *node = graph->first, *next; node; node = next) {
+        next = node->next;
+        node->mark = VISITED;
+        orw_arena_reset(sweep->scratch);
+        if (visit(sweep, node)) {
+            next = first_unvisited(graph, next);
+        }
+        orw_graph *inner;
+        for (size_t i = 0; !node->is_removed && (inner = orw_node_subgraph(node, i)); i++) {
+            sweep_graph(sweep, inner);
+        }
+    }
+}
+
+void orw_simplify_once(orw_model *model, orw_simplified *done)
+{
+    orw_sweep sweep = {.arena = orw_arena_new(model->arena), .counts = done->counts};
+    sweep.scratch = orw_arena_new(sweep.arena);
+    prune(&sweep, model);
+    orw_infer_model(model);
+    sweep_graph(&sweep, model->graph);
+    for (orw_function *function = model->first_function; function; function = function->next) {
+        sweep_graph(&sweep, function->body);
+    }
+    orw_fold_growing(&sweep);
+    if (model->edits != model->inferred_at) {
+        prune(&sweep, model);
+    }
+    orw_arena_free(sweep.arena);
+}

@@ -1,0 +1,58 @@
+/* The steps of one sweep, which visits the nodes in order. Private to pass/simplify/.
+ *
+ * Each step that returns a bool says whether the node is dealt with. No step removes a later node. */
+#ifndef ORW_PASS_SIMPLIFY_SWEEP_H
+#define ORW_PASS_SIMPLIFY_SWEEP_H
+
+#include "pass/simplify/simplify.h"
+#include "schema/schema.h"
+
+typedef struct orw_sweep {
+    orw_arena *arena;   /* lasts for the sweep */
+    orw_arena *scratch; /* is reset for each node */
+    size_t *counts;
+    orw_map seen;      /* from a fingerprint to the latest node or value with it */
+    orw_map effects;   /* of the functions that were asked about */
+    orw_nodes growing; /* those whose results are constant, but much larger than what folding them frees */
+    uint64_t growth;   /* their total, in bytes */
+} orw_sweep;
+
+/* effects.c. The worst thing that the node does, or anything that it holds or calls. */
+typedef enum orw_effect {
+    ORW_PURE,
+    ORW_UNIQUE, /* it is random or quantises, so an equal node cannot stand in for it */
+    ORW_OPAQUE  /* we do not know it, so it may matter even if nothing reads it */
+} orw_effect;
+
+orw_effect orw_node_effect(orw_sweep *sweep, const orw_node *node);
+
+/* fold.c */
+bool orw_fold_node(orw_sweep *sweep, orw_node *node, const orw_schema *schema);
+/* Folds all of `growing` if the file can bear their total, and otherwise none, so that a second run agrees. */
+void orw_fold_growing(orw_sweep *sweep);
+/* Defines the outputs that are used by these tensors, and removes the node. False if the opset cannot hold them. */
+bool orw_replace_by_constants(orw_sweep *sweep, orw_node *node, const orw_tensor *const *tensors);
+/* Makes the value a constant with a tensor from elsewhere in the model, whose payload stays unread. */
+void orw_define_by_copy(orw_value *value, const orw_tensor *tensor);
+/* Whether the value is a constant with one element, which is then read as an integer. */
+bool orw_read_constant_int(int64_t *out, orw_arena *scratch, orw_value *value);
+
+/* shapes.c */
+bool orw_fold_elements(orw_sweep *sweep, orw_node *node);
+void orw_fix_reshape(orw_sweep *sweep, orw_node *node);
+
+/* branch.c. Puts the nodes of the chosen branch in the place of an If. */
+bool orw_choose_branch(orw_sweep *sweep, orw_node *node);
+
+/* sequence.c. Any nodes that it adds take the place of `node`. */
+bool orw_open_sequence(orw_sweep *sweep, orw_node *node);
+
+/* merge.c */
+bool orw_merge_node(orw_sweep *sweep, orw_node *node);
+bool orw_merge_elements(orw_sweep *sweep, orw_node *node);
+/* Makes the readers of a constant read an earlier, equal one. Accepts any value. */
+void orw_merge_constant(orw_sweep *sweep, orw_value *value);
+/* Makes `value` stand for `source`: for its readers, or through an Identity before `before` if its name must stay. */
+void orw_forward_value(orw_value *value, orw_value *source, orw_node *before);
+
+#endif
