@@ -31,8 +31,8 @@ typedef struct orw_job {
 
 typedef struct orw_command {
     const char *name;
-    const char *summary;   /* one line */
-    const char *operands;  /* as the help shows them */
+    const char *summary;   /* one line, in lower case */
+    const char *operands;  /* as the help shows them, which also fixes their number: "PATTERN [MODEL]", "A B ..." */
     const char *example;   /* a command line for the help */
     const orw_flag *flags; /* its own; ends with a zeroed row */
     /* A rewriting command gets a sorted model that passed orw_check_structure(). */

@@ -1,0 +1,3 @@
+steps:
+  - use: leaky-relu-to-sign
+    expect: some

@@ -1,0 +1,221 @@
+/* Parsing a command line by the table of commands. */
+#include "cli/arguments.h"
+
+#include "base/suggest.h"
+#include "pipeline/flags.h"
+
+#include <string.h>
+
+typedef struct parser {
+    orw_arguments *out;
+    orw_run *run;
+    char *const *next;
+    orw_flag_list flags;
+} parser;
+
+orw_diag *orw_usage_error(orw_run *run, const orw_command *command, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    orw_diag *diag = orw_vreport(run->diags, ORW_ERROR, "usage", NULL, pattern, arguments);
+    va_end(arguments);
+    orw_diag_help(diag, "see `onnxrw %s%s--help`", command ? command->name : "", command ? " " : "");
+    return diag;
+}
+
+static orw_status find_command(parser *p, const char *name)
+{
+    p->out->command = orw_command_find(name);
+    if (p->out->command) {
+        return ORW_OK;
+    }
+    orw_nearest nearest = {.typed = name};
+    const char *completed = NULL;
+    for (const orw_command *const *command = orw_commands; *command; command++) {
+        orw_nearest_offer(&nearest, (*command)->name);
+        if (!completed && *name && strncmp((*command)->name, name, strlen(name)) == 0) {
+            completed = (*command)->name;
+        }
+    }
+    orw_diag_suggest(orw_usage_error(p->run, NULL, "there is no command '%s'", name),
+                     completed ? completed : nearest.best);
+    return ORW_FAILED;
+}
+
+static orw_status unknown_flag(parser *p, const char *label, const char *word)
+{
+    const orw_command *command = p->out->command;
+    orw_diag *diag = orw_usage_error(p->run, command, "`%s` has no flag %s", command ? command->name : "onnxrw", label);
+    orw_nearest nearest = {.typed = word + strspn(word, "-")};
+    for (size_t i = 0; i < p->flags.count; i++) {
+        orw_nearest_offer(&nearest, p->flags.items[i]->name);
+    }
+    if (nearest.best && strlen(nearest.typed) > 1) {
+        orw_diag_help(diag, "did you mean --%s?", nearest.best);
+    } else if (!command && *p->next) {
+        orw_diag_help(diag, "put the command first, and its flags after it");
+    }
+    return ORW_FAILED;
+}
+
+/* `value` is what was joined to the flag, or NULL. */
+static orw_status set_flag(parser *p, const orw_flag *flag, const char *label, const char *value)
+{
+    const orw_command *command = p->out->command;
+    if (!value && flag->argument && !*p->next) {
+        orw_usage_error(p->run, command, "%s needs a value: %s", label, flag->argument);
+        return ORW_FAILED;
+    }
+    if (!value) {
+        value = flag->argument ? *p->next++ : "true";
+    }
+    bool is_own = command && orw_flag_find(command->flags, flag->name);
+    return orw_flag_set(p->run, is_own ? &p->out->own : &p->out->shared, flag, label, value) ? ORW_FAILED : ORW_OK;
+}
+
+/* By its long name, or by its letter if `name` is NULL. */
+static const orw_flag *find_flag(const parser *p, const char *name, char letter)
+{
+    for (size_t i = 0; i < p->flags.count; i++) {
+        const orw_flag *flag = p->flags.items[i];
+        if (name ? strcmp(flag->name, name) == 0 : flag->letter == letter) {
+            return flag;
+        }
+    }
+    return NULL;
+}
+
+static orw_status parse_long_flag(parser *p, const char *word)
+{
+    size_t size = strcspn(word, "=");
+    const char *label = orw_strndup(p->run->arena, word, size);
+    const orw_flag *flag = find_flag(p, label + 2, 0);
+    return flag ? set_flag(p, flag, label, word[size] ? word + size + 1 : NULL) : unknown_flag(p, label, label);
+}
+
+/* Switches may share a dash, and a value may follow its letter directly: -qoFILE. */
+static orw_status parse_short_flags(parser *p, const char *word)
+{
+    if (word[2] && find_flag(p, word + 1, 0)) {
+        return unknown_flag(p, word, word);
+    }
+    for (const char *letter = word + 1; *letter; letter++) {
+        const char label[] = {'-', *letter, '\0'};
+        const orw_flag *flag = find_flag(p, NULL, *letter);
+        if (!flag) {
+            return unknown_flag(p, letter == word + 1 ? word : label, word);
+        }
+        if (flag->argument) {
+            return set_flag(p, flag, label, letter[1] ? letter + 1 + (letter[1] == '=') : NULL);
+        }
+        ORW_TRY(set_flag(p, flag, label, NULL));
+    }
+    return ORW_OK;
+}
+
+static orw_status parse_words(parser *p)
+{
+    for (bool flags_ended = false; *p->next;) {
+        const char *word = *p->next++;
+        if (flags_ended || word[0] != '-' || !word[1]) {
+            ORW_PUSH(p->run->arena, &p->out->operands, word);
+        } else if (strcmp(word, "--") == 0) {
+            flags_ended = true;
+        } else {
+            ORW_TRY(word[1] == '-' ? parse_long_flag(p, word) : parse_short_flags(p, word));
+        }
+    }
+    return ORW_OK;
+}
+
+typedef struct operand_range {
+    size_t least, most;
+    bool ends_with_model;
+} operand_range;
+
+/* Reads the operands as the help shows them. A command with several forms, split by '|', counts for itself. */
+static operand_range range_of(const char *form)
+{
+    operand_range range = {0};
+    if (strchr(form, '|')) {
+        return (operand_range){0, SIZE_MAX, false};
+    }
+    for (const char *word = form; *word; word += strcspn(word, " "), word += strspn(word, " ")) {
+        range.ends_with_model = strncmp(word + (*word == '['), "MODEL", strlen("MODEL")) == 0;
+        range.least += range.ends_with_model || (*word != '[' && *word != '.');
+        range.most++;
+    }
+    range.most = strstr(form, "...") ? SIZE_MAX : range.most;
+    return range;
+}
+
+static orw_status check_operands(orw_arguments *out, orw_run *run, bool input_is_piped)
+{
+    const orw_command *command = out->command;
+    const char *form = out->rewrites && command->report ? "MODEL" : command->operands;
+    operand_range range = range_of(form);
+    if (range.ends_with_model && out->operands.count + 1 == range.least && input_is_piped) {
+        ORW_PUSH(run->arena, &out->operands, "-");
+    }
+    if (out->operands.count < range.least) {
+        bool lacks_model = range.ends_with_model && out->operands.count + 1 == range.least;
+        orw_usage_error(run, command, "`%s` needs %s", command->name, lacks_model ? "a model" : form);
+        return ORW_FAILED;
+    }
+    if (out->operands.count > range.most) {
+        orw_diag *diag = orw_usage_error(run, command, "`%s` takes %s, so '%s' is one too many", command->name, form,
+                                         out->operands.items[range.most]);
+        if (out->rewrites && !orw_options_get(&out->shared, "output")) {
+            orw_diag_help(diag, "name the output with -o, and quote any glob");
+        }
+        return ORW_FAILED;
+    }
+    return ORW_OK;
+}
+
+/* Refuses a flag that would be ignored, or that contradicts another. */
+static orw_status check_combination(const orw_arguments *out, orw_run *run)
+{
+    static const char *const rivals[][2] = {{"output", "in-place"}, {"external-data", "embed-data"}};
+    static const char *const of_verify[] = {"rtol", "atol", "dim", "ops-library"};
+    for (size_t i = 0; i < out->shared.count && !out->rewrites; i++) {
+        if (orw_flag_find(orw_rewriting_flags.flags, out->shared.items[i].name)) {
+            orw_usage_error(run, out->command, "--%s needs --fix", out->shared.items[i].name);
+            return ORW_FAILED;
+        }
+    }
+    for (size_t i = 0; i < ORW_COUNT(rivals); i++) {
+        if (orw_options_on(&out->shared, rivals[i][0]) && orw_options_on(&out->shared, rivals[i][1])) {
+            orw_usage_error(run, out->command, "--%s and --%s exclude each other", rivals[i][0], rivals[i][1]);
+            return ORW_FAILED;
+        }
+    }
+    for (size_t i = 0; i < ORW_COUNT(of_verify); i++) {
+        if (orw_options_get(&out->shared, of_verify[i]) && !orw_options_on(&out->shared, "verify")) {
+            orw_usage_error(run, out->command, "--%s needs --verify", of_verify[i]);
+            return ORW_FAILED;
+        }
+    }
+    return ORW_OK;
+}
+
+orw_status orw_parse_arguments(orw_arguments *out, orw_run *run, char *const *words, bool input_is_piped)
+{
+    parser p = {out, run, words};
+    *out = (orw_arguments){0};
+    if (*p.next && strcmp(*p.next, "help") == 0) {
+        ORW_PUSH(run->arena, &out->shared, (orw_option){"help", "true"});
+        p.next++;
+    }
+    if (*p.next && **p.next != '-') {
+        ORW_TRY(find_command(&p, *p.next++));
+    }
+    p.flags = orw_flags_of(run->arena, out->command);
+    ORW_TRY(parse_words(&p));
+    if (!out->command || orw_options_on(&out->shared, "help")) {
+        return ORW_OK;
+    }
+    out->rewrites = out->command->rewrite && (!out->command->report || orw_options_on(&out->own, "fix"));
+    ORW_TRY(check_combination(out, run));
+    return check_operands(out, run, input_is_piped);
+}

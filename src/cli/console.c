@@ -1,0 +1,124 @@
+/* The standard streams. */
+#include "cli/console.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double seconds_between_updates = 0.25;
+
+static int write_stream(void *context, const char *data, size_t size)
+{
+    orw_stream *stream = context;
+    stream->is_used = true;
+    return orw_write_all(stream->descriptor, data, size);
+}
+
+static bool is_capable_terminal(int descriptor)
+{
+    const char *terminal = getenv("TERM");
+    return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static void open_stream(orw_stream *stream, orw_arena *arena, int descriptor)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    *stream = (orw_stream){
+        .buffer = {.arena = arena, .sink = write_stream, .context = stream},
+        .descriptor = descriptor,
+        .is_terminal = isatty(descriptor),
+        .colour = is_capable_terminal(descriptor) && !(no_colour && *no_colour),
+    };
+}
+
+/* A file that we open must not take the number of a closed stream, or our messages would land in it. */
+static void fill_closed_streams(void)
+{
+    int spare = 0;
+    while (spare >= 0 && spare <= STDERR_FILENO) {
+        spare = open("/dev/null", O_RDONLY);
+    }
+    if (spare >= 0) {
+        close(spare);
+    }
+}
+
+static double seconds_now(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void orw_console_open(orw_console *console, orw_arena *arena)
+{
+    /* As errors of write(), these let us clean up and say what happened. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    fill_closed_streams();
+    struct stat input;
+    *console = (orw_console){
+        .input_is_piped = fstat(STDIN_FILENO, &input) == 0 && !S_ISCHR(input.st_mode),
+        .shown_at = seconds_now(),
+    };
+    open_stream(&console->out, arena, STDOUT_FILENO);
+    open_stream(&console->err, arena, STDERR_FILENO);
+}
+
+static int spool_input(orw_arena *arena)
+{
+    char piece[64 << 10];
+    orw_file *copy = NULL;
+    int error = orw_file_temporary(&copy, arena);
+    for (ssize_t got; !error && (got = read(STDIN_FILENO, piece, sizeof piece)) != 0;) {
+        if (got > 0) {
+            error = orw_write_all(copy->descriptor, piece, (size_t)got);
+        } else if (errno != EINTR) {
+            error = errno;
+        }
+    }
+    if (!error && (lseek(copy->descriptor, 0, SEEK_SET) != 0 || dup2(copy->descriptor, STDIN_FILENO) < 0)) {
+        error = errno;
+    }
+    return error;
+}
+
+orw_status orw_console_keep_input(orw_arena *arena, orw_diags *diags)
+{
+    struct stat input;
+    int error = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? 0 : spool_input(arena);
+    if (error) {
+        orw_diag *diag =
+            orw_error(diags, "cannot-read", "<stdin>", "cannot be copied to a temporary file: %s", strerror(error));
+        orw_diag_help(diag, "name the model as a file, or set TMPDIR to a folder with room");
+        return ORW_FAILED;
+    }
+    return ORW_OK;
+}
+
+void orw_console_clear_progress(orw_console *console)
+{
+    if (console->is_shown) {
+        fputs("\r\x1b[K", stderr);
+        console->is_shown = false;
+    }
+}
+
+void orw_console_progress(void *context, const char *work, uint64_t done, uint64_t total)
+{
+    orw_console *console = context;
+    if (done >= total) {
+        orw_console_clear_progress(console);
+    } else if (seconds_now() - console->shown_at >= seconds_between_updates && is_capable_terminal(STDERR_FILENO)) {
+        fprintf(stderr, "\r%s %d%%\x1b[K", work, (int)(100 * (double)done / (double)total));
+        console->shown_at = seconds_now();
+        console->is_shown = true;
+    }
+}

@@ -1,0 +1,71 @@
+/* The flags that commands share. */
+#include "pipeline/flags.h"
+#include "cli/arguments.h"
+
+const orw_flag_group orw_rewriting_flags = {
+    "Flags of every rewriting command",
+    (const orw_flag[]){
+        {"output", 'o', "FILE", "write here, not to MODEL.rw.onnx; - is standard output"},
+        {"in-place", 'i', NULL, "replace the input"},
+        {"dry-run", 0, NULL, "do everything but write"},
+        {"diff", 0, NULL, "show what changed"},
+        {"explain", 0, NULL, "say why rules did not fire"},
+        {"verify", 0, NULL, "write only if ONNX Runtime gives the same results before and after"},
+        {"rtol", 0, "NUMBER", "the relative tolerance of --verify"},
+        {"atol", 0, "NUMBER", "the absolute tolerance of --verify"},
+        {"dim", 0, "NAME=N", "the size that --verify gives a symbolic dimension", true},
+        {"ops-library", 0, "FILE", "a library of custom operators that --verify loads", true},
+        {"force", 0, NULL, "write the result even if it is invalid"},
+        {"external-data", 0, NULL, "put the weights in a side file"},
+        {"embed-data", 0, NULL, "put the weights inside the model"},
+        {0},
+    },
+};
+
+const orw_flag_group orw_reporting_flags = {
+    "Flags of every reporting command",
+    (const orw_flag[]){
+        {"format", 0, "text|json|github", "write for people, for programs or for GitHub Actions"},
+        {0},
+    },
+};
+
+const orw_flag_group orw_general_flags = {
+    "Flags of every command",
+    (const orw_flag[]){
+        {"quiet", 'q', NULL, "leave out the notes on what was done"},
+        {"help", 'h', NULL, "show the help"},
+        {0},
+    },
+};
+
+const orw_flag_group orw_program_flags = {
+    "Flags without a command",
+    (const orw_flag[]){
+        {"help", 'h', NULL, "list the commands"},
+        {"version", 'V', NULL, "show the version, and the ONNX release that it knows"},
+        {"generate", 0, "man|markdown|bash|zsh|fish", "print the manual, or a shell's completions"},
+        {0},
+    },
+};
+
+static void add_flags(orw_arena *arena, orw_flag_list *list, const orw_flag *flags, const orw_flag *hiding)
+{
+    for (const orw_flag *flag = flags; flag && flag->name; flag++) {
+        if (!orw_flag_find(hiding, flag->name)) {
+            ORW_PUSH(arena, list, flag);
+        }
+    }
+}
+
+orw_flag_list orw_flags_of(orw_arena *arena, const orw_command *command)
+{
+    orw_flag_list list = {0};
+    add_flags(arena, &list, command ? command->flags : orw_program_flags.flags, NULL);
+    if (command) {
+        add_flags(arena, &list, command->rewrite ? orw_rewriting_flags.flags : NULL, command->flags);
+        add_flags(arena, &list, command->report ? orw_reporting_flags.flags : NULL, command->flags);
+        add_flags(arena, &list, orw_general_flags.flags, command->flags);
+    }
+    return list;
+}

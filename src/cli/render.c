@@ -1,0 +1,204 @@
+/* Rendering diagnostics. */
+#include "cli/render.h"
+
+#include "base/escape.h"
+
+#include <string.h>
+
+#define BOLD "\x1b[1m"
+#define CYAN "\x1b[36m"
+
+static const struct {
+    const char *name, *github, *colour;
+} severities[] = {
+    [ORW_NOTE] = {"note", "notice", BOLD},
+    [ORW_WARNING] = {"warning", "warning", "\x1b[1;33m"},
+    [ORW_ERROR] = {"error", "error", "\x1b[1;31m"},
+};
+
+static void put_styled(orw_buffer *out, const char *style, const char *text, bool colour)
+{
+    orw_buffer_put(out, colour ? style : "");
+    orw_put_visible(out, text);
+    orw_buffer_put(out, colour ? "\x1b[0m" : "");
+}
+
+/* The place is the subject of a problem, and the heading of a note. */
+static void put_statement(orw_buffer *out, const orw_diag *diag)
+{
+    if (diag->place) {
+        orw_put_visible(out, diag->place);
+        orw_buffer_put(out, diag->severity == ORW_NOTE ? ": " : " ");
+    }
+    orw_put_visible(out, diag->message);
+    if (diag->repeats > 0) {
+        orw_buffer_printf(out, " (and %zu more like it)", diag->repeats);
+    }
+}
+
+static void put_heading(orw_buffer *out, const orw_diag *diag, bool colour)
+{
+    const char *style = severities[diag->severity].colour;
+    const char *name = severities[diag->severity].name;
+    if (diag->severity != ORW_NOTE) {
+        put_styled(out, style, diag->code ? orw_format(out->arena, "%s[%s]", name, diag->code) : name, colour);
+        orw_buffer_put(out, ": ");
+    } else if (diag->code) {
+        put_styled(out, style, diag->code, colour);
+        orw_buffer_put(out, "  ");
+    }
+    if (diag->file) {
+        orw_put_visible(out, diag->file);
+        if (diag->line > 0) {
+            orw_buffer_printf(out, ":%zu:%zu", diag->line, diag->column);
+        }
+        orw_buffer_put(out, ": ");
+    }
+}
+
+/* The cells that a terminal gives a character, near enough: combining marks take none, and East Asian scripts two. */
+static int cells_of(uint32_t code)
+{
+    static const uint32_t wide[][2] = {{0x1100, 0x115f}, {0x2e80, 0xa4cf},   {0xac00, 0xd7a3},  {0xf900, 0xfaff},
+                                       {0xff01, 0xff60}, {0x1f300, 0x1faff}, {0x20000, 0x3fffd}};
+    for (size_t i = 0; i < ORW_COUNT(wide); i++) {
+        if (code >= wide[i][0] && code <= wide[i][1]) {
+            return 2;
+        }
+    }
+    return code < 0x300 || code > 0x36f;
+}
+
+/* The cells that the characters before `column` take once they are escaped. */
+static int caret_indent(orw_arena *arena, const char *line, size_t column)
+{
+    size_t size = 0;
+    for (size_t passed = 1; line[size] && passed < column; passed++) {
+        do {
+            size++;
+        } while (((unsigned char)line[size] & 0xc0) == 0x80);
+    }
+    orw_buffer shown = {.arena = arena};
+    orw_put_visible(&shown, orw_strndup(arena, line, size));
+    int cells = 0;
+    for (size_t i = 0; i < shown.size;) {
+        uint32_t code = 0;
+        i += orw_utf8_decode(shown.data + i, shown.size - i, &code);
+        cells += cells_of(code);
+    }
+    return cells;
+}
+
+static void put_excerpt(orw_buffer *out, const orw_diag *diag, bool colour)
+{
+    char *line = orw_strdup(out->arena, diag->excerpt);
+    for (char *tab = line; (tab = strchr(tab, '\t')) != NULL;) {
+        *tab = ' ';
+    }
+    const char *number = orw_format(out->arena, "%5zu", diag->line);
+    orw_buffer_printf(out, "%s | ", number);
+    orw_put_visible(out, line);
+    orw_buffer_printf(out, "\n%*s | %*s", (int)strlen(number), "", caret_indent(out->arena, line, diag->column), "");
+    put_styled(out, severities[diag->severity].colour, "^", colour);
+    orw_buffer_put(out, "\n");
+}
+
+static void put_text(orw_buffer *out, const orw_diag *diag, bool colour)
+{
+    put_heading(out, diag, colour);
+    put_statement(out, diag);
+    orw_buffer_put(out, "\n");
+    if (diag->excerpt) {
+        put_excerpt(out, diag, colour);
+    }
+    if (diag->help) {
+        put_styled(out, CYAN, "  help: ", colour);
+        orw_put_visible(out, diag->help);
+        orw_buffer_put(out, "\n");
+    }
+}
+
+void orw_render_text(orw_buffer *out, const orw_diags *diags, orw_severity least, bool colour)
+{
+    for (size_t i = 0; i < diags->list.count; i++) {
+        if (diags->list.items[i]->severity >= least) {
+            put_text(out, diags->list.items[i], colour);
+        }
+    }
+}
+
+static void put_json(orw_buffer *out, const orw_diag *diag)
+{
+    const char *const texts[][2] = {
+        {"code", diag->code},       {"file", diag->file}, {"place", diag->place},
+        {"message", diag->message}, {"help", diag->help},
+    };
+    orw_buffer_printf(out, "{\"severity\": \"%s\"", severities[diag->severity].name);
+    for (size_t i = 0; i < ORW_COUNT(texts); i++) {
+        orw_buffer_printf(out, ", \"%s\": ", texts[i][0]);
+        orw_put_json(out, texts[i][1]);
+    }
+    if (diag->line > 0) {
+        orw_buffer_printf(out, ", \"line\": %zu, \"column\": %zu", diag->line, diag->column);
+    } else {
+        orw_buffer_put(out, ", \"line\": null, \"column\": null");
+    }
+    orw_buffer_printf(out, ", \"repeats\": %zu}", diag->repeats);
+}
+
+void orw_render_json(orw_buffer *out, const orw_diags *diags, orw_severity least)
+{
+    bool any = false;
+    orw_buffer_printf(out, "{\"errors\": %zu, \"warnings\": %zu, \"diagnostics\": [", diags->errors, diags->warnings);
+    for (size_t i = 0; i < diags->list.count; i++) {
+        if (diags->list.items[i]->severity >= least) {
+            orw_buffer_put(out, any ? ",\n  " : "\n  ");
+            put_json(out, diags->list.items[i]);
+            any = true;
+        }
+    }
+    orw_buffer_put(out, any ? "\n]}\n" : "]}\n");
+}
+
+/* Percent-encodes the characters that would end this part of a workflow command. */
+static void put_encoded(orw_buffer *out, const char *text, const char *special)
+{
+    orw_buffer shown = {.arena = out->arena};
+    orw_put_visible(&shown, text);
+    for (const char *next = orw_buffer_text(&shown); *next; next++) {
+        orw_buffer_printf(out, strchr(special, *next) ? "%%%02X" : "%c", *next);
+    }
+}
+
+static void put_annotation(orw_buffer *out, const orw_diag *diag)
+{
+    orw_buffer_printf(out, "::%s ", severities[diag->severity].github);
+    if (diag->file) {
+        orw_buffer_put(out, "file=");
+        put_encoded(out, diag->file, "%:,");
+        orw_buffer_put(out, ",");
+    }
+    if (diag->line > 0) {
+        orw_buffer_printf(out, "line=%zu,col=%zu,", diag->line, diag->column);
+    }
+    orw_buffer_put(out, "title=");
+    put_encoded(out, diag->code ? diag->code : "onnxrw", "%:,");
+    orw_buffer_put(out, "::");
+    orw_buffer statement = {.arena = out->arena};
+    put_statement(&statement, diag);
+    put_encoded(out, orw_buffer_text(&statement), "%");
+    if (diag->help) {
+        orw_buffer_put(out, "%0Ahelp: ");
+        put_encoded(out, diag->help, "%");
+    }
+    orw_buffer_put(out, "\n");
+}
+
+void orw_render_github(orw_buffer *out, const orw_diags *diags, orw_severity least)
+{
+    for (size_t i = 0; i < diags->list.count; i++) {
+        if (diags->list.items[i]->severity >= least) {
+            put_annotation(out, diags->list.items[i]);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+/* Loading and saving models, in the protobuf encoding or in the text syntax. */
+#include "pipeline/files.h"
+
+#include "text/text.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LARGEST_TEXT = INT32_MAX
+};
+
+bool orw_is_text_path(const char *path)
+{
+    return orw_has_suffix(path, ".onnxtxt");
+}
+
+bool orw_is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+                                 first.st_ino == second.st_ino);
+}
+
+/* Text opens with a comment or with "<key:", and neither is valid protobuf. A pipe cannot be peeked at. */
+static bool input_is_text(void)
+{
+    static const char blank[] = " \t\r\n";
+    char start[256] = {0};
+    if (pread(STDIN_FILENO, start, sizeof start - 1, lseek(STDIN_FILENO, 0, SEEK_CUR)) <= 0) {
+        return false;
+    }
+    const char *next = start + strspn(start, blank);
+    return *next == '#' || (*next == '<' && next[1 + strspn(next + 1, " \t\r\nabcdefghijklmnopqrstuvwxyz_")] == ':');
+}
+
+/* Leaves the position where it is, so that the model can be loaded again. */
+static int read_input(orw_bytes *out, orw_arena *arena)
+{
+    orw_file input = {.descriptor = STDIN_FILENO};
+    off_t start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    if (fstat(STDIN_FILENO, &input.state) != 0) {
+        return errno;
+    }
+    if (input.state.st_size - start > LARGEST_TEXT) {
+        return EFBIG;
+    }
+    size_t size = (size_t)(input.state.st_size - start);
+    char *data = orw_alloc(arena, size + 1, 1);
+    *out = (orw_bytes){data, size};
+    return orw_file_read(&input, (uint64_t)start, data, size);
+}
+
+static orw_status load_text(orw_model **out, orw_run *run, const char *path)
+{
+    bool is_input = strcmp(path, "-") == 0;
+    orw_text text = {.file = is_input ? "<stdin>" : path};
+    int error =
+        is_input ? read_input(&text.content, run->arena) : orw_read_all(&text.content, run->arena, path, LARGEST_TEXT);
+    if (error) {
+        orw_error(run->diags, "cannot-read", text.file, "cannot be read: %s", strerror(error));
+        return ORW_FAILED;
+    }
+    return orw_parse_model(out, run->arena, &text, 0, run->diags);
+}
+
+orw_status orw_load_model(orw_model **out, orw_run *run, const char *path)
+{
+    *out = NULL;
+    if (strcmp(path, "-") == 0 ? input_is_text() : orw_is_text_path(path)) {
+        return load_text(out, run, path);
+    }
+    return orw_read_binary(out, run->arena, path, run->diags);
+}
+
+typedef struct saving {
+    orw_run *run;
+    orw_model *model;
+    const char *path;
+    orw_data_placement placement;
+    size_t next_side_file;
+} saving;
+
+static orw_status save_rest(saving *save);
+
+static orw_status produce_text(orw_buffer *out, void *context)
+{
+    const saving *save = context;
+    return orw_print_model(out, save->model, ORW_PRINT_EXACT, save->run->diags);
+}
+
+/* Saves the rest while this file is still a temporary one, so that they all land or none does. */
+static orw_status produce_side_file(orw_buffer *out, void *context)
+{
+    saving *save = context;
+    orw_bytes content = save->run->side_files.items[save->next_side_file++].content;
+    orw_buffer_add(out, content.data, content.size);
+    return orw_buffer_flush(out) ? ORW_OK /* the writer reports the buffer's error */ : save_rest(save);
+}
+
+static orw_status save_rest(saving *save)
+{
+    orw_run *run = save->run;
+    if (save->next_side_file < run->side_files.count) {
+        const char *path = run->side_files.items[save->next_side_file].path;
+        return orw_write_file(run->arena, path, produce_side_file, save, run->diags);
+    }
+    if (!save->path) {
+        return ORW_OK;
+    }
+    if (orw_is_text_path(save->path)) {
+        return orw_write_file(run->arena, save->path, produce_text, save, run->diags);
+    }
+    return orw_write_binary(save->model, save->path, save->placement, run->diags);
+}
+
+orw_status orw_save_model(orw_run *run, orw_model *model, const char *path, orw_data_placement placement)
+{
+    for (size_t i = 0; i < run->side_files.count; i++) {
+        const char *side = run->side_files.items[i].path;
+        if (orw_is_same_file(side, model->path) || (path && orw_is_same_file(side, path))) {
+            orw_diag_help(orw_error(run->diags, "file-clash", side, "would be written over the model"),
+                          "give that file a name of its own");
+            return ORW_FAILED;
+        }
+    }
+    if (path && orw_is_text_path(path) && placement == ORW_DATA_EXTERNAL) {
+        orw_diag_help(orw_error(run->diags, "text-with-external-data", path, "is text, so it cannot get a side file"),
+                      "end its name in .onnx");
+        return ORW_FAILED;
+    }
+    return save_rest(&(saving){run, model, path, placement, 0});
+}

@@ -1,0 +1,35 @@
+# What tools/run, tools/test and tools/lint share. They source it from the top of the checkout.
+
+build=${ONNXRW_BUILD:-build}
+PATH=$PWD/.venv/bin:$PATH
+
+install_build_tools() {
+    tools/install-packages gcc libc6-dev meson ninja-build pkgconf python3 libprotobuf-c-dev protobuf-c-compiler \
+        libyaml-dev "$@"
+}
+
+install_python_tools() {
+    cmp -s tests/requirements.txt .venv/requirements.txt && return
+    echo "Installing into .venv with pip:" $(grep -v '^#' tests/requirements.txt) >&2
+    tools/install-packages python3-venv
+    python3 -m venv .venv
+    .venv/bin/pip install --quiet --disable-pip-version-check --requirement tests/requirements.txt
+    cp tests/requirements.txt .venv/requirements.txt
+}
+
+# The arguments are options for meson.
+configure() {
+    if [ -f "$build/build.ninja" ]; then
+        meson setup --reconfigure "$build" "$@"
+    else
+        meson setup "$build" "$@"
+    fi
+}
+
+# Shows what a command printed only if it fails.
+quietly() {
+    log=$("$@" 2>&1 </dev/null) || {
+        printf '%s\n' "$log" >&2
+        exit 2
+    }
+}
