@@ -1,7 +1,9 @@
 /* Inferring element types and shapes into `value->type`. Unknown is an acceptable answer; wrong is not.
  *
  * Inference never edits the model and accepts invalid ones. In a function body it finds only what holds for every
- * possible call. */
+ * possible call. Declarations fill in what it cannot find; where one contradicts it, `value->type` is what it found.
+ *
+ * A size that has no name in the file gets an internal symbol, so that orw_dim_same() sees where it recurs. */
 #ifndef ORW_INFER_INFER_H
 #define ORW_INFER_INFER_H
 
@@ -14,8 +16,17 @@ void orw_infer_model(orw_model *model);
  * read at orw_node_opset(). Allocates in `node->graph->arena`. */
 void orw_infer_node(orw_node *node);
 
+/* Why the node, as last inferred, certainly cannot run, or NULL. The node is the subject: "cannot broadcast ...".
+ * In a subgraph that may be harmless, as exporters write branches that the shapes at hand never take. */
+const char *orw_infer_fault(const orw_node *node);
+
+/* The type without internal symbols, which is how an inferred type must be written or shown. Accepts NULL. */
+const orw_type *orw_type_public(orw_arena *arena, const orw_type *type);
+/* Whether no value can have both types: they differ in kind, element type, rank or a known size. */
+bool orw_types_conflict(const orw_type *a, const orw_type *b);
+
 /* What is known of each element of an integer tensor of rank 0 or 1, such as a constant or a result of Shape, Gather
- * and Concat. An element is a number (which may be negative), a symbol, or unknown. */
+ * and Concat. An element is a number (which may be negative), a symbol (which never is), or unknown. */
 typedef struct orw_element {
     enum {
         ORW_ELEMENT_UNKNOWN,
@@ -26,7 +37,7 @@ typedef struct orw_element {
     const char *symbol;
 } orw_element;
 
-/* NULL if not even their count is known. */
+/* NULL if not even their count is known, or if there are over 128. Booleans count as 0 and 1. */
 const orw_element *orw_value_elements(orw_arena *arena, orw_value *value, size_t *count);
 
 #endif

@@ -53,6 +53,7 @@ struct orw_model {
 
     uint64_t edits;            /* grows with every change */
     uint64_t inferred_at;      /* `edits` when infer/ last ran; 0 if it has not */
+    uint64_t internal_symbols; /* how many infer/ has made up */
     struct orw_source *source; /* private to io/ */
 
     /* Private to ir/. */

@@ -87,7 +87,8 @@ static void put_tensor_type(orw_buffer *out, const orw_type *type)
         if (type->dims[i].size >= 0) {
             orw_buffer_printf(out, "%" PRId64, type->dims[i].size);
         } else {
-            orw_buffer_put(out, type->dims[i].symbol ? type->dims[i].symbol : "?");
+            const char *symbol = type->dims[i].symbol;
+            orw_buffer_put(out, symbol && *symbol != ORW_INTERNAL_SYMBOL ? symbol : "?");
         }
     }
     if (type->rank != 0) {

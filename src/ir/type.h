@@ -9,6 +9,9 @@ enum {
     ORW_UNKNOWN = -1
 };
 
+/* Starts a symbol that inference made up, which is never shown or written. No UTF-8 text has this byte. */
+#define ORW_INTERNAL_SYMBOL '\xff'
+
 typedef struct orw_dim {
     int64_t size;       /* negative if not a known number */
     const char *symbol; /* or NULL. Equal symbols are equal sizes */

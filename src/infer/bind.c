@@ -1,0 +1,107 @@
+/* Storing a result in a value: merging its declarations, naming its unknown sizes, and sharing memory. */
+#include "infer/engine.h"
+
+enum {
+    SHARED_INPUTS = 3 /* how many of a node's inputs may lend their type */
+};
+
+static orw_trust trust_in(const orw_declaration *declaration, const orw_value *value)
+{
+    const orw_graph *graph = declaration->graph;
+    bool is_main = graph == graph->model->graph;
+    if (graph->function) {
+        return ORW_TRUST_ELEMENT_TYPE; /* exporters record the shapes of one call */
+    }
+    if (declaration->role == ORW_DECLARES_INPUT && is_main) {
+        return ORW_TRUST_INTERFACE;
+    }
+    if (value->is_input) {
+        return ORW_TRUST_ELEMENT_TYPE; /* the caller decides, and in a loop anew for each turn */
+    }
+    /* Symbols on inner values are too often reused, so they count only where there is nothing else to go by. */
+    const orw_node *producer = value->producer;
+    bool is_foreign = producer && !orw_node_schema(producer) && !orw_node_callee(producer);
+    return is_foreign && is_main && declaration->role == ORW_DECLARES_INFO ? ORW_TRUST_GIVEN_NAMES
+                                                                           : ORW_TRUST_POSITIVE_SIZES;
+}
+
+static bool is_complete(const orw_type *type)
+{
+    bool complete = orw_type_dtype(type) && type->rank >= 0;
+    for (int i = 0; complete && i < type->rank; i++) {
+        complete = type->dims[i].size >= 0 || type->dims[i].symbol;
+    }
+    return complete;
+}
+
+/* What a subgraph declares about an outer value holds only when that subgraph runs. */
+static const orw_type *with_declarations(orw_arena *arena, const orw_value *value, const orw_type *type)
+{
+    for (const orw_declaration *each = value->declarations; each; each = each->sibling) {
+        if (each->graph == value->graph) {
+            type = orw_type_fill(arena, type, orw_type_believed(arena, each->type, trust_in(each, value)));
+        }
+    }
+    return type;
+}
+
+static const orw_type *with_symbols(orw_arena *arena, orw_model *model, const orw_type *type)
+{
+    orw_type *named = orw_type_tensor(arena, type->dtype, type->rank);
+    for (int i = 0; i < type->rank; i++) {
+        named->dims[i] = type->dims[i];
+        if (named->dims[i].size < 0 && !named->dims[i].symbol) {
+            named->dims[i].symbol = orw_symbol_new(arena, model);
+        }
+    }
+    return named;
+}
+
+static const orw_type *keep_type(orw_arena *arena, const orw_value *value, const orw_type *type)
+{
+    if (!type || (type->kind == ORW_TYPE_TENSOR && !type->dtype && type->rank < 0)) {
+        return NULL;
+    }
+    for (size_t i = 0; value->producer && i < value->producer->input_count && i < SHARED_INPUTS; i++) {
+        const orw_value *input = value->producer->inputs[i].value;
+        if (input && orw_type_equal(input->type, type)) {
+            return input->type;
+        }
+    }
+    return orw_type_equal(value->type, type) ? value->type : orw_type_copy(arena, type);
+}
+
+static const orw_facts *keep_facts(orw_arena *arena, const orw_facts *facts)
+{
+    if (facts->elements.count < 0 && !facts->constant && !facts->fault && !facts->is_omitted) {
+        return NULL;
+    }
+    orw_facts *kept = orw_copy(arena, facts, sizeof *facts);
+    kept->elements = orw_list_join(arena, facts->elements, (orw_list){0});
+    for (int i = 0; i < kept->elements.count; i++) {
+        kept->elements.items[i].symbol = orw_strdup(arena, kept->elements.items[i].symbol);
+    }
+    kept->constant = facts->constant ? orw_tensor_copy(arena, facts->constant) : NULL;
+    kept->fault = orw_strdup(arena, facts->fault);
+    return kept;
+}
+
+void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_result result)
+{
+    orw_frame *frame = engine->frame;
+    const orw_type *type = result.type;
+    if (!is_complete(type)) {
+        type = with_declarations(scratch, value, type);
+        /* A body's own types get no symbols, or two inlined copies of it would seem to share their sizes. */
+        if (orw_type_rank(type) > 0 && (frame || !value->graph->function)) {
+            type = with_symbols(scratch, value->graph->model, type);
+        }
+    }
+    if (frame) {
+        ORW_PUSH(frame->arena, &frame->saved, (orw_saved_value){value, value->type, value->facts});
+    }
+    orw_arena *arena = frame ? frame->arena : value->graph->arena;
+    value->type = keep_type(arena, value, type);
+    value->facts = keep_facts(arena, &result.facts);
+    engine->budget--;
+}

@@ -1,0 +1,42 @@
+/* One run of inference, for the parts that walk into subgraphs and functions. Private to infer/. */
+#ifndef ORW_INFER_ENGINE_H
+#define ORW_INFER_ENGINE_H
+
+#include "infer/site.h"
+
+/* What a value held before a call borrowed it. */
+typedef struct orw_saved_value {
+    orw_value *value;
+    const orw_type *type;
+    const orw_facts *facts;
+} orw_saved_value;
+
+/* A call that is being followed. The body's values hold this call's results until it ends. */
+typedef struct orw_frame {
+    const orw_node *call;
+    const orw_function *function;
+    struct orw_frame *outer;
+    orw_arena *arena;
+    ORW_VEC(orw_saved_value) saved;
+} orw_frame;
+
+typedef struct orw_engine {
+    orw_frame *frame;                   /* NULL outside calls */
+    int64_t budget;                     /* once it is spent, no call is followed and no loop is tried twice */
+    int depth;                          /* of graphs and calls */
+    bool is_unreachable;                /* in a branch that is never taken, where nothing is a fault */
+    const struct orw_family **families; /* a cache by operator, or NULL */
+} orw_engine;
+
+orw_result orw_result_of(orw_arena *arena, orw_value *value);
+/* Whether it is a constant whose elements a family may want. Accepts NULL. */
+bool orw_tensor_is_small(const orw_tensor *tensor);
+
+/* Stores a copy of the result in the value, with the gaps filled from its declarations. */
+void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_result result);
+/* Infers a graph whose first inputs have the given types. */
+void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_result *inputs, size_t count);
+/* Infers the node's subgraphs from their declarations alone. */
+void orw_run_subgraphs(orw_site *site);
+
+#endif

@@ -1,0 +1,165 @@
+/* Walking nodes, graphs and calls. */
+#include "infer/engine.h"
+
+#include "infer/family.h"
+#include "ir/constant.h"
+#include "ir/walk.h"
+
+/* The budget counts the values that are read and written. */
+enum {
+    BUDGET_OF_MODEL = 600000,
+    BUDGET_PER_NODE = 30,
+    BUDGET_OF_LONE_NODE = 20000,
+    MAX_CALL_DEPTH = 64
+};
+
+static const orw_result nothing = {.facts.elements.count = ORW_UNKNOWN};
+
+static void follow_call(orw_site *site, const orw_function *function);
+
+static void store_results(orw_site *site)
+{
+    const orw_engine *engine = site->engine;
+    const char *fault = site->is_uncertain || engine->is_unreachable || engine->frame ? NULL : site->fault;
+    for (size_t i = 0; i < site->node->output_count; i++) {
+        orw_result result = site->results[i];
+        if (site->is_uncertain || site->fault) {
+            result = (orw_result){orw_type_believed(site->arena, result.type, ORW_TRUST_ELEMENT_TYPE), nothing.facts};
+        }
+        if (site->node->outputs[i]) {
+            result.facts.fault = fault;
+            orw_bind(site->engine, site->arena, site->node->outputs[i], result);
+        }
+    }
+}
+
+static void run_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
+{
+    orw_site site = {.engine = engine, .node = node, .schema = orw_node_schema(node), .arena = scratch};
+    site.results = ORW_ARRAY(scratch, orw_result, node->output_count + 1); /* there is always a first */
+    for (size_t i = 0; i <= node->output_count; i++) {
+        site.results[i] = nothing;
+    }
+    engine->budget -= 1 + (int64_t)node->input_count + node->output_count;
+    const orw_function *callee = site.schema ? NULL : orw_node_callee(node);
+    if (site.schema) {
+        orw_apply_family(&site);
+    } else if (callee) {
+        follow_call(&site, callee);
+    }
+    if (node->attribute_count && !(site.family && site.family->runs_subgraphs)) {
+        orw_run_subgraphs(&site);
+    }
+    store_results(&site);
+}
+
+/* An initializer that callers may override has only the type that its input declares. */
+static bool has_type_of_tensor(orw_value *value)
+{
+    return value->is_initializer && (!value->is_input || orw_value_constant(value));
+}
+
+void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_result *inputs, size_t count)
+{
+    orw_arena *arena = orw_arena_new(scratch);
+    engine->depth++;
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        orw_value *value = graph->inputs.items[i]->use.value;
+        if (value) {
+            orw_bind(engine, arena, value, i < count ? inputs[i] : nothing);
+        }
+    }
+    for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
+        if (has_type_of_tensor(value)) {
+            orw_bind(engine, arena, value, (orw_result){orw_tensor_type(arena, value->tensor), nothing.facts});
+            orw_arena_reset(arena);
+        }
+    }
+    for (orw_node *node = graph->first; node; node = node->next) {
+        run_node(engine, arena, node);
+        orw_arena_reset(arena);
+    }
+    engine->depth--;
+    orw_arena_free(arena);
+}
+
+void orw_run_subgraphs(orw_site *site)
+{
+    for (size_t i = 0; i < site->node->attribute_count; i++) {
+        orw_graph *const *graphs;
+        for (size_t k = 0, count = orw_attribute_graphs(&site->node->attributes[i], &graphs); k < count; k++) {
+            orw_run_graph(site->engine, site->arena, graphs[k], NULL, 0);
+        }
+    }
+}
+
+static bool is_recursive(const orw_site *site, const orw_function *function)
+{
+    for (const orw_frame *frame = site->engine->frame; frame; frame = frame->outer) {
+        if (frame->call->graph->function == function) {
+            return true;
+        }
+    }
+    return site->node->graph->function == function;
+}
+
+static void follow_call(orw_site *site, const orw_function *function)
+{
+    orw_engine *engine = site->engine;
+    if (engine->budget <= 0 || engine->depth > MAX_CALL_DEPTH || is_recursive(site, function)) {
+        return;
+    }
+    orw_graph *body = function->body;
+    orw_result *inputs = ORW_ARRAY(site->arena, orw_result, body->inputs.count);
+    for (size_t i = 0; i < body->inputs.count; i++) {
+        inputs[i] = orw_site_forward(site, i);
+        inputs[i].facts.is_omitted = !orw_site_input(site, i);
+    }
+    orw_frame frame = {.call = site->node, .function = function, .outer = engine->frame, .arena = site->arena};
+    engine->frame = &frame;
+    orw_run_graph(engine, site->arena, body, inputs, body->inputs.count);
+    for (size_t i = 0; i < body->outputs.count && i < site->node->output_count; i++) {
+        site->results[i] = orw_result_of(site->arena, body->outputs.items[i]->use.value);
+    }
+    while (frame.saved.count > 0) {
+        const orw_saved_value *saved = &frame.saved.items[--frame.saved.count];
+        saved->value->type = saved->type;
+        saved->value->facts = saved->facts;
+    }
+    engine->frame = frame.outer;
+}
+
+void orw_infer_model(orw_model *model)
+{
+    if (model->inferred_at == model->edits) {
+        return;
+    }
+    orw_arena *scratch = orw_arena_new(model->arena);
+    size_t operator_count;
+    orw_operators(&operator_count);
+    orw_engine engine = {.budget = BUDGET_OF_MODEL + BUDGET_PER_NODE * (int64_t)orw_model_node_count(model),
+                         .families = ORW_ARRAY(scratch, const orw_family *, operator_count)};
+    orw_run_graph(&engine, scratch, model->graph, NULL, 0);
+    for (orw_function *function = model->first_function; function; function = function->next) {
+        orw_run_graph(&engine, scratch, function->body, NULL, 0);
+    }
+    model->inferred_at = model->edits;
+    orw_arena_free(scratch);
+}
+
+void orw_infer_node(orw_node *node)
+{
+    orw_arena *scratch = orw_arena_new(node->graph->arena);
+    run_node(&(orw_engine){.budget = BUDGET_OF_LONE_NODE}, scratch, node);
+    orw_arena_free(scratch);
+}
+
+const char *orw_infer_fault(const orw_node *node)
+{
+    for (size_t i = 0; i < node->output_count; i++) {
+        if (node->outputs[i]) {
+            return node->outputs[i]->facts ? node->outputs[i]->facts->fault : NULL;
+        }
+    }
+    return NULL;
+}
