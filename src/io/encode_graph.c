@@ -72,7 +72,9 @@ static bool is_implied(const orw_message *message, const orw_attribute *attribut
     bool zero = (attribute->type == ORW_ATTRIBUTE_INT && attribute->i == 0) ||
                 (attribute->type == ORW_ATTRIBUTE_STRING && attribute->s.size == 0) ||
                 (attribute->type == ORW_ATTRIBUTE_FLOAT && attribute->f == 0 && !signbit(attribute->f));
-    return zero && message->has_original && !(message->present & (ATTRIBUTE_VALUES | ORW_BIT(ATTRIBUTE_REFERENCE)));
+    return zero && orw_message_had(message, ATTRIBUTE_TYPE) &&
+           message->original[ATTRIBUTE_TYPE].value == attribute->type &&
+           !(message->present & (ATTRIBUTE_VALUES | ORW_BIT(ATTRIBUTE_REFERENCE)));
 }
 
 static void put_attribute_content(orw_message *message, const orw_attribute *attribute)
@@ -128,7 +130,7 @@ static void encode_node(orw_message *outer, uint32_t number, const orw_node *nod
     for (size_t i = 0; i < node->attribute_count; i++) {
         encode_attribute(&message, NODE_ATTRIBUTE, &node->attributes[i]);
     }
-    orw_put_domain(&message, NODE_DOMAIN, node->domain);
+    orw_put_spelled_domain(&message, NODE_DOMAIN, node->domain);
     orw_put_optional_text(&message, NODE_OVERLOAD, node->overload);
     orw_message_close(&message);
 }
@@ -209,7 +211,7 @@ static void put_imports(orw_message *outer, uint32_t number, const orw_imports *
         orw_message message;
         orw_message_open(&message, outer, number, import->origin, (orw_layout){PAIR_FIELDS, 0});
         if (message.has_original) {
-            orw_put_domain(&message, PAIR_FIRST, import->domain);
+            orw_put_spelled_domain(&message, PAIR_FIRST, import->domain);
         } else {
             orw_put_text(&message, PAIR_FIRST, import->domain);
         }
@@ -262,7 +264,7 @@ static void encode_function(orw_message *outer, const orw_function *function)
     put_nodes(&message, FUNCTION_NODE, function->body);
     put_doc(&message, FUNCTION_DOC, function->doc_string);
     put_imports(&message, FUNCTION_IMPORT, &function->imports);
-    orw_put_domain(&message, FUNCTION_DOMAIN, function->domain);
+    orw_put_spelled_domain(&message, FUNCTION_DOMAIN, function->domain);
     put_parameters(&message, FUNCTION_DEFAULT, function);
     put_infos(&message, FUNCTION_INFO, function->body);
     orw_put_optional_text(&message, FUNCTION_OVERLOAD, function->overload);

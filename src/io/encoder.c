@@ -229,7 +229,7 @@ void orw_put_optional_text(orw_message *message, uint32_t number, const char *te
     }
 }
 
-void orw_put_domain(orw_message *message, uint32_t number, const char *domain)
+void orw_put_spelled_domain(orw_message *message, uint32_t number, const char *domain)
 {
     const char *label = orw_domain_label("");
     orw_origin original = orw_message_origin(message, number);

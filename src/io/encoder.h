@@ -69,7 +69,7 @@ void orw_put_ints(orw_message *message, uint32_t number, const int64_t *values, 
 /* Each leaves out a default value, unless the original spells it out. */
 void orw_put_optional_int(orw_message *message, uint32_t number, int64_t value);
 void orw_put_optional_text(orw_message *message, uint32_t number, const char *text);
-void orw_put_domain(orw_message *message, uint32_t number, const char *domain);
+void orw_put_spelled_domain(orw_message *message, uint32_t number, const char *domain);
 /* A message of two strings. */
 void orw_put_pair(orw_message *outer, uint32_t number, orw_origin origin, const char *key, const char *value);
 

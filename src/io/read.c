@@ -18,7 +18,7 @@ enum {
 /* An origin cannot describe more. Protobuf itself stops at half of this. */
 static const uint64_t largest_file = UINT32_MAX;
 
-static int spool(orw_file **out, orw_arena *arena, int descriptor)
+int orw_spool(orw_file **out, orw_arena *arena, int descriptor)
 {
     char *piece = orw_alloc(arena, SPOOL_PIECE, 1);
     int error = orw_file_temporary(out, arena);
@@ -62,7 +62,7 @@ static orw_status open_input(orw_file **out, orw_model *model, const char *path,
     if (S_ISREG((*out)->state.st_mode) && lseek((*out)->descriptor, 0, SEEK_CUR) == 0) {
         return ORW_OK;
     }
-    error = spool(out, model->arena, (*out)->descriptor);
+    error = orw_spool(out, model->arena, (*out)->descriptor);
     if (error) {
         orw_diag *diag = orw_error(diags, "cannot-read", model->path, "cannot copy the stream to a temporary file: %s",
                                    strerror(error));
