@@ -145,7 +145,7 @@ static void declare_type(orw_value *value)
     const orw_graph *graph = value->graph;
     bool may_declare = !graph->function || graph->parent || graph->model->ir_version >= FUNCTION_INFO_IR_VERSION;
     if (may_declare && !value->declarations && orw_type_dtype(value->type) != ORW_UNDEFINED) {
-        orw_graph_add_info(value->graph, value, orw_type_copy(graph->arena, value->type));
+        orw_graph_add_info(value->graph, value, orw_type_public(graph->arena, value->type));
     }
 }
 
@@ -271,7 +271,7 @@ static orw_status read_options(hooker *h)
     h->on_outputs = side && strcmp(side, "outputs") == 0;
     h->prefix = orw_format(h->arena, "op_%s_", function && *function ? function : "on_hook");
     if (side && !h->on_outputs && strcmp(side, "inputs") != 0) {
-        orw_diag_help(orw_error(h->call->run->diags, "bad-option", NULL, "a hook has no side '%s'", side),
+        orw_diag_help(orw_error(h->call->run->diags, "usage", NULL, "a hook has no side '%s'", side),
                       "use `inputs` or `outputs`");
         return ORW_FAILED;
     }

@@ -84,7 +84,7 @@ static void report(tapper *t, const orw_value *value, orw_severity severity, con
 
 static void add_output(tapper *t, orw_value *value)
 {
-    orw_graph_add_output(value->graph, value, orw_type_copy(value->graph->arena, value->type));
+    orw_graph_add_output(value->graph, value, orw_type_public(value->graph->arena, value->type));
     if (++t->tapped <= NOTED_TAPS) {
         orw_note(t->call->run->diags, t->call->rule, "%s: %s %s is now an output",
                  orw_node_path(t->arena, value->producer), orw_type_describe(t->arena, value->type), value->name);

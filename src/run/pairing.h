@@ -1,0 +1,31 @@
+/* Which inputs and outputs of two models correspond.
+ *
+ * They pair by name, or by position if each name is unknown to the other model. An input or output of one model may
+ * also be an inner value of the other, as after `tap` or `extract`. */
+#ifndef ORW_RUN_PAIRING_H
+#define ORW_RUN_PAIRING_H
+
+#include "run/inputs.h"
+
+typedef struct orw_pair {
+    const char *before, *after;
+} orw_pair;
+
+typedef ORW_VEC(orw_pair) orw_pairs;
+
+typedef struct orw_pairing {
+    orw_demands demands; /* the first model's, and then those that only the second has */
+    size_t shared_demands;
+    orw_pairs feeds; /* each input of the second, from an input or a result of the first, or from a later demand */
+    orw_pairs results;
+    orw_strings exposed_before, exposed_after;
+} orw_pairing;
+
+/* If `is_strict`, refuses a second model that cannot stand in for the first, and warns of other changes. */
+orw_status orw_pair_models(orw_pairing *out, orw_arena *arena, const orw_model *before, const orw_model *after,
+                           const orw_settings *settings, bool is_strict, orw_diags *diags);
+
+/* The inputs of the main graph and the outputs of its nodes, by name. */
+orw_map orw_values_by_name(orw_arena *arena, const orw_model *model);
+
+#endif

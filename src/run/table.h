@@ -1,0 +1,15 @@
+/* Tables of results, as aligned text or as a JSON list of objects. */
+#ifndef ORW_RUN_TABLE_H
+#define ORW_RUN_TABLE_H
+
+#include "base/buffer.h"
+#include "run/compare.h"
+
+/* With `json`, each writes one list and no newline after it. */
+void orw_put_data(orw_buffer *out, orw_arena *arena, const orw_data *data, bool json);
+void orw_put_differences(orw_buffer *out, orw_arena *arena, const orw_difference *differences, size_t count, bool json);
+
+/* The first tensor among the data that holds a NaN, or NULL. */
+const orw_datum *orw_first_with_nan(const orw_datum *data, size_t count);
+
+#endif
