@@ -16,6 +16,14 @@ static void check_structure(orw_checker *checker)
     }
 }
 
+/* Each step relies on those before it, and would only echo their problems. */
+static bool check_against(orw_checker *checker, const orw_node *node, const orw_schema *schema)
+{
+    return orw_check_signature(checker, node, schema) && orw_check_attribute_values(checker, node, schema) &&
+           orw_check_subgraphs(checker, node, schema) && orw_check_types(checker, node, schema) &&
+           orw_check_ranks(checker, node, schema);
+}
+
 static void check_node(orw_checker *checker, const orw_node *node)
 {
     const orw_function *callee = orw_node_callee(node);
@@ -27,9 +35,8 @@ static void check_node(orw_checker *checker, const orw_node *node)
     if (callee) {
         orw_check_call(checker, node, callee);
     }
-    if (schema && orw_check_signature(checker, node, schema) && orw_check_attribute_values(checker, node, schema) &&
-        orw_check_subgraphs(checker, node, schema)) {
-        orw_check_types(checker, node, schema);
+    if (callee || (schema && check_against(checker, node, schema))) {
+        orw_check_shapes(checker, node);
     }
 }
 

@@ -15,8 +15,6 @@ orw_status orw_check_model(orw_model *model, orw_diags *diags);
 /* The lowest IR version that has every feature in the model, with the name of the latest one in `feature`. */
 int64_t orw_needed_ir_version(const orw_model *model, const char **feature);
 
-/* Whether no value can have both types. */
-bool orw_types_contradict(const orw_type *a, const orw_type *b);
 /* Whether a value_info entry describes a name that nothing defines. */
 bool orw_info_is_stale(const orw_declaration *info);
 /* The nodes of one graph that have the name of an earlier one. */

@@ -69,6 +69,7 @@ void orw_check_stored_tensors(orw_checker *checker, const orw_graph *graph);
 /* Checks of one node. */
 void orw_check_attribute_forms(orw_checker *checker, const orw_node *node);
 void orw_check_attribute_tensors(orw_checker *checker, const orw_node *node);
+void orw_check_shapes(orw_checker *checker, const orw_node *node);
 void orw_check_not_empty(orw_checker *checker, const orw_node *node);
 void orw_check_reference_type(orw_checker *checker, const orw_node *node, const orw_attribute *attribute,
                               const orw_attribute *formal);
@@ -80,6 +81,7 @@ const orw_schema *orw_check_operator(orw_checker *checker, const orw_node *node,
 bool orw_check_signature(orw_checker *checker, const orw_node *node, const orw_schema *schema);
 bool orw_check_attribute_values(orw_checker *checker, const orw_node *node, const orw_schema *schema);
 bool orw_check_subgraphs(orw_checker *checker, const orw_node *node, const orw_schema *schema);
+bool orw_check_ranks(orw_checker *checker, const orw_node *node, const orw_schema *schema);
 bool orw_check_types(orw_checker *checker, const orw_node *node, const orw_schema *schema);
 
 /* Accepts NULL for the graph and for the text. */
@@ -90,8 +92,11 @@ bool orw_graph_is_missing(const orw_graph *graph);
 const char *orw_attribute_flaw(const orw_attribute *attribute);
 /* Whether `holder` was the last to have an attribute of this name. It is from now on. */
 bool orw_attribute_repeats(orw_checker *checker, const void *holder, const char *name);
-/* Like orw_types_contradict(), but shapes may differ. */
+/* Like orw_types_conflict(), but shapes may differ. */
 bool orw_element_types_differ(const orw_type *a, const orw_type *b);
+const char *orw_describe_range(orw_arena *arena, uint32_t least, uint32_t most);
+/* What it is for this node to be given shapes that it cannot take. */
+const orw_problem *orw_shape_problem(const orw_node *node);
 /* Names a type without its shape. */
 const char *orw_describe_elements(orw_arena *arena, const orw_type *type);
 /* Accepts NULL for the set. */

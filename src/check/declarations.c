@@ -2,6 +2,8 @@
  */
 #include "check/checker.h"
 
+#include "infer/infer.h"
+
 #include <string.h>
 
 static const orw_problem missing_type = {"missing-type", ORW_INVALID, "declare its element type and shape"};
@@ -73,11 +75,11 @@ static void check_agreement(orw_checker *checker, const orw_declaration *declara
 {
     const orw_value *value = declaration->use.value;
     const orw_type *actual = actual_type(checker->arena, declaration);
-    if (!orw_types_contradict(declaration->type, actual)) {
+    if (!orw_types_conflict(declaration->type, actual)) {
         return;
     }
     const char *declared = orw_type_describe(checker->arena, declaration->type);
-    const char *found = orw_type_describe(checker->arena, actual);
+    const char *found = orw_type_describe(checker->arena, orw_type_public(checker->arena, actual));
     const char *role = roles[declaration->role];
     orw_diag *diag = value->producer
                          ? orw_flag_node(checker, &contradiction, value->producer,

@@ -16,7 +16,7 @@ static const orw_problem call_arity = {"wrong-call-arity", ORW_UNSOUND,
                                        "remove the extra ones, or add them to the function"};
 static const orw_problem ignored = {"ignored-attribute", ORW_TOLERATED, "remove it; it has no effect"};
 
-static const char *describe_range(orw_arena *arena, uint32_t least, uint32_t most)
+const char *orw_describe_range(orw_arena *arena, uint32_t least, uint32_t most)
 {
     if (least == most || most >= INT32_MAX) {
         return orw_format(arena, "%s%" PRIu32, least == most ? "" : "at least ", least);
@@ -31,7 +31,8 @@ static bool check_count(orw_checker *checker, const orw_node *node, const char *
         return true;
     }
     orw_flag_node(checker, &arity, node, "has %" PRIu32 " %s%s, but %s has %s at opset %" PRId64, count, side,
-                  orw_plural(count), node->op_type, describe_range(checker->arena, least, most), orw_node_opset(node));
+                  orw_plural(count), node->op_type, orw_describe_range(checker->arena, least, most),
+                  orw_node_opset(node));
     return false;
 }
 

@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 
-static const orw_problem invalid = {"invalid-tensor", ORW_INVALID, "export the model again"};
+static const orw_problem invalid = {"bad-tensor", ORW_INVALID, "export the model again"};
 static const orw_problem wrong_size = {"wrong-tensor-size", ORW_INVALID,
                                        "correct its type or dimensions, or export the model again"};
-static const orw_problem bad_sparse = {"invalid-sparse-tensor", ORW_INVALID,
+static const orw_problem bad_sparse = {"bad-sparse-tensor", ORW_INVALID,
                                        "store N values, and their N or N x rank int64 indices in rising order"};
 static const orw_problem linked = {"linked-side-file", ORW_TOLERATED,
                                    "onnx.load refuses links; `onnxrw convert` into another folder writes a plain file"};
@@ -60,8 +60,9 @@ static void check_dense(const holder *at, const orw_tensor *tensor)
 {
     orw_arena *arena = at->checker->arena;
     if (tensor->fault) {
-        orw_problem fault = {tensor->fault->code, ORW_INVALID, tensor->fault->help};
-        flag(at, &fault, orw_format(arena, ", which %s", tensor->fault->message));
+        orw_problem fault = {tensor->fault->code, ORW_INVALID,
+                             tensor->fault->help ? tensor->fault->help : invalid.help};
+        flag(at, &fault, orw_format(arena, " that %s", tensor->fault->message));
     } else if (orw_dtype_of(tensor->dtype) == orw_dtype_of(ORW_UNDEFINED)) {
         flag(at, &invalid, orw_format(arena, " of element type %d, which does not exist", (int)tensor->dtype));
     } else if (orw_tensor_bytes(tensor) < 0) {

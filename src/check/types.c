@@ -1,43 +1,31 @@
 /* Checks the types of a node's values against its operator. */
 #include "check/checker.h"
 
+#include "infer/infer.h"
+
 #include <inttypes.h>
 
 static const orw_problem wrong_type = {"wrong-type", ORW_INVALID, NULL};
 static const orw_problem mismatch = {"type-mismatch", ORW_INVALID, NULL};
+static const orw_problem wrong_shape = {"shape-mismatch", ORW_INVALID,
+                                        "correct its attributes, or the shapes that reach it"};
+static const orw_problem broken_branch = {"branch-cannot-run", ORW_TOLERATED,
+                                          "this is harmless if the branch is never taken"};
 
-static bool differ(const orw_type *a, const orw_type *b, bool with_shapes)
+bool orw_element_types_differ(const orw_type *a, const orw_type *b)
 {
     for (; a && b && a != b; a = a->element, b = b->element) {
         if (a->kind != b->kind || (a->dtype && b->dtype && a->dtype != b->dtype)) {
-            return true;
-        }
-        for (int i = 0; with_shapes && a->rank == b->rank && i < a->rank; i++) {
-            if (a->dims[i].size >= 0 && b->dims[i].size >= 0 && a->dims[i].size != b->dims[i].size) {
-                return true;
-            }
-        }
-        if (with_shapes && a->rank >= 0 && b->rank >= 0 && a->rank != b->rank) {
             return true;
         }
     }
     return false;
 }
 
-bool orw_types_contradict(const orw_type *a, const orw_type *b)
-{
-    return differ(a, b, true);
-}
-
-bool orw_element_types_differ(const orw_type *a, const orw_type *b)
-{
-    return differ(a, b, false);
-}
-
 const char *orw_describe_elements(orw_arena *arena, const orw_type *type)
 {
     return type->kind == ORW_TYPE_TENSOR ? (type->dtype ? orw_dtype_name(type->dtype) : "a tensor")
-                                         : orw_type_describe(arena, type);
+                                         : orw_type_describe(arena, orw_type_public(arena, type));
 }
 
 static const char *describe_set(orw_arena *arena, const orw_type_set *set)
@@ -122,4 +110,29 @@ bool orw_check_types(orw_checker *checker, const orw_node *node, const orw_schem
         fine = check_value(&b, node->outputs[i], orw_schema_output(schema, i), "output");
     }
     return fine;
+}
+
+/* Exporters guard code by a test of shapes, and write both branches even where one cannot work. */
+static bool is_guarded(const orw_node *node)
+{
+    for (node = node->graph->parent; node; node = node->graph->parent) {
+        const orw_value *condition = orw_node_is(node, "If") ? orw_node_input(node, 0) : NULL;
+        if (condition && condition->producer && !orw_node_is(condition->producer, "Constant")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const orw_problem *orw_shape_problem(const orw_node *node)
+{
+    return is_guarded(node) ? &broken_branch : &wrong_shape;
+}
+
+void orw_check_shapes(orw_checker *checker, const orw_node *node)
+{
+    const char *fault = orw_infer_fault(node);
+    if (fault) {
+        orw_flag_node(checker, orw_shape_problem(node), node, "%s", fault);
+    }
 }

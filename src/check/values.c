@@ -34,6 +34,7 @@ static const limit limits[] = {
     {"hidden_size", NULL, NULL, 1, INT64_MAX},
     {"keep_aspect_ratio_policy", "Resize", "stretch, not_larger, not_smaller", 0, 0},
     {"kernel_shape", NULL, NULL, 1, INT64_MAX},
+    {"kv_num_heads", NULL, NULL, 1, INT64_MAX},
     {"mode", "DepthToSpace", "DCR, CRD", 0, 0},
     {"mode", "Pad", "constant, reflect, edge, wrap", 0, 0},
     {"mode", "Resize", "nearest, linear, cubic", 0, 0},
@@ -48,11 +49,13 @@ static const limit limits[] = {
     {"pads", "Conv", NULL, 0, INT64_MAX},
     {"pads", "ConvTranspose", NULL, 0, INT64_MAX},
     {"pads", "MaxPool", NULL, 0, INT64_MAX},
+    {"q_num_heads", NULL, NULL, 1, INT64_MAX},
     {"reduction", "NegativeLogLikelihoodLoss", "none, sum, mean", 0, 0},
-    {"reduction", "ScatterElements", "none, add, mul, max, min", 0, 0},
-    {"reduction", "ScatterND", "none, add, mul, max, min", 0, 0},
+    {"reduction", "ScatterElements", "none, add, mul, max, min, mean", 0, 0},
+    {"reduction", "ScatterND", "none, add, mul, max, min, mean", 0, 0},
     {"reduction", "SoftmaxCrossEntropyLoss", "none, sum, mean", 0, 0},
     {"strides", NULL, NULL, 1, INT64_MAX},
+    {"to", "BitCast", NULL, 1, ORW_DTYPE_COUNT - 1},
     {"to", "Cast", NULL, 1, ORW_DTYPE_COUNT - 1},
 };
 
@@ -139,10 +142,33 @@ static const char *batch_norm_conflict(const orw_node *node, const orw_schema *s
                                                                               : NULL;
 }
 
+static bool is_empty(const orw_value *value)
+{
+    return !value || (orw_type_rank(value->type) == 1 && value->type->dims[0].size == 0);
+}
+
+static bool is_filled(const orw_value *value)
+{
+    return value && orw_type_rank(value->type) == 1 && value->type->dims[0].size > 0;
+}
+
+static const char *resize_conflict(const orw_node *node, const orw_schema *schema)
+{
+    const orw_value *scales = orw_node_input(node, 2);
+    const orw_value *sizes = orw_node_input(node, 3);
+    bool conflicts = (is_empty(scales) && is_empty(sizes)) || (is_filled(scales) && is_filled(sizes));
+    return schema->input_count > 3 && conflicts ? "either 'scales' or 'sizes'" : NULL;
+}
+
 static const struct {
     const char *op_type;
     const char *(*unmet)(const orw_node *node, const orw_schema *schema);
-} choices[] = {{"BatchNormalization", batch_norm_conflict}, {"Constant", constant_conflict}, {"Split", split_conflict}};
+} choices[] = {
+    {"BatchNormalization", batch_norm_conflict},
+    {"Constant", constant_conflict},
+    {"Resize", resize_conflict},
+    {"Split", split_conflict},
+};
 
 static bool check_choice(orw_checker *checker, const orw_node *node, const orw_schema *schema)
 {

@@ -119,7 +119,7 @@ static size_t drop_stale_info(const fixer *f, orw_graph *graph)
     size_t dropped = 0;
     for (orw_declaration *info = graph->first_info, *next; info; info = next) {
         next = info->next;
-        if (orw_info_is_stale(info) || orw_types_contradict(info->type, info->use.value->type)) {
+        if (orw_info_is_stale(info) || orw_types_conflict(info->type, info->use.value->type)) {
             orw_declaration_remove(info);
             dropped++;
         }

@@ -1,0 +1,192 @@
+"""`check` against the official checker, and against its own page."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from harness import ROOT, assert_same_results, backend_cases, cli, model_of, rewrite, write
+from mutations import mutate
+from onnx import TensorProto, helper, numpy_helper
+
+PAGE = (ROOT / "docs/diagnostics.md").read_text()
+ROWS = re.findall(r"^\| `([a-z0-9-]+)` \| (error|warning) \| (.*?) \|", PAGE, re.MULTILINE)
+SIGNATURE = "(float[4] X) => (float[4] Y)"
+IMPORTS = 'opset_import: ["" : 18, "lib" : 1]'
+
+
+def diagnostics(*paths):
+    report = json.loads(cli("check", "--format", "json", *paths, code=(0, 1, 2)).out)
+    return [entry for entry in report["diagnostics"] if entry["severity"] != "note"]
+
+
+def codes(model):
+    return {entry["code"] for entry in diagnostics(write(model))}
+
+
+def is_accepted(model):
+    try:
+        onnx.checker.check_model(model, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError):
+        return False
+    return True
+
+
+def example(*parts):
+    """Puts the code spans of a row, which are header fields, a signature, functions or nodes, into a model."""
+    header, signature, nodes, functions = [f"ir_version: 10, {IMPORTS}"], SIGNATURE, "Y = Neg (X)", ""
+    for part in parts:
+        if part.startswith("<"):
+            header = [part[1:-1]] + [f for f in ("ir_version: 10", IMPORTS) if f.split(":")[0] not in part]
+        elif part.startswith("("):
+            signature = part
+        elif re.match(r"[A-Z]\w* (<[^=]*> )?\(", part):
+            functions += f' <domain: "lib", {IMPORTS}> {part}'
+        else:
+            nodes = part
+    return onnx.parser.parse_model(f"<{', '.join(header)}> g {signature} {{ {nodes} }}{functions}")
+
+
+def test_the_page_lists_exactly_the_codes_in_the_sources():
+    sources = "".join(path.read_text() for path in (ROOT / "src/check").glob("*.c") if "require" not in path.name)
+    defined = re.findall(r'orw_problem \w+ = \{\s*"([^"]+)",\s*ORW_(\w+)', sources)
+    levels = {code: "warning" if gravity == "TOLERATED" else "error" for code, gravity in defined}
+    assert len(levels) > 40
+    assert levels == {code: level for code, level, _ in ROWS if code in levels or f'"{code}"' not in reader_sources()}
+
+
+def reader_sources():
+    return "".join(path.read_text() for path in (ROOT / "src/io").glob("*.c"))
+
+
+@pytest.mark.parametrize("code, level, text", [pytest.param(*row, id=row[0]) for row in ROWS if row[2][0] == "`"])
+def test_the_examples_on_the_page(code, level, text):
+    found = diagnostics(write(example(*re.findall("`(.*?)`", text))))
+    assert [(entry["code"], entry["severity"]) for entry in found] == [(code, level)]
+    assert found[0]["help"]
+
+
+def with_initializer(tensor):
+    model = example()
+    is_sparse = isinstance(tensor, onnx.SparseTensorProto)
+    (model.graph.sparse_initializer if is_sparse else model.graph.initializer).append(tensor)
+    return model
+
+
+def sparse(indices, dims):
+    values = numpy_helper.from_array(np.ones(len(indices), np.float32), "W")
+    return helper.make_sparse_tensor(values, numpy_helper.from_array(np.array(indices, np.int64)), dims)
+
+
+def edited(edit):
+    model = example("Y = Elu <alpha = 1.0> (X)")
+    edit(model)
+    return model
+
+
+def call_chain(length):
+    calls = [f"F{i} (a) => (b) {{ b = lib.F{i + 1} (a) }}" for i in range(length - 1)]
+    return example("Y = lib.F0 (X)", *calls, f"F{length - 1} (a) => (b) {{ b = Neg (a) }}")
+
+
+CAST = "G <t> (a) => (b) { b = Cast <to: int = @t> (a) }"
+FORWARD = "F <u> (a) => (b) { b = lib.G <t: int = @u> (a) }"
+BROKEN = "b () => (float[4] P) { P = Softmax <axis = 3> (X) }"
+INVALID = [
+    ("malformed-attribute", edited(lambda m: setattr(m.graph.node[0].attribute[0], "i", 1))),
+    ("missing-name", edited(lambda m: m.graph.ClearField("name"))),
+    ("missing-type", edited(lambda m: m.graph.output[0].ClearField("type"))),
+    ("invalid-type", edited(lambda m: setattr(m.graph.input[0].type.tensor_type, "elem_type", 99))),
+    ("missing-graph", edited(lambda m: m.ClearField("graph"))),
+    (
+        "invalid-utf8",
+        onnx.load_from_string(example("[naXve] Y = Neg (X)").SerializeToString().replace(b"aXv", b"a\xefv")),
+    ),
+    ("bad-tensor", with_initializer(TensorProto(name="W", data_type=1, dims=[-1]))),
+    ("wrong-tensor-size", with_initializer(TensorProto(name="W", data_type=1, dims=[999], raw_data=bytes(2000)))),
+    ("wrong-tensor-size", with_initializer(TensorProto(name="W", data_type=7, dims=[9999], int64_data=range(2000)))),
+    ("bad-sparse-tensor", with_initializer(sparse([2, 1], [4]))),
+    ("bad-sparse-tensor", with_initializer(sparse([[0, 2]], [2, 2]))),
+    ("shape-mismatch", example("S = Constant <value_int = 4> () Y = Reshape (X, S)")),
+    ("conflicting-parameters", example("Y = Resize (X)")),
+    (
+        "branch-cannot-run",
+        example(f"C = Cast <to = 9> (X) Y = If (C) <then_branch = {BROKEN}, else_branch = {BROKEN}>"),
+    ),
+    ("function-limit", call_chain(102)),
+    ("missing-attribute", example("Y = lib.F (X)", FORWARD, CAST)),
+    ("wrong-attribute-type", example("Y = lib.F <u = 1.0> (X)", FORWARD, CAST)),
+    ("omitted-value", example("Y = lib.F (X)", "F (a, c) => (b) { b = Add (a, c) }")),
+    ("wrong-type", example("Y = lib.F (X)", "F (a) => (b) { n = Not (a) b = Cast <to = 1> (n) }")),
+]
+
+
+@pytest.mark.parametrize("code, model", INVALID, ids=[code for code, _ in INVALID])
+def test_other_faults(code, model):
+    assert code in codes(model)
+
+
+def test_valid_sparse_tensors_and_long_chains_of_calls_pass():
+    for model in (with_initializer(sparse([[0, 1], [1, 0]], [2, 2])), call_chain(100)):
+        assert is_accepted(model) and not codes(model)
+
+
+def test_repeats_are_counted():
+    (entry,) = diagnostics(write(example("A = Gelu (X) B = Gelu (A) Y = Gelu (B)")))
+    assert (entry["place"], entry["repeats"]) == ("Gelu_0", 2)
+
+
+def test_an_unreadable_model_does_not_hide_the_others():
+    outcome = cli("check", "absent.onnx", write(example("Y = Gelu (X)")), write(example(), "good.onnx"), code=2)
+    assert all(word in outcome.err for word in ("absent.onnx", "Gelu", "good.onnx is valid"))
+
+
+def test_only_strict_fails_on_a_warning():
+    path = write(example("(float[] X) => (float[4] Y)"))
+    cli("check", path)
+    cli("check", "--strict", path, code=1)
+    cli("check", "--strict", "--fix", path, "-o", "out.onnx", code=1)
+    assert not Path("out.onnx").exists()
+
+
+def test_fix_repairs_everything_at_once():
+    function = '<domain: "lib", opset_import: ["" : 18]> F (a) => (b) { b = Abs (a) }'
+    good = model_of(f"{SIGNATURE} {{ A = Neg (X) B = ai.onnx.ml.Binarizer (A) Y = lib.F (B) }} {function}")
+    good.opset_import.extend([helper.make_opsetid("lib", 1), helper.make_opsetid("ai.onnx.ml", 1)])
+    bad = onnx.parser.parse_model(
+        f'<ir_version: 7, opset_import: ["" : 17, "" : 18]> g {SIGNATURE} <int64[4] A, float[9] B, float gone> {{'
+        '[n] Y = lib.F (B) [n] B = ai.onnx.ml.Binarizer (A) [n] A = Neg (X) } <domain: "lib"> F (a) => (b) { b = Abs (a) }'
+    )
+    bad.graph.name = ""
+    fixed = rewrite(bad, "check", "--fix")
+    assert_same_results(good, fixed)
+    assert not codes(fixed)
+
+
+def test_fix_leaves_a_valid_model_alone_and_does_not_guess_the_opset():
+    assert rewrite(example(), "check", "--fix") == example()
+    assert "missing-import" in cli("check", "--fix", write(example('<opset_import: ["lib" : 1]>')), code=1).err
+
+
+def test_no_error_on_the_backend_tests():
+    paths = [write(case.model, f"{case.name}.onnx") for case in backend_cases() if is_accepted(case.model)]
+    assert len(paths) > 1000
+    assert [entry for entry in diagnostics(*paths) if entry["severity"] == "error"] == []
+
+
+def test_what_the_official_checker_rejects_is_flagged():
+    generator = random.Random(0)
+    originals = [case.model for case in backend_cases() if case.model.graph.input and case.model.ByteSize() < 5000]
+    rejected = set()
+    for number in range(4000):
+        model = onnx.load_from_string(generator.choice(originals).SerializeToString())
+        name = f"{number}-{model.graph.name}-{mutate(model, generator)}.onnx"
+        try:
+            onnx.checker.check_model(model)
+        except onnx.checker.ValidationError:
+            rejected.add(write(model, name))
+    assert len(rejected) > 1500
+    assert rejected - {entry["file"] for entry in diagnostics(*rejected)} == set()
