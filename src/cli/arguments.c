@@ -62,7 +62,8 @@ static orw_status unknown_flag(parser *p, const char *label, const char *word)
 static orw_status set_flag(parser *p, const orw_flag *flag, const char *label, const char *value)
 {
     const orw_command *command = p->out->command;
-    if (!value && flag->argument && !*p->next) {
+    /* What looks like another long flag is a forgotten value. Such a value can still be joined with "=". */
+    if (!value && flag->argument && (!*p->next || strncmp(*p->next, "--", 2) == 0)) {
         orw_usage_error(p->run, command, "%s needs a value: %s", label, flag->argument);
         return ORW_FAILED;
     }
@@ -163,7 +164,8 @@ static orw_status check_operands(orw_arguments *out, orw_run *run, bool input_is
         return ORW_FAILED;
     }
     if (out->operands.count > range.most) {
-        orw_diag *diag = orw_usage_error(run, command, "`%s` takes %s, so '%s' is one too many", command->name, form,
+        orw_diag *diag = orw_usage_error(run, command, "`%s` takes %s, so '%s' is one too many", command->name,
+                                         range.most == 1 && range.ends_with_model ? "one model" : form,
                                          out->operands.items[range.most]);
         if (out->rewrites && !orw_options_get(&out->shared, "output")) {
             orw_diag_help(diag, "name the output with -o, and quote any glob");
@@ -185,7 +187,7 @@ static orw_status check_combination(const orw_arguments *out, orw_run *run)
         }
     }
     for (size_t i = 0; i < ORW_COUNT(rivals); i++) {
-        if (orw_options_on(&out->shared, rivals[i][0]) && orw_options_on(&out->shared, rivals[i][1])) {
+        if (orw_options_get(&out->shared, rivals[i][0]) && orw_options_on(&out->shared, rivals[i][1])) {
             orw_usage_error(run, out->command, "--%s and --%s exclude each other", rivals[i][0], rivals[i][1]);
             return ORW_FAILED;
         }

@@ -1,7 +1,7 @@
 /* The standard streams. */
 #include "cli/console.h"
 
-#include "base/file.h"
+#include "io/io.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,16 +74,8 @@ void orw_console_open(orw_console *console, orw_arena *arena)
 
 static int spool_input(orw_arena *arena)
 {
-    char piece[64 << 10];
     orw_file *copy = NULL;
-    int error = orw_file_temporary(&copy, arena);
-    for (ssize_t got; !error && (got = read(STDIN_FILENO, piece, sizeof piece)) != 0;) {
-        if (got > 0) {
-            error = orw_write_all(copy->descriptor, piece, (size_t)got);
-        } else if (errno != EINTR) {
-            error = errno;
-        }
-    }
+    int error = orw_spool(&copy, arena, STDIN_FILENO);
     if (!error && (lseek(copy->descriptor, 0, SEEK_SET) != 0 || dup2(copy->descriptor, STDIN_FILENO) < 0)) {
         error = errno;
     }
@@ -93,11 +85,12 @@ static int spool_input(orw_arena *arena)
 orw_status orw_console_keep_input(orw_arena *arena, orw_diags *diags)
 {
     struct stat input;
-    int error = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? 0 : spool_input(arena);
+    bool is_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
+    int error = is_file ? 0 : spool_input(arena);
     if (error) {
-        orw_diag *diag =
-            orw_error(diags, "cannot-read", "<stdin>", "cannot be copied to a temporary file: %s", strerror(error));
-        orw_diag_help(diag, "name the model as a file, or set TMPDIR to a folder with room");
+        orw_diag *diag = orw_error(diags, "cannot-read", ORW_STANDARD_INPUT,
+                                   "cannot copy the stream to a temporary file: %s", strerror(error));
+        orw_diag_help(diag, "set TMPDIR to a folder with room, or pass the model as a file");
         return ORW_FAILED;
     }
     return ORW_OK;

@@ -178,7 +178,7 @@ static orw_status finish(program *p, orw_status status)
     /* A reader such as `head` may leave once it has what it wants. */
     int error = orw_buffer_flush(&p->console.out.buffer);
     if (error && error != EPIPE) {
-        orw_error(&p->diags, "cannot-write", NULL, "standard output cannot be written: %s", strerror(error));
+        orw_error(&p->diags, "cannot-write", NULL, "cannot write to standard output: %s", strerror(error));
         status = ORW_FAILED;
     }
     orw_render_text(&p->console.err.buffer, &p->diags, least, p->console.err.colour);

@@ -16,20 +16,26 @@ bool orw_is_text_path(const char *path)
     return orw_has_suffix(path, ".onnxtxt");
 }
 
-bool orw_is_same_file(const char *a, const char *b)
+static bool is_same_inode(const char *a, const char *b)
 {
     struct stat first;
     struct stat second;
-    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-                                 first.st_ino == second.st_ino);
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool orw_is_same_file(orw_arena *arena, const char *a, const char *b)
+{
+    return is_same_inode(a, b) || (strcmp(orw_path_name(a), orw_path_name(b)) == 0 &&
+                                   is_same_inode(orw_path_folder(arena, a), orw_path_folder(arena, b)));
 }
 
 /* Text opens with a comment or with "<key:", and neither is valid protobuf. A pipe cannot be peeked at. */
 static bool input_is_text(void)
 {
     static const char blank[] = " \t\r\n";
-    char start[256] = {0};
-    if (pread(STDIN_FILENO, start, sizeof start - 1, lseek(STDIN_FILENO, 0, SEEK_CUR)) <= 0) {
+    char start[4096] = {0};
+    if (lseek(STDIN_FILENO, 0, SEEK_CUR) != 0 || pread(STDIN_FILENO, start, sizeof start - 1, 0) <= 0) {
         return false;
     }
     const char *next = start + strspn(start, blank);
@@ -40,27 +46,26 @@ static bool input_is_text(void)
 static int read_input(orw_bytes *out, orw_arena *arena)
 {
     orw_file input = {.descriptor = STDIN_FILENO};
-    off_t start = lseek(STDIN_FILENO, 0, SEEK_CUR);
     if (fstat(STDIN_FILENO, &input.state) != 0) {
         return errno;
     }
-    if (input.state.st_size - start > LARGEST_TEXT) {
+    if (input.state.st_size > LARGEST_TEXT) {
         return EFBIG;
     }
-    size_t size = (size_t)(input.state.st_size - start);
+    size_t size = (size_t)input.state.st_size;
     char *data = orw_alloc(arena, size + 1, 1);
     *out = (orw_bytes){data, size};
-    return orw_file_read(&input, (uint64_t)start, data, size);
+    return orw_file_read(&input, 0, data, size);
 }
 
 static orw_status load_text(orw_model **out, orw_run *run, const char *path)
 {
     bool is_input = strcmp(path, "-") == 0;
-    orw_text text = {.file = is_input ? "<stdin>" : path};
+    orw_text text = {.file = is_input ? ORW_STANDARD_INPUT : path};
     int error =
         is_input ? read_input(&text.content, run->arena) : orw_read_all(&text.content, run->arena, path, LARGEST_TEXT);
     if (error) {
-        orw_error(run->diags, "cannot-read", text.file, "cannot be read: %s", strerror(error));
+        orw_error(run->diags, "cannot-read", text.file, "cannot read the model: %s", strerror(error));
         return ORW_FAILED;
     }
     return orw_parse_model(out, run->arena, &text, 0, run->diags);
@@ -88,7 +93,8 @@ static orw_status save_rest(saving *save);
 static orw_status produce_text(orw_buffer *out, void *context)
 {
     const saving *save = context;
-    return orw_print_model(out, save->model, ORW_PRINT_EXACT, save->run->diags);
+    ORW_TRY(orw_print_model(out, save->model, ORW_PRINT_EXACT, save->run->diags));
+    return orw_verify_inputs(save->model, save->run->diags);
 }
 
 /* Saves the rest while this file is still a temporary one, so that they all land or none does. */
@@ -120,7 +126,7 @@ orw_status orw_save_model(orw_run *run, orw_model *model, const char *path, orw_
 {
     for (size_t i = 0; i < run->side_files.count; i++) {
         const char *side = run->side_files.items[i].path;
-        if (orw_is_same_file(side, model->path) || (path && orw_is_same_file(side, path))) {
+        if (orw_is_same_file(run->arena, side, model->path) || (path && orw_is_same_file(run->arena, side, path))) {
             orw_diag_help(orw_error(run->diags, "file-clash", side, "would be written over the model"),
                           "give that file a name of its own");
             return ORW_FAILED;

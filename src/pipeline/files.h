@@ -6,8 +6,8 @@
 #include "pipeline/command.h"
 
 bool orw_is_text_path(const char *path);
-/* Whether the two are spelled alike or lead to one file. */
-bool orw_is_same_file(const char *a, const char *b);
+/* Whether the two paths lead to one file, or would once it is written. */
+bool orw_is_same_file(orw_arena *arena, const char *a, const char *b);
 
 /* Writes the model, unless `path` is NULL, and the run's side files. If one cannot be written, none is. */
 orw_status orw_save_model(orw_run *run, orw_model *model, const char *path, orw_data_placement placement);

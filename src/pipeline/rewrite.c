@@ -125,7 +125,7 @@ static orw_status compare_with_original(const rewrite *r)
     }
     if (load_original(&original, r) != ORW_OK) {
         orw_diag_help(
-            orw_error(run->diags, "cannot-read", r->input, "cannot be read a second time, for the comparison"),
+            orw_error(run->diags, "cannot-read", r->input, "cannot read the model a second time, for the comparison"),
             "pass it as a plain file, or on standard input");
         return ORW_FAILED;
     }
@@ -160,7 +160,7 @@ static orw_status write_result(const rewrite *r)
     orw_run *run = r->job->run;
     orw_data_placement placement = placement_of(r->shared);
     bool is_dry = orw_options_on(r->shared, "dry-run");
-    bool is_in_place = strcmp(r->output, "-") != 0 && orw_is_same_file(r->input, r->output);
+    bool is_in_place = strcmp(r->output, "-") != 0 && orw_is_same_file(run->arena, r->input, r->output);
     bool is_kept = is_in_place && !is_edited(r) && placement == ORW_DATA_AS_IS &&
                    orw_is_text_path(r->input) == orw_is_text_path(r->output);
     if (!is_dry) {
