@@ -2,12 +2,23 @@
 #include "text/digest.h"
 
 #include "base/map.h"
+#include "text/syntax.h"
 
 #include <string.h>
 
 enum {
     PIECE = 256 << 10
 };
+
+uint64_t orw_hash_text(uint64_t hash, const char *text)
+{
+    return orw_hash(text, text ? strlen(text) : 0, hash);
+}
+
+uint64_t orw_hash_number(uint64_t hash, uint64_t number)
+{
+    return orw_hash(&number, sizeof number, hash);
+}
 
 static size_t piece_at(uint64_t offset, uint64_t size)
 {
@@ -51,9 +62,10 @@ static bool hash_dense(uint64_t *hash, orw_arena *arena, const orw_tensor *tenso
     bool is_read =
         is_raw ? hash_span(hash, scratch, tensor->span) : hash_loaded(hash, orw_tensor_load(scratch, tensor));
     orw_arena_free(scratch);
-    if (!is_read && tensor->external && tensor->external->location) {
-        const char *location = tensor->external->location;
-        *hash = orw_hash(location, strlen(location), *hash + (uint64_t)tensor->external->offset);
+    if (!is_read && tensor->external) {
+        *hash = orw_hash_number(orw_hash_text(*hash, tensor->external->location), (uint64_t)tensor->external->offset);
+    } else if (!is_read && tensor->data && tensor->dtype != ORW_STRING) {
+        hash_loaded(hash, tensor);
     }
     return is_read;
 }
@@ -63,7 +75,8 @@ static bool hash_tensor(uint64_t *hash, orw_arena *arena, const orw_tensor *tens
     if (!tensor) {
         return false;
     }
-    *hash = orw_hash(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims, *hash + (uint64_t)tensor->dtype);
+    *hash = orw_hash(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims,
+                     orw_hash_number(*hash, (uint64_t)tensor->dtype));
     if (!tensor->sparse_values) {
         return hash_dense(hash, arena, tensor);
     }
@@ -75,4 +88,45 @@ bool orw_tensor_digest(uint64_t *out, orw_arena *arena, const orw_tensor *tensor
 {
     *out = 0;
     return hash_tensor(out, arena, tensor);
+}
+
+static uint64_t hash_type(uint64_t hash, orw_arena *arena, const orw_type *type)
+{
+    hash = orw_hash_text(hash, orw_type_describe(arena, type));
+    while (type && type->element) {
+        type = type->element;
+    }
+    return orw_hash_text(hash, type ? type->domain : NULL);
+}
+
+static bool hash_item(uint64_t *hash, orw_arena *arena, const orw_attribute *item)
+{
+    if (item->type == ORW_ATTRIBUTE_FLOAT) {
+        *hash = orw_hash(&item->f, sizeof item->f, *hash);
+    } else if (item->type == ORW_ATTRIBUTE_INT) {
+        *hash = orw_hash_number(*hash, (uint64_t)item->i);
+    } else if (item->type == ORW_ATTRIBUTE_STRING) {
+        *hash = orw_hash(item->s.data, item->s.size, *hash);
+    } else if (item->type == ORW_ATTRIBUTE_TYPE) {
+        *hash = hash_type(*hash, arena, item->value_type);
+    } else if (item->type == ORW_ATTRIBUTE_GRAPH) {
+        *hash = orw_hash_number(*hash, item->graph != NULL);
+    } else if (item->type == ORW_ATTRIBUTE_TENSOR || item->type == ORW_ATTRIBUTE_SPARSE_TENSOR) {
+        return hash_tensor(hash, arena, item->tensor);
+    }
+    return true;
+}
+
+bool orw_attribute_digest(uint64_t *out, orw_arena *arena, const orw_attribute *attribute)
+{
+    *out = orw_hash_text(orw_hash_number(0, attribute->type), attribute->reference);
+    if (!orw_attribute_is_list(attribute)) {
+        return attribute->reference || hash_item(out, arena, attribute);
+    }
+    bool is_read = true;
+    for (size_t i = 0; i < attribute->count; i++) {
+        orw_attribute item = orw_attribute_item(attribute, i);
+        is_read &= hash_item(out, arena, &item);
+    }
+    return is_read;
 }

@@ -1,4 +1,5 @@
 /* Prints attributes, nodes, graphs and models. */
+#include "text/digest.h"
 #include "text/printer.h"
 #include "text/syntax.h"
 
@@ -63,7 +64,13 @@ static void put_list(orw_printer *printer, const orw_attribute *attribute)
         put(printer, i ? ", " : "");
         put_item(printer, &item);
     }
-    put(printer, shown < attribute->count ? ", ...]" : "]");
+    uint64_t digest;
+    put(printer, shown < attribute->count ? ", ..." : "");
+    if (shown < attribute->count && printer->detail == ORW_PRINT_DIGESTS &&
+        orw_attribute_digest(&digest, printer->out->arena, attribute)) {
+        orw_put_digest(printer, digest);
+    }
+    put(printer, "]");
 }
 
 static void put_value(orw_printer *printer, const orw_attribute *attribute)
@@ -99,6 +106,15 @@ void orw_put_attribute(orw_printer *printer, const orw_attribute *attribute)
     }
     put(printer, " = ");
     put_value(printer, attribute);
+}
+
+void orw_put_parameter(orw_printer *printer, const orw_attribute *attribute)
+{
+    if (attribute->type == ORW_ATTRIBUTE_UNDEFINED) {
+        orw_put_name(printer, attribute->name);
+    } else {
+        orw_put_attribute(printer, attribute);
+    }
 }
 
 void orw_print_attribute_value(orw_buffer *out, const orw_attribute *attribute)
@@ -288,13 +304,8 @@ static void put_function(orw_printer *printer, const orw_function *function)
     put(printer, "\n>\n");
     orw_put_name(printer, function->name);
     for (size_t i = 0; i < function->attributes.count; i++) {
-        const orw_attribute *attribute = &function->attributes.items[i];
         put(printer, i ? ", " : " <");
-        if (attribute->type == ORW_ATTRIBUTE_UNDEFINED) {
-            orw_put_name(printer, attribute->name);
-        } else {
-            orw_put_attribute(printer, attribute);
-        }
+        orw_put_parameter(printer, &function->attributes.items[i]);
     }
     put(printer, function->attributes.count ? ">" : "");
     put_body(printer, function->body);

@@ -161,6 +161,11 @@ static void put_entries(orw_printer *printer, const orw_tensor *tensor)
     orw_buffer_put(printer->out, "}");
 }
 
+void orw_put_digest(orw_printer *printer, uint64_t digest)
+{
+    orw_buffer_printf(printer->out, " %012" PRIx64, digest >> 16);
+}
+
 static bool is_shown(const orw_printer *printer, const orw_tensor *tensor)
 {
     return printer->detail == ORW_PRINT_EXACT ||
@@ -179,7 +184,7 @@ static void put_dense(orw_printer *printer, orw_arena *scratch, const orw_tensor
     orw_printer_fail(printer, "has values that cannot be read", tensor->fault);
     orw_buffer_printf(printer->out, "%s...", separator);
     if (printer->detail == ORW_PRINT_DIGESTS && orw_tensor_digest(&digest, scratch, tensor)) {
-        orw_buffer_printf(printer->out, " %012" PRIx64, digest >> 16);
+        orw_put_digest(printer, digest);
     }
 }
 

@@ -29,6 +29,8 @@ void orw_put_domain(orw_printer *printer, const char *domain);
 void orw_put_real(orw_printer *printer, orw_dtype dtype, const void *number);
 /* The same, so that it cannot be taken for an integer. */
 void orw_put_pointed(orw_printer *printer, const float *number);
+/* What follows the dots that stand for values left out. */
+void orw_put_digest(orw_printer *printer, uint64_t digest);
 void orw_put_type(orw_printer *printer, const orw_type *type);
 /* "float[2] X". The type may be NULL. */
 void orw_put_declared(orw_printer *printer, const orw_type *type, const char *name);
@@ -36,6 +38,8 @@ void orw_put_declared(orw_printer *printer, const orw_type *type, const char *na
 void orw_put_tensor(orw_printer *printer, const orw_tensor *tensor);
 void orw_put_initializer(orw_printer *printer, const orw_value *value);
 void orw_put_attribute(orw_printer *printer, const orw_attribute *attribute);
+/* An attribute of a function, with its default if it has one. */
+void orw_put_parameter(orw_printer *printer, const orw_attribute *attribute);
 void orw_put_operator(orw_printer *printer, const char *domain, const char *op_type, const char *overload);
 void orw_put_node(orw_printer *printer, const orw_node *node);
 /* From its name to its closing brace. */
