@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <string.h>
+
 #define ORW_VEC(type) \
     struct { \
         type *items; \
@@ -26,6 +28,16 @@ static inline void *orw_vec_reserve(orw_arena *arena, void *items, size_t count,
     items = orw_grow(arena, items, count * size, larger * size);
     *capacity = larger;
     return items;
+}
+
+static inline bool orw_strings_have(const orw_strings *strings, const char *text)
+{
+    for (size_t i = 0; i < strings->count; i++) {
+        if (strcmp(strings->items[i], text) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 #endif

@@ -4,18 +4,6 @@
 
 #include "rule/action.h"
 
-#include <string.h>
-
-static inline bool orw_strings_have(const orw_strings *strings, const char *text)
-{
-    for (size_t i = 0; i < strings->count; i++) {
-        if (strcmp(strings->items[i], text) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* What the rule's `match` found, or else its selection. On success there is at least one node. */
 static inline orw_status orw_nodes_to_watch(orw_nodes *out, orw_arena *arena, const orw_action_call *call)
 {

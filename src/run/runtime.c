@@ -30,18 +30,31 @@ orw_ort *orw_runtime_hold(orw_arena *arena, size_t count, void (*release)(orw_or
     return held->objects;
 }
 
-/* Leaves out the runtime's own source files and the signatures after them, which tell a user nothing. */
+/* Skips "file.cc:12 function " or "file.h:12 type space::function(parameters) ", if the text starts so. */
+static const char *after_source_place(const char *text)
+{
+    const char *end = text + strcspn(text, " ");
+    const char *place = strstr(text, ".cc:");
+    place = place && place < end ? place : strstr(text, ".h:");
+    if (!place || place > end || !*end) {
+        return text;
+    }
+    const char *second_word = end + 1 + strcspn(end + 1, " ");
+    const char *scope = strstr(end, "::");
+    const char *close = strstr(end, ") ");
+    return scope && close && scope < second_word + 1 + strcspn(second_word + (*second_word != 0), " ") ? close + 1
+                                                                                                       : second_word;
+}
+
+/* On one line, without the temporary file's name and the places in the runtime's source, which tell a user nothing. */
 static void keep_complaint(orw_runtime *runtime, const char *text)
 {
+    static const char after_path[] = ".onnx failed:";
     size_t size = 0;
+    text = strstr(text, after_path) ? strstr(text, after_path) + strlen(after_path) : text;
     while (*text && size + 1 < sizeof runtime->complaint) {
+        text = after_source_place(text);
         size_t word = strcspn(text, " \n");
-        const char *place = strstr(text, ".cc:");
-        const char *signature_end = place && place < text + word ? strstr(text, ") ") : NULL;
-        if (signature_end) {
-            text = signature_end + 2;
-            continue;
-        }
         if (word > 0) {
             size += (size_t)snprintf(runtime->complaint + size, sizeof runtime->complaint - size, "%s%.*s",
                                      size ? " " : "", (int)word, text);

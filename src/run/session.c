@@ -152,13 +152,11 @@ static orw_status add_libraries(const orw_settings *settings, orw_arena *scratch
     return ORW_OK;
 }
 
-static orw_status report_refusal(const orw_session *session, const char *staged, orw_diags *diags)
+static orw_status report_refusal(const orw_session *session, orw_diags *diags)
 {
     const orw_runtime *runtime = session->settings->runtime;
-    const char *after_path = strstr(runtime->complaint, staged);
-    const char *reason = after_path && strchr(after_path, ':') ? strchr(after_path, ':') + 1 : runtime->complaint;
     orw_diag *diag = orw_error(diags, "cannot-load", session->path, "ONNX Runtime %s does not load the model: %s",
-                               runtime->version, reason + strspn(reason, " "));
+                               runtime->version, runtime->complaint);
     orw_diag_help(diag, "`onnxrw check` finds faults, `onnxrw convert --opset N` lowers an opset that is too new, and "
                         "`--ops-library` adds custom operators");
     return ORW_FAILED;
@@ -172,12 +170,12 @@ static orw_status load(orw_session *session, orw_arena *scratch, const char *pat
         !ORW_ORT(runtime, SetSessionGraphOptimizationLevel, *options, ORW_ORT_NO_OPTIMISATION) ||
         !ORW_ORT(runtime, SetIntraOpNumThreads, *options, session->settings->threads) ||
         (session->watcher.watches.count > 0 && !orw_watcher_register(&session->watcher, *options))) {
-        return report_refusal(session, path, diags);
+        return report_refusal(session, diags);
     }
     ORW_TRY(add_libraries(session->settings, scratch, *options, diags));
     orw_ort *handle = orw_runtime_hold(session->watcher.arena, 1, runtime->api.ReleaseSession);
     if (!ORW_ORT(runtime, CreateSession, runtime->env, path, *options, handle)) {
-        return report_refusal(session, path, diags);
+        return report_refusal(session, diags);
     }
     session->handle = *handle;
     return ORW_OK;
