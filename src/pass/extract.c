@@ -1,0 +1,249 @@
+/* Gives a model a new interface, and lets dead-code removal do the cutting. */
+#include "pass/extract.h"
+
+#include "base/escape.h"
+#include "infer/infer.h"
+#include "ir/names.h"
+#include "ir/walk.h"
+#include "pass/declared.h"
+#include "pass/edit.h"
+#include "pass/prune.h"
+
+#include <string.h>
+
+/* An entry of the new interface. */
+typedef struct port {
+    orw_value *value;
+    const orw_type *type;
+    orw_origin origin; /* of its former declaration, which may have a doc string */
+} port;
+
+typedef ORW_VEC(port) ports;
+
+typedef struct extractor {
+    orw_arena *arena;
+    orw_model *model;
+    orw_graph *graph;
+    orw_diags *diags;
+    orw_map values;
+    ports inputs, outputs;
+} extractor;
+
+/* Choosing */
+
+static port port_of(const extractor *x, orw_value *value)
+{
+    const orw_declaration *best = value->declarations;
+    for (const orw_declaration *other = best; other; other = other->sibling) {
+        best = other->graph == x->graph && other->role != ORW_DECLARES_INFO ? other : best;
+    }
+    orw_arena *arena = x->model->arena;
+    port entry = {.value = value, .type = orw_type_public(arena, value->type)};
+    if (best && best->graph == x->graph) {
+        bool is_interface = best->role != ORW_DECLARES_INFO && orw_type_has_elements(best->type);
+        entry.type = is_interface ? best->type : orw_type_merge(arena, best->type, entry.type);
+        entry.origin = best->origin;
+        entry.origin.edited = true;
+    }
+    return entry;
+}
+
+static orw_status check_type(const extractor *x, const port *entry)
+{
+    const char *name = entry->value->name;
+    if (!orw_type_has_elements(entry->type)) {
+        orw_diag *diag = orw_error(x->diags, "untyped-value", x->model->path,
+                                   "the type of '%s' is not declared and cannot be inferred", name);
+        orw_diag_help(diag, "cut at another value, or declare this one in the model's value_info");
+        return ORW_REFUSED;
+    }
+    if (orw_type_dtype(entry->type) && entry->type->rank < 0) {
+        orw_diag *diag = orw_warning(x->diags, "unranked-value", x->model->path,
+                                     "the rank of '%s' cannot be inferred, so it is declared without a shape", name);
+        orw_diag_help(diag,
+                      "runtimes accept that, but the onnx checker does not; `onnxrw edit --shape` mends an input");
+    }
+    return ORW_OK;
+}
+
+static orw_status choose_value(extractor *x, ports *chosen, orw_map *seen, const char *name)
+{
+    orw_value *value = orw_map_get(&x->values, name);
+    if (!value) {
+        return orw_refuse_value_name(x->arena, x->model, name, x->diags);
+    }
+    void **slot = orw_map_slot_pointer(x->arena, seen, value);
+    if (*slot) {
+        return ORW_OK;
+    }
+    *slot = value;
+    ORW_PUSH(x->arena, chosen, port_of(x, value));
+    return check_type(x, &chosen->items[chosen->count - 1]);
+}
+
+static orw_status choose(extractor *x, ports *chosen, orw_strings lists)
+{
+    orw_map seen = {0};
+    bool refused = false;
+    for (size_t i = 0; i < lists.count; i++) {
+        const char *rest = lists.items[i];
+        do {
+            size_t size = orw_map_get(&x->values, rest) ? strlen(rest) : strcspn(rest, ",");
+            refused |= choose_value(x, chosen, &seen, orw_strndup(x->arena, rest, size)) != ORW_OK;
+            rest += size + (rest[size] == ',');
+        } while (*rest);
+    }
+    return refused ? ORW_REFUSED : ORW_OK;
+}
+
+/* Cutting */
+
+static void remove_all(const orw_declarations *list)
+{
+    while (list->count > 0) {
+        orw_declaration_remove(list->items[list->count - 1]);
+    }
+}
+
+static void remove_info(orw_value *value)
+{
+    for (orw_declaration *declaration = value->declarations, *next; declaration; declaration = next) {
+        next = declaration->sibling;
+        if (declaration->role == ORW_DECLARES_INFO) {
+            orw_declaration_remove(declaration);
+        }
+    }
+}
+
+static void set_outputs(const extractor *x)
+{
+    remove_all(&x->graph->outputs);
+    for (size_t i = 0; i < x->outputs.count; i++) {
+        const port *output = &x->outputs.items[i];
+        remove_info(output->value);
+        orw_graph_add_output(x->graph, output->value, output->type)->origin = output->origin;
+    }
+}
+
+/* The node may still be needed for another output, and this one may not be optional. */
+static void detach_from_producer(orw_value *value)
+{
+    orw_node *node = value->producer;
+    size_t index = 0;
+    while (node->outputs[index] != value) {
+        index++;
+    }
+    const char *name = orw_fresh_name(node->graph->model, ORW_VALUE_NAME, value->name);
+    orw_node_set_output(node, index, orw_value_new(node->graph, name));
+}
+
+/* The model's own inputs follow the chosen ones for now, so that it shows which of them are still read. */
+static void set_inputs(const extractor *x)
+{
+    orw_declarations former = orw_graph_declarations(x->arena, x->graph);
+    former.count = x->graph->inputs.count;
+    remove_all(&x->graph->inputs);
+    for (size_t i = 0; i < x->inputs.count; i++) {
+        const port *input = &x->inputs.items[i];
+        remove_info(input->value);
+        orw_graph_add_input(x->graph, input->value, input->type)->origin = input->origin;
+        if (input->value->producer) {
+            detach_from_producer(input->value);
+        } else if (input->value->is_initializer) {
+            orw_graph_remove_initializer(input->value);
+        }
+    }
+    for (size_t i = 0; i < former.count; i++) {
+        const orw_declaration *input = former.items[i];
+        if (!input->use.value->is_input) {
+            orw_graph_add_input(x->graph, input->use.value, input->type)->origin = input->origin;
+        }
+    }
+}
+
+static void remove_unread_inputs(const extractor *x)
+{
+    for (size_t i = x->graph->inputs.count; i-- > x->inputs.count;) {
+        orw_value *value = x->graph->inputs.items[i]->use.value;
+        if (!orw_value_is_used(value)) {
+            orw_declaration_remove(x->graph->inputs.items[i]);
+            remove_info(value);
+        }
+        if (!value->is_input && value->is_initializer) {
+            orw_graph_remove_initializer(value);
+        }
+    }
+}
+
+/* Judging */
+
+static const char *first_reader(const extractor *x, const orw_value *value)
+{
+    const orw_node *reader = NULL;
+    for (const orw_use *use = value->uses; use; use = use->next) {
+        reader = use->node && (!reader || use->node->index < reader->index) ? use->node : reader;
+    }
+    return reader ? orw_node_path(x->arena, reader) : "an output";
+}
+
+static orw_status check_inputs(const extractor *x)
+{
+    orw_status status = ORW_OK;
+    for (size_t i = 0; x->inputs.count > 0 && i < x->graph->inputs.count; i++) {
+        const orw_value *value = x->graph->inputs.items[i]->use.value;
+        if (i < x->inputs.count && !orw_value_is_used(value)) {
+            orw_warning(x->diags, "unused-input", x->model->path, "the outputs do not depend on '%s'", value->name);
+        } else if (i >= x->inputs.count && !value->is_initializer) {
+            orw_diag *diag =
+                orw_error(x->diags, "missing-input", x->model->path,
+                          "the chosen inputs do not suffice: %s still needs '%s'", first_reader(x, value), value->name);
+            orw_diag_help(diag, "add '%s' to --inputs, or cut every path from it to the outputs", value->name);
+            status = ORW_REFUSED;
+        }
+    }
+    return status;
+}
+
+static void describe(const extractor *x, const char *role, const ports *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        orw_note(x->diags, "extract", "%s '%s' is %s", role, list->items[i].value->name,
+                 orw_type_describe(x->arena, list->items[i].type));
+    }
+}
+
+static orw_status extract(extractor *x, orw_strings inputs, orw_strings outputs)
+{
+    orw_infer_model(x->model);
+    x->values = orw_main_values(x->arena, x->model);
+    orw_status inputs_status = choose(x, &x->inputs, inputs);
+    ORW_TRY(choose(x, &x->outputs, outputs));
+    ORW_TRY(inputs_status);
+    if (x->outputs.count > 0) {
+        set_outputs(x);
+    }
+    if (x->inputs.count > 0) {
+        set_inputs(x);
+    }
+    orw_pruned pruned = orw_prune_model(x->model);
+    remove_unread_inputs(x);
+    ORW_TRY(check_inputs(x));
+    describe(x, "input", &x->inputs);
+    describe(x, "output", &x->outputs);
+    orw_note(x->diags, "extract", "left out %zu node%s, %zu initializer%s and %zu function%s", pruned.nodes,
+             orw_plural(pruned.nodes), pruned.initializers, orw_plural(pruned.initializers), pruned.functions,
+             orw_plural(pruned.functions));
+    return ORW_OK;
+}
+
+orw_status orw_extract(orw_model *model, orw_strings inputs, orw_strings outputs, orw_diags *diags)
+{
+    if (model->has_training_info) {
+        orw_error(diags, "training-info", model->path, "the model has training_info, which needs the whole graph");
+        return ORW_REFUSED;
+    }
+    extractor x = {.arena = orw_arena_new(model->arena), .model = model, .graph = model->graph, .diags = diags};
+    orw_status status = extract(&x, inputs, outputs);
+    orw_arena_free(x.arena);
+    return status;
+}

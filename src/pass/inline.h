@@ -1,0 +1,16 @@
+/* Replacing calls of local functions by their bodies. Needs topological order, in functions too, and keeps it.
+ * After a refusal the model must not be written. */
+#ifndef ORW_PASS_INLINE_H
+#define ORW_PASS_INLINE_H
+
+#include "rule/action.h"
+
+extern const orw_action orw_action_inline;
+
+/* Inlines every call at any depth, and removes every function. Says nothing unless it refuses. */
+orw_status orw_inline_all(orw_run *run, orw_model *model);
+
+/* Puts one copy of the callee's body in the place of `call`. Calls in that copy stay, and so does the function. */
+orw_status orw_inline_call(orw_run *run, orw_node *call);
+
+#endif

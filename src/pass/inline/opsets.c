@@ -1,0 +1,79 @@
+/* Reconciles a function's imports with those of the graph that its body moves into. */
+#include "pass/inline/inliner.h"
+
+#include "schema/schema.h"
+
+#include <inttypes.h>
+
+orw_status orw_convert_function(orw_run *run, orw_function *function, const char *domain, int64_t opset);
+
+static orw_status refuse_versions(orw_inliner *inliner, const orw_node *node, int64_t own, int64_t wanted)
+{
+    orw_diag *diag = orw_node_report(inliner->run->diags, ORW_ERROR, "opset-conflict", node,
+                                     "is at version %" PRId64 " of domain '%s', but its caller imports version %" PRId64
+                                     ", and nothing says how the two differ",
+                                     own, orw_domain_label(node->domain), wanted);
+    orw_diag_help(diag, "leave the function in place with --keep, or import one version in both");
+    return ORW_REFUSED;
+}
+
+/* Sets `stale` to the node's domain if the node would mean something else in `host`. */
+static orw_status fit_node(orw_inliner *inliner, orw_graph *host, const orw_node *node, const char **stale)
+{
+    int64_t models = orw_graph_opset(inliner->model->graph, node->domain);
+    int64_t own = orw_node_opset(node) ? orw_node_opset(node) : models;
+    if (own && !orw_graph_opset(host, node->domain)) {
+        orw_graph_set_opset(host, node->domain, models ? models : own);
+    }
+    int64_t wanted = orw_graph_opset(host, node->domain);
+    if (!own || own == wanted || orw_node_callee(node)) {
+        return ORW_OK;
+    }
+    const orw_operator *op = orw_operator_find(node->domain, node->op_type);
+    int64_t newest = orw_newest_opset(node->domain);
+    if (!op || own > newest || wanted > newest || !node->graph->function) {
+        return refuse_versions(inliner, node, own, wanted);
+    }
+    if (orw_schema_at(op, own) != orw_schema_at(op, wanted)) {
+        *stale = node->domain;
+    }
+    return ORW_OK;
+}
+
+static orw_status fit_graph(orw_inliner *inliner, orw_graph *host, const orw_graph *graph, const char **stale)
+{
+    for (const orw_node *node = graph->first; node && !*stale; node = orw_graph_next(graph, node)) {
+        if (!orw_inliner_chosen(inliner, node)) {
+            ORW_TRY(fit_node(inliner, host, node, stale));
+        }
+    }
+    return ORW_OK;
+}
+
+/* Converting changes the body and may bring in other domains, so the search starts again after it. */
+static orw_status fit_function(orw_inliner *inliner, orw_graph *host, orw_function *function)
+{
+    for (;;) {
+        const char *stale = NULL;
+        orw_graphs graphs = orw_inliner_graphs(inliner->scratch, function);
+        for (size_t i = 0; i < graphs.count; i++) {
+            ORW_TRY(fit_graph(inliner, host, graphs.items[i], &stale));
+        }
+        if (!stale) {
+            return ORW_OK;
+        }
+        int64_t wanted = orw_graph_opset(host, stale);
+        ORW_TRY(orw_convert_function(inliner->run, function, stale, wanted));
+        orw_graph_set_opset(function->body, stale, wanted);
+    }
+}
+
+orw_status orw_inliner_fit_opsets(orw_inliner *inliner, const orw_node *call, orw_callee *callee)
+{
+    const orw_imports *imports = orw_graph_imports(call->graph);
+    if (callee->fitted_to == imports) {
+        return ORW_OK;
+    }
+    callee->fitted_to = imports;
+    return fit_function(inliner, call->graph, callee->function);
+}
