@@ -1,10 +1,12 @@
 /* Arenas, and the way out when memory runs out. */
+#define _DEFAULT_SOURCE /* NOLINT: madvise, where there is one */
 #include "base/arena.h"
 
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -26,7 +28,8 @@ enum {
 
 enum {
     FIRST_CHUNK = 8 << 10,
-    LARGEST_CHUNK = 256 << 10,
+    HUGE_PAGE = 2 << 20,
+    LARGEST_CHUNK = 2 * HUGE_PAGE,
     OWN_BLOCK = 4 << 10, /* an allocation of this size or more has a block to itself */
     MOST_GUARDED = 8
 };
@@ -171,12 +174,26 @@ static void *adopt_block(orw_arena *arena, block *fresh)
     return fresh + 1;
 }
 
+/* Faulting in a large graph page by page, and missing the TLB on it, costs about as much as building it. */
+static void *new_chunk(size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    if (size >= HUGE_PAGE) {
+        void *chunk = aligned_alloc(HUGE_PAGE, size);
+        (void)madvise(chunk, chunk ? size : 0, MADV_HUGEPAGE);
+        return chunk;
+    }
+#endif
+    return malloc(size);
+}
+
 static void *take_small(orw_arena *arena, size_t size)
 {
     size_t padded = (size + RED_ZONE + 7) & ~(size_t)7;
     if (padded > (size_t)(arena->end - arena->cursor)) {
         size_t chunk_size = arena->chunk_size < LARGEST_CHUNK ? 2 * arena->chunk_size : LARGEST_CHUNK;
-        use_chunk(arena, adopt_block(arena, malloc(sizeof(block) + chunk_size)), chunk_size);
+        use_chunk(arena, adopt_block(arena, new_chunk(chunk_size)), chunk_size - sizeof(block));
+        arena->chunk_size = chunk_size;
     }
     void *start = arena->cursor;
     arena->cursor += padded;
