@@ -11,7 +11,8 @@ enum {
     LENGTH_BYTES = 5
 };
 
-/* Messages that stay in the file alone. */
+/* Messages that stay in the file alone. Metadata needs no IR version, since an older reader loses nothing by
+ * skipping it. */
 typedef struct unmodelled {
     const ProtobufCMessageDescriptor *holder;
     uint32_t number;
@@ -20,13 +21,13 @@ typedef struct unmodelled {
 } unmodelled;
 
 static const unmodelled unmodelled_fields[] = {
-    {&onnx__node_proto__descriptor, NODE_METADATA, 10, false},
+    {&onnx__node_proto__descriptor, NODE_METADATA, 0, false},
     {&onnx__node_proto__descriptor, NODE_DEVICES, 11, true},
-    {&onnx__value_info_proto__descriptor, INFO_METADATA, 10, false},
-    {&onnx__tensor_proto__descriptor, TENSOR_METADATA, 10, false},
-    {&onnx__graph_proto__descriptor, GRAPH_METADATA, 10, false},
+    {&onnx__value_info_proto__descriptor, INFO_METADATA, 0, false},
+    {&onnx__tensor_proto__descriptor, TENSOR_METADATA, 0, false},
+    {&onnx__graph_proto__descriptor, GRAPH_METADATA, 0, false},
     {&onnx__graph_proto__descriptor, GRAPH_QUANTIZATION, 5, true},
-    {&onnx__function_proto__descriptor, FUNCTION_METADATA, 10, false},
+    {&onnx__function_proto__descriptor, FUNCTION_METADATA, 0, false},
     {&onnx__model_proto__descriptor, MODEL_TRAINING, 7, true},
     {&onnx__model_proto__descriptor, MODEL_CONFIGURATION, 11, false},
 };
@@ -293,6 +294,28 @@ static void add_message(const orw_walk *outer)
     add_stub(&outer->reader->item, &stub);
 }
 
+/* Most nodes are a few short names, in which there is nothing to strip or to escape. */
+static bool add_if_plain_node(const orw_walk *walk)
+{
+    const uint32_t names =
+        ORW_BIT(NODE_INPUT) | ORW_BIT(NODE_OUTPUT) | ORW_BIT(NODE_NAME) | ORW_BIT(NODE_OP_TYPE) | ORW_BIT(NODE_DOMAIN);
+    orw_buffer *item = &walk->reader->item;
+    if (walk->descriptor->descriptor != &onnx__node_proto__descriptor || walk->field.place.size > ORW_SMALL_TENSOR) {
+        return false;
+    }
+    orw_pages_copy(walk->reader->pages, orw_content_span(walk->field.place), item);
+    const unsigned char *bytes = (const unsigned char *)item->data;
+    size_t at = 0;
+    while (at + 1 < item->size && (bytes[at] & 7) == ORW_WIRE_BYTES && (names & ORW_BIT(bytes[at] >> 3)) &&
+           bytes[at + 1] < 0x80) {
+        at += 2 + (size_t)bytes[at + 1];
+    }
+    if (at != item->size || orw_needs_escapes(item, 0)) {
+        item->size = 0;
+    }
+    return item->size > 0;
+}
+
 static void *allocate(void *arena, size_t size)
 {
     return orw_grow(arena, NULL, 0, size);
@@ -310,7 +333,9 @@ void *orw_walk_unpack(orw_walk *walk)
     const ProtobufCMessageDescriptor *message = walk->descriptor->descriptor;
     orw_arena_reset(reader->scratch);
     reader->item.size = 0;
-    add_message(walk);
+    if (!add_if_plain_node(walk)) {
+        add_message(walk);
+    }
     ProtobufCAllocator allocator = {allocate, release, reader->scratch};
     const uint8_t *bytes = (const uint8_t *)orw_buffer_text(&reader->item);
     bool sound = !reader->problem && !walk->cursor.file->error;

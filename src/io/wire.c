@@ -194,6 +194,12 @@ static bool needs_escape(char byte)
     return byte == '\0' || (unsigned char)byte == ESCAPE;
 }
 
+bool orw_needs_escapes(const orw_buffer *text, size_t start)
+{
+    size_t size = text->size - start;
+    return size > 0 && (memchr(text->data + start, 0, size) || memchr(text->data + start, ESCAPE, size));
+}
+
 void orw_escape_nuls(orw_buffer *text, size_t start)
 {
     size_t from = text->size;

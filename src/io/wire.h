@@ -60,7 +60,8 @@ void orw_put_varint(orw_buffer *out, uint64_t value);
 void orw_put_tag(orw_buffer *out, uint32_t number, orw_wire_type wire);
 
 /* Names are C strings in the IR, but may hold a NUL in a file. So a NUL is kept as the bytes C0 80, and C0, which is
- * never part of UTF-8, as C0 81. Each function converts the end of the buffer, from `start`, in place. */
+ * never part of UTF-8, as C0 81. Each function works on the end of the buffer, from `start`. */
+bool orw_needs_escapes(const orw_buffer *text, size_t start);
 void orw_escape_nuls(orw_buffer *text, size_t start);
 void orw_restore_nuls(orw_buffer *text, size_t start);
 

@@ -217,3 +217,20 @@ def test_a_file_that_is_no_model_is_named(mention):
 def test_a_folder_is_named():
     Path("m.onnx").mkdir()
     assert "folder" in cli("convert", "m.onnx", code=2).err
+
+
+def test_a_result_over_two_gibibytes_moves_its_weights_out():
+    size = 2 << 30
+    model = model_of(f"() => (uint8[{size}] Y) {{ Y = Identity(W) }}")
+    content = TensorProto(name="W", data_type=TensorProto.UINT8, dims=[size]).SerializeToString()
+    content += b"\x4a" + varint(size)
+    content = model.graph.SerializeToString() + b"\x2a" + varint(len(content) + size) + content
+    with Path("model.onnx").open("wb") as file:
+        file.write(without(model, "graph") + b"\x3a" + varint(len(content) + size) + content + b"first")
+        file.seek(size - len(b"firstlast"), 1)
+        file.write(b"last")
+    assert "2 GiB" in cli("convert", "model.onnx", "-o", "out.onnx").err
+    onnx.checker.check_model("out.onnx")
+    data = np.memmap("out.onnx.data", mode="r")
+    Path("out.onnx.data").unlink()
+    assert (data.size, data[:5].tobytes(), data[-4:].tobytes()) == (size, b"first", b"last")
