@@ -52,6 +52,9 @@ orw_diag *orw_flag_node(orw_checker *checker, const orw_problem *problem, const 
     va_start(arguments, pattern);
     orw_diag *diag = flag(checker, problem, pattern, arguments);
     va_end(arguments);
+    if (problem->gravity != ORW_TOLERATED) {
+        *orw_map_slot_pointer(checker->arena, &checker->faulty_nodes, node) = (void *)node;
+    }
     if (diag) {
         diag->place = orw_node_path(diag->arena, node);
     }

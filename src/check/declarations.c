@@ -78,6 +78,9 @@ static void check_agreement(orw_checker *checker, const orw_declaration *declara
     if (!orw_types_conflict(declaration->type, actual)) {
         return;
     }
+    if (value->producer && orw_map_get_pointer(&checker->faulty_nodes, value->producer)) {
+        return; /* what is inferred from a faulty node means little */
+    }
     const char *declared = orw_type_describe(checker->arena, declaration->type);
     const char *found = orw_type_describe(checker->arena, orw_type_public(checker->arena, actual));
     const char *role = roles[declaration->role];
@@ -86,6 +89,10 @@ static void check_agreement(orw_checker *checker, const orw_declaration *declara
                                          "gives %s, but %s '%s' is declared as %s", found, role, value->name, declared)
                          : orw_flag_graph(checker, &contradiction, declaration->graph,
                                           "declares %s '%s' as %s, but it is %s", role, value->name, declared, found);
+    if (value->producer) {
+        /* The node is not at fault, and its other outputs may be declared wrongly too. */
+        *orw_map_slot_pointer(checker->arena, &checker->faulty_nodes, value->producer) = NULL;
+    }
     if (declaration->role == ORW_DECLARES_INFO) {
         orw_advise(diag, "`onnxrw check --fix` removes the stale value_info");
     }

@@ -131,9 +131,13 @@ static const char *constant_conflict(const orw_node *node, const orw_schema *sch
 static const char *split_conflict(const orw_node *node, const orw_schema *schema)
 {
     const orw_attribute *count = orw_node_attribute(node, "num_outputs");
-    bool is_settled = !count || !count->reference;
-    bool conflicts = orw_schema_attribute(schema, "num_outputs") && !count == !orw_node_input(node, 1);
-    return is_settled && conflicts ? "either input 'split' or attribute 'num_outputs'" : NULL;
+    if (!orw_schema_attribute(schema, "num_outputs") || (count && count->reference)) {
+        return NULL;
+    }
+    if (!count == !orw_node_input(node, 1)) {
+        return "either input 'split' or attribute 'num_outputs'";
+    }
+    return count && count->i < node->output_count ? "a 'num_outputs' that covers its outputs" : NULL;
 }
 
 static const char *batch_norm_conflict(const orw_node *node, const orw_schema *schema)

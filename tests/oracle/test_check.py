@@ -100,7 +100,7 @@ INVALID = [
     ("missing-name", edited(lambda m: m.graph.ClearField("name"))),
     ("missing-type", edited(lambda m: m.graph.output[0].ClearField("type"))),
     ("invalid-type", edited(lambda m: setattr(m.graph.input[0].type.tensor_type, "elem_type", 99))),
-    ("missing-graph", edited(lambda m: m.ClearField("graph"))),
+    ("missing-graph", edited(lambda m: m.graph.CopyFrom(onnx.GraphProto()))),
     (
         "invalid-utf8",
         onnx.load_from_string(example("[naXve] Y = Neg (X)").SerializeToString().replace(b"aXv", b"a\xefv")),
