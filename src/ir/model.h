@@ -55,6 +55,7 @@ struct orw_model {
     uint64_t inferred_at;      /* `edits` when infer/ last ran; 0 if it has not */
     uint64_t internal_symbols; /* how many infer/ has made up */
     struct orw_source *source; /* private to io/ */
+    struct orw_owner *owner;   /* private to the public API */
 
     /* Private to ir/. */
     struct orw_name_table *names;
