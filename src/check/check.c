@@ -3,17 +3,20 @@
 
 #include "infer/infer.h"
 
+static void check_node_structure(orw_checker *checker, const orw_node *node)
+{
+    orw_check_attribute_forms(checker, node);
+    const orw_function *callee = orw_node_callee(node);
+    if (callee) {
+        orw_check_call_arity(checker, node, callee);
+    }
+}
+
+/* Large models outgrow the cache, so each walk over the nodes does as much as it can. */
 static void check_structure(orw_checker *checker)
 {
-    orw_check_scopes(checker);
+    orw_check_scopes(checker, check_node_structure);
     orw_check_functions(checker);
-    for (const orw_node *node = orw_model_first(checker->model); node; node = orw_model_next(node)) {
-        orw_check_attribute_forms(checker, node);
-        const orw_function *callee = orw_node_callee(node);
-        if (callee) {
-            orw_check_call_arity(checker, node, callee);
-        }
-    }
 }
 
 /* Each step relies on those before it, and would only echo their problems. */
@@ -28,6 +31,7 @@ static void check_node(orw_checker *checker, const orw_node *node)
 {
     const orw_function *callee = orw_node_callee(node);
     const orw_schema *schema = orw_check_operator(checker, node, callee);
+    orw_check_node_names(checker, node);
     orw_check_attribute_tensors(checker, node);
     if (!schema) {
         orw_check_not_empty(checker, node);
@@ -40,6 +44,16 @@ static void check_node(orw_checker *checker, const orw_node *node)
     }
 }
 
+static void check_graph(orw_checker *checker, const orw_graph *graph)
+{
+    orw_check_graph_names(checker, graph);
+    orw_check_stored_tensors(checker, graph);
+    for (const orw_node *node = graph->first; node; node = node->next) {
+        check_node(checker, node);
+    }
+    orw_check_declarations(checker, graph);
+}
+
 static void check_everything(orw_checker *checker)
 {
     orw_check_header(checker);
@@ -47,15 +61,8 @@ static void check_everything(orw_checker *checker)
     check_structure(checker);
     orw_infer_model(checker->model);
     orw_gather_needs(checker);
-    orw_graphs graphs = orw_model_graphs(checker->arena, checker->model);
-    for (size_t i = 0; i < graphs.count; i++) {
-        const orw_graph *graph = graphs.items[i];
-        orw_check_names(checker, graph);
-        orw_check_stored_tensors(checker, graph);
-        for (const orw_node *node = graph->first; node; node = node->next) {
-            check_node(checker, node);
-        }
-        orw_check_declarations(checker, graph);
+    for (size_t i = 0; i < checker->graphs.count; i++) {
+        check_graph(checker, checker->graphs.items[i]);
     }
 }
 

@@ -24,13 +24,16 @@ typedef struct orw_need {
     bool is_required;
     orw_attribute_type attribute_type; /* undefined if the body does not say */
     const orw_type_set *types;         /* NULL for any */
+    const struct orw_need *twin;       /* another input, which must have the same type, or NULL */
+    size_t index;                      /* among the inputs */
 } orw_need;
 
 typedef struct orw_checker {
     orw_arena *arena;
     orw_model *model;
     orw_diags *diags;
-    orw_gravity mildest;               /* that is reported */
+    orw_gravity mildest; /* that is reported */
+    ORW_VEC(const orw_graph *) graphs;
     ORW_VEC(orw_function *) functions; /* callees first */
     orw_map messages, tallies;         /* of the reports so far */
     orw_map faulty_nodes;              /* those with an error */
@@ -54,7 +57,8 @@ const char *orw_operator_of(const orw_checker *checker, const orw_node *node);
 
 /* Checks of the whole model. */
 void orw_check_header(orw_checker *checker);
-void orw_check_scopes(orw_checker *checker);
+/* Fills `graphs`, and calls `visit` for each node on its way. */
+void orw_check_scopes(orw_checker *checker, void (*visit)(orw_checker *, const orw_node *));
 void orw_check_imports(orw_checker *checker);
 /* Fills `functions` and `function_domains`. */
 void orw_check_functions(orw_checker *checker);
@@ -63,11 +67,12 @@ void orw_gather_needs(orw_checker *checker);
 const orw_need *orw_need_of(const orw_checker *checker, const void *formal);
 
 /* Checks of one graph. */
-void orw_check_names(orw_checker *checker, const orw_graph *graph);
+void orw_check_graph_names(orw_checker *checker, const orw_graph *graph);
 void orw_check_declarations(orw_checker *checker, const orw_graph *graph);
 void orw_check_stored_tensors(orw_checker *checker, const orw_graph *graph);
 
 /* Checks of one node. */
+void orw_check_node_names(orw_checker *checker, const orw_node *node);
 void orw_check_attribute_forms(orw_checker *checker, const orw_node *node);
 void orw_check_attribute_tensors(orw_checker *checker, const orw_node *node);
 void orw_check_shapes(orw_checker *checker, const orw_node *node);
@@ -100,6 +105,8 @@ const char *orw_describe_range(orw_arena *arena, uint32_t least, uint32_t most);
 const orw_problem *orw_shape_problem(const orw_node *node);
 /* Names a type without its shape. */
 const char *orw_describe_elements(orw_arena *arena, const orw_type *type);
+/* Whether the two have one element type, as far as is known. Accepts NULL for either. */
+bool orw_check_same_type(orw_checker *checker, const orw_node *node, const orw_value *a, const orw_value *b);
 /* Accepts NULL for the set. */
 bool orw_check_type_allowed(orw_checker *checker, const orw_node *node, const orw_value *value, const char *side,
                             const char *formal, const orw_type_set *set);

@@ -14,6 +14,8 @@ static const orw_problem contradiction = {"wrong-declaration", ORW_INVALID,
                                           "correct the declaration, or what it describes"};
 static const orw_problem stale = {"stale-value-info", ORW_TOLERATED, "`onnxrw check --fix` removes it"};
 
+static const char stale_help[] = "`onnxrw check --fix` removes the stale value_info";
+
 static const char *const roles[] = {
     [ORW_DECLARES_INPUT] = "input", [ORW_DECLARES_OUTPUT] = "output", [ORW_DECLARES_INFO] = "value"};
 
@@ -64,11 +66,31 @@ static bool check_elements_exist(orw_checker *checker, const orw_declaration *de
 static const orw_type *actual_type(orw_arena *arena, const orw_declaration *declaration)
 {
     const orw_value *value = declaration->use.value;
-    if (value->is_initializer && value->tensor->sparse_values) {
+    /* Tools ignore the shapes on a loop's inputs, and their element types are part of its signature. */
+    bool is_carried = value->is_input && value->graph->parent && orw_node_is(value->graph->parent, "Loop");
+    if (is_carried || (value->is_initializer && value->tensor->sparse_values)) {
         return NULL;
     }
     bool is_default = value->is_initializer && declaration->role == ORW_DECLARES_INPUT;
     return is_default ? orw_tensor_type(arena, value->tensor) : value->type;
+}
+
+static void flag_node_output(orw_checker *checker, const orw_declaration *declaration, const char *declared,
+                             const char *found)
+{
+    const orw_value *value = declaration->use.value;
+    /* What is inferred from a faulty node means little. */
+    if (orw_map_get_pointer(&checker->faulty_nodes, value->producer)) {
+        return;
+    }
+    const orw_problem *shapes = orw_shape_problem(value->producer);
+    bool is_tolerated = shapes->gravity == ORW_TOLERATED && !orw_element_types_differ(declaration->type, value->type);
+    orw_diag *diag = orw_flag_node(checker, is_tolerated ? shapes : &contradiction, value->producer,
+                                   "gives %s, but %s '%s' is declared as %s", found, roles[declaration->role],
+                                   value->name, declared);
+    orw_advise(declaration->role == ORW_DECLARES_INFO ? diag : NULL, "%s", stale_help);
+    /* The node itself is not at fault, and its other outputs may be declared wrongly too. */
+    *orw_map_slot_pointer(checker->arena, &checker->faulty_nodes, value->producer) = NULL;
 }
 
 static void check_agreement(orw_checker *checker, const orw_declaration *declaration)
@@ -78,24 +100,15 @@ static void check_agreement(orw_checker *checker, const orw_declaration *declara
     if (!orw_types_conflict(declaration->type, actual)) {
         return;
     }
-    if (value->producer && orw_map_get_pointer(&checker->faulty_nodes, value->producer)) {
-        return; /* what is inferred from a faulty node means little */
-    }
     const char *declared = orw_type_describe(checker->arena, declaration->type);
     const char *found = orw_type_describe(checker->arena, orw_type_public(checker->arena, actual));
-    const char *role = roles[declaration->role];
-    orw_diag *diag = value->producer
-                         ? orw_flag_node(checker, &contradiction, value->producer,
-                                         "gives %s, but %s '%s' is declared as %s", found, role, value->name, declared)
-                         : orw_flag_graph(checker, &contradiction, declaration->graph,
-                                          "declares %s '%s' as %s, but it is %s", role, value->name, declared, found);
     if (value->producer) {
-        /* The node is not at fault, and its other outputs may be declared wrongly too. */
-        *orw_map_slot_pointer(checker->arena, &checker->faulty_nodes, value->producer) = NULL;
+        flag_node_output(checker, declaration, declared, found);
+        return;
     }
-    if (declaration->role == ORW_DECLARES_INFO) {
-        orw_advise(diag, "`onnxrw check --fix` removes the stale value_info");
-    }
+    orw_diag *diag = orw_flag_graph(checker, &contradiction, declaration->graph, "declares %s '%s' as %s, but it is %s",
+                                    roles[declaration->role], value->name, declared, found);
+    orw_advise(declaration->role == ORW_DECLARES_INFO ? diag : NULL, "%s", stale_help);
 }
 
 static void check_declaration(orw_checker *checker, const orw_declaration *declaration)

@@ -13,17 +13,19 @@ static const orw_problem not_utf8 = {"invalid-utf8", ORW_TOLERATED, "rename it; 
 orw_nodes orw_nodes_named_twice(orw_arena *arena, const orw_graph *graph)
 {
     orw_nodes later = {0};
+    void ***taken = ORW_ARRAY(arena, void **, graph->node_count);
+    size_t count = 0;
     for (orw_node *node = graph->first; node; node = node->next) {
-        if (*node->name && *orw_name_slot(node->name)) {
+        void **slot = *node->name ? orw_name_slot(node->name) : NULL;
+        if (slot && *slot) {
             ORW_PUSH(arena, &later, node);
-        } else if (*node->name) {
-            *orw_name_slot(node->name) = node;
+        } else if (slot) {
+            *slot = node;
+            taken[count++] = slot;
         }
     }
-    for (const orw_node *node = graph->first; node; node = node->next) {
-        if (*node->name) {
-            *orw_name_slot(node->name) = NULL;
-        }
+    while (count > 0) {
+        *taken[--count] = NULL;
     }
     return later;
 }
@@ -69,7 +71,18 @@ static void check_graph_name(orw_checker *checker, const orw_graph *graph)
     orw_check_text(checker, graph, "a name", graph->name);
 }
 
-void orw_check_names(orw_checker *checker, const orw_graph *graph)
+void orw_check_node_names(orw_checker *checker, const orw_node *node)
+{
+    if (!*node->op_type) {
+        orw_flag_node(checker, &missing_name, node, "names no operator");
+    }
+    orw_check_text(checker, node->graph, "a name", node->name);
+    for (size_t i = 0; i < node->output_count; i++) {
+        orw_check_text(checker, node->graph, "a name", node->outputs[i] ? node->outputs[i]->name : NULL);
+    }
+}
+
+void orw_check_graph_names(orw_checker *checker, const orw_graph *graph)
 {
     check_graph_name(checker, graph);
     for (size_t i = 0; i < graph->inputs.count; i++) {
@@ -77,15 +90,6 @@ void orw_check_names(orw_checker *checker, const orw_graph *graph)
     }
     for (const orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
         check_value_name(checker, graph, value, "an initializer");
-    }
-    for (const orw_node *node = graph->first; node; node = node->next) {
-        if (!*node->op_type) {
-            orw_flag_node(checker, &missing_name, node, "names no operator");
-        }
-        orw_check_text(checker, graph, "a name", node->name);
-        for (size_t i = 0; i < node->output_count; i++) {
-            orw_check_text(checker, graph, "a name", node->outputs[i] ? node->outputs[i]->name : NULL);
-        }
     }
     orw_nodes later = orw_nodes_named_twice(checker->arena, graph);
     for (size_t i = 0; i < later.count; i++) {

@@ -1,44 +1,112 @@
-/* Works out what a function's body needs of each input and attribute, so that a call can be checked by itself. */
+/* Works out what a function's body needs of each input and attribute, so that a call can be checked by itself.
+ *
+ * A value of the body is "like" an input if operators' signatures give it that input's type. */
 #include "check/checker.h"
+
+static const orw_need nothing = {0};
+
+typedef struct gatherer {
+    orw_checker *checker;
+    const orw_function *function;
+    orw_map likeness; /* a value to the need of the input that it is like */
+} gatherer;
 
 const orw_need *orw_need_of(const orw_checker *checker, const void *formal)
 {
-    static const orw_need nothing = {0};
     const orw_need *need = orw_map_get_pointer(&checker->needs, formal);
     return need ? need : &nothing;
 }
 
-static const orw_type_set *intersect(orw_arena *arena, const orw_type_set *a, const orw_type_set *b)
-{
-    if (!a || !b || a == b) {
-        return a ? a : b;
-    }
-    orw_type_set both = {a->tensors & b->tensors, a->sequences & b->sequences,
-                         a->optional_tensors & b->optional_tensors, a->optional_sequences & b->optional_sequences,
-                         a->maps && b->maps};
-    return orw_copy(arena, &both, sizeof both);
-}
-
-static void add_need(orw_checker *checker, const void *formal, orw_need more)
+static orw_need *need_to_edit(orw_checker *checker, const void *formal)
 {
     void **slot = orw_map_slot_pointer(checker->arena, &checker->needs, formal);
-    orw_need *need = *slot ? *slot : ORW_NEW(checker->arena, orw_need);
-    need->is_required |= more.is_required;
-    need->attribute_type = need->attribute_type ? need->attribute_type : more.attribute_type;
-    need->types = intersect(checker->arena, need->types, more.types);
-    *slot = need;
+    if (!*slot) {
+        *slot = ORW_NEW(checker->arena, orw_need);
+    }
+    return *slot;
 }
 
-static orw_need input_need(const orw_checker *checker, const orw_node *node, size_t index)
+static orw_need *likeness_of(const gatherer *g, const orw_value *value)
 {
-    const orw_function *callee = orw_node_callee(node);
-    if (callee && index < callee->body->inputs.count) {
-        return *orw_need_of(checker, callee->body->inputs.items[index]->use.value);
+    return value ? orw_map_get_pointer(&g->likeness, value) : NULL;
+}
+
+static void set_likeness(gatherer *g, const orw_value *value, orw_need *need)
+{
+    if (value && need) {
+        *orw_map_slot_pointer(g->checker->arena, &g->likeness, value) = need;
     }
-    const orw_schema *schema = orw_node_schema(node);
-    const orw_formal *formal = schema ? orw_schema_input(schema, index) : NULL;
-    return formal ? (orw_need){.is_required = formal->arity != ORW_OPTIONAL, .types = &schema->types[formal->variable]}
-                  : (orw_need){0};
+}
+
+static void restrict_types(orw_arena *arena, orw_need *need, const orw_type_set *b)
+{
+    const orw_type_set *a = need->types ? need->types : b;
+    if (b) {
+        orw_type_set both = {a->tensors & b->tensors, a->sequences & b->sequences,
+                             a->optional_tensors & b->optional_tensors, a->optional_sequences & b->optional_sequences,
+                             a->maps && b->maps};
+        need->types = orw_copy(arena, &both, sizeof both);
+    }
+}
+
+static void use_input(gatherer *g, const orw_value *value, bool is_required, const orw_type_set *types)
+{
+    orw_need *need = likeness_of(g, value);
+    if (need) {
+        need->is_required |= is_required && value->is_input;
+        restrict_types(g->checker->arena, need, types);
+    }
+}
+
+static void tie_to_fixed(gatherer *g, orw_need *need, const orw_value *value)
+{
+    orw_dtype dtype = orw_type_dtype(value->type);
+    if (dtype > ORW_UNDEFINED && dtype < ORW_DTYPE_COUNT) {
+        restrict_types(g->checker->arena, need, &(orw_type_set){.tensors = (uint64_t)1 << dtype});
+    }
+}
+
+/* Records that two values must have one type. An input remembers one twin, which finds most mismatches. */
+static void tie(gatherer *g, const orw_value *a, const orw_value *b)
+{
+    orw_need *left = likeness_of(g, a);
+    orw_need *right = likeness_of(g, b);
+    if (!a || !b || left == right) {
+        return;
+    }
+    if (!left || !right) {
+        tie_to_fixed(g, left ? left : right, left ? b : a);
+    } else if (!right->twin && left->twin != right) {
+        right->twin = left;
+    } else if (!left->twin && right->twin != left) {
+        left->twin = right;
+    }
+}
+
+static void gather_from_operator(gatherer *g, const orw_node *node, const orw_schema *schema)
+{
+    const orw_value *first[UINT8_MAX + 1] = {0}; /* by type variable */
+    const orw_formal *formal;
+    for (size_t i = 0; i < node->input_count && (formal = orw_schema_input(schema, i)); i++) {
+        const orw_value *value = node->inputs[i].value;
+        use_input(g, value, formal->arity != ORW_OPTIONAL, &schema->types[formal->variable]);
+        if (formal->is_tied) {
+            tie(g, first[formal->variable], value);
+            first[formal->variable] = first[formal->variable] ? first[formal->variable] : value;
+        }
+    }
+    for (size_t i = 0; i < node->output_count && (formal = orw_schema_output(schema, i)); i++) {
+        set_likeness(g, node->outputs[i], formal->is_tied ? likeness_of(g, first[formal->variable]) : NULL);
+    }
+}
+
+static void gather_from_call(gatherer *g, const orw_node *node, const orw_graph *body)
+{
+    for (size_t i = 0; i < node->input_count && i < body->inputs.count; i++) {
+        orw_need need = *orw_need_of(g->checker, body->inputs.items[i]->use.value);
+        use_input(g, node->inputs[i].value, need.is_required, need.types);
+        tie(g, need.twin ? orw_node_input(node, need.twin->index) : NULL, node->inputs[i].value);
+    }
 }
 
 static bool attribute_is_required(const orw_checker *checker, const orw_node *node, const char *name)
@@ -53,22 +121,36 @@ static bool attribute_is_required(const orw_checker *checker, const orw_node *no
     return spec && (spec->is_required || (orw_node_is(node, "Constant") && node->attribute_count == 1));
 }
 
-static void gather_from_node(orw_checker *checker, const orw_function *function, const orw_node *node)
+static void gather_from_attribute(gatherer *g, const orw_node *node, const orw_attribute *attribute)
 {
-    for (size_t i = 0; i < node->input_count; i++) {
-        const orw_value *value = node->inputs[i].value;
-        if (value && value->is_input && value->graph == function->body) {
-            add_need(checker, value, input_need(checker, node, i));
-        }
+    const orw_attribute *formal =
+        attribute->reference ? orw_function_attribute(g->function, attribute->reference) : NULL;
+    if (formal) {
+        orw_need *need = need_to_edit(g->checker, formal);
+        need->is_required |= !formal->type && attribute_is_required(g->checker, node, attribute->name);
+        need->attribute_type = need->attribute_type ? need->attribute_type : attribute->type;
+        orw_check_reference_type(g->checker, node, attribute, formal);
     }
-    for (size_t i = 0; i < node->attribute_count; i++) {
-        const orw_attribute *attribute = &node->attributes[i];
-        const orw_attribute *formal =
-            attribute->reference ? orw_function_attribute(function, attribute->reference) : NULL;
-        if (formal) {
-            bool is_required = !formal->type && attribute_is_required(checker, node, attribute->name);
-            add_need(checker, formal, (orw_need){.is_required = is_required, .attribute_type = attribute->type});
-            orw_check_reference_type(checker, node, attribute, formal);
+}
+
+static void gather_from_function(gatherer *g)
+{
+    const orw_graph *body = g->function->body;
+    for (size_t i = 0; i < body->inputs.count; i++) {
+        orw_need *need = need_to_edit(g->checker, body->inputs.items[i]->use.value);
+        need->index = i;
+        set_likeness(g, body->inputs.items[i]->use.value, need);
+    }
+    for (const orw_node *node = body->first; node; node = orw_graph_next(body, node)) {
+        const orw_function *callee = orw_node_callee(node);
+        const orw_schema *schema = orw_node_schema(node);
+        if (callee) {
+            gather_from_call(g, node, callee->body);
+        } else if (schema) {
+            gather_from_operator(g, node, schema);
+        }
+        for (size_t i = 0; i < node->attribute_count; i++) {
+            gather_from_attribute(g, node, &node->attributes[i]);
         }
     }
 }
@@ -76,9 +158,6 @@ static void gather_from_node(orw_checker *checker, const orw_function *function,
 void orw_gather_needs(orw_checker *checker)
 {
     for (size_t i = 0; i < checker->functions.count; i++) {
-        const orw_function *function = checker->functions.items[i];
-        for (const orw_node *node = function->body->first; node; node = orw_graph_next(function->body, node)) {
-            gather_from_node(checker, function, node);
-        }
+        gather_from_function(&(gatherer){.checker = checker, .function = checker->functions.items[i]});
     }
 }

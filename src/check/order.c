@@ -22,15 +22,15 @@ typedef struct visit {
 typedef struct search {
     orw_arena *arena;
     const orw_graph *graph;
-    visit *visits;           /* by `node->mark` */
-    ORW_VEC(uint32_t) edges; /* the marks of the producers that each node reads from */
+    visit *visits;   /* by `node->mark` */
+    orw_nodes edges; /* the producers that each node reads from */
     ORW_VEC(visit *) path;
 } search;
 
 static void add_edge(search *s, const orw_value *value)
 {
     if (value && value->producer && value->producer->graph == s->graph) {
-        ORW_PUSH(s->arena, &s->edges, value->producer->mark);
+        ORW_PUSH(s->arena, &s->edges, value->producer);
     }
 }
 
@@ -50,19 +50,21 @@ static void add_edges(search *s, const orw_node *node)
     }
 }
 
+/* Takes one walk: a stale mark shows itself by not leading back to its node. */
 static bool is_in_order(search *s)
 {
+    orw_node **passed = ORW_ARRAY(s->arena, orw_node *, s->graph->node_count);
     uint32_t position = 0;
     for (orw_node *node = s->graph->first; node; node = node->next) {
-        node->mark = position++;
-    }
-    for (const orw_node *node = s->graph->first; node; node = node->next) {
         add_edges(s, node);
         while (s->edges.count > 0) {
-            if (s->edges.items[--s->edges.count] >= node->mark) {
+            const orw_node *producer = s->edges.items[--s->edges.count];
+            if (producer->mark >= position || passed[producer->mark] != producer) {
                 return false;
             }
         }
+        node->mark = position;
+        passed[position++] = node;
     }
     return true;
 }
@@ -108,7 +110,7 @@ static orw_status place(orw_nodes *out, search *s, visit *root, orw_diags *diags
             s->path.count--;
             continue;
         }
-        visit *producer = &s->visits[s->edges.items[top->next++]];
+        visit *producer = &s->visits[s->edges.items[top->next++]->mark];
         if (producer->state == OPEN) {
             return refuse_cycle(s, producer, diags);
         }
@@ -125,8 +127,10 @@ orw_status orw_graph_order(orw_nodes *out, orw_arena *arena, const orw_graph *gr
         return ORW_OK;
     }
     s.visits = ORW_ARRAY(arena, visit, graph->node_count);
+    uint32_t position = 0;
     for (orw_node *node = graph->first; node; node = node->next) {
-        s.visits[node->mark].node = node;
+        node->mark = position;
+        s.visits[position++].node = node;
     }
     for (size_t i = 0; i < graph->node_count; i++) {
         ORW_TRY(place(out, &s, &s.visits[i], diags));

@@ -17,12 +17,13 @@ static const orw_problem shadowed = {"shadowed-input", ORW_TOLERATED,
                                      "rename one of them, as tools disagree about which is meant"};
 
 typedef struct binding {
-    const orw_value *value;
+    void **slot;
     void *hidden;
 } binding;
 
 typedef struct scopes {
     orw_checker *checker;
+    void (*visit)(orw_checker *, const orw_node *);
     ORW_VEC(binding) bindings; /* a name's slot holds the value that it means now */
     orw_map disorders;         /* a graph that is out of order to whether it can be sorted */
 } scopes;
@@ -35,7 +36,7 @@ static const orw_value *visible(const orw_value *value)
 static void bind(scopes *s, orw_value *value)
 {
     void **slot = orw_name_slot(value->name);
-    ORW_PUSH(s->checker->arena, &s->bindings, (binding){value, *slot});
+    ORW_PUSH(s->checker->arena, &s->bindings, (binding){slot, *slot});
     *slot = value;
 }
 
@@ -43,7 +44,7 @@ static void unbind_to(scopes *s, size_t count)
 {
     while (s->bindings.count > count) {
         binding last = s->bindings.items[--s->bindings.count];
-        *orw_name_slot(last.value->name) = last.hidden;
+        *last.slot = last.hidden;
     }
 }
 
@@ -87,7 +88,8 @@ static void suggest_visible(const scopes *s, orw_diag *diag, const orw_value *va
 {
     orw_nearest nearest = {.typed = value->name};
     for (size_t i = 0; diag && i < s->bindings.count; i++) {
-        orw_nearest_offer(&nearest, s->bindings.items[i].value->name);
+        const orw_value *bound = *s->bindings.items[i].slot;
+        orw_nearest_offer(&nearest, bound->name);
     }
     orw_advise_name(diag, nearest.best);
 }
@@ -161,6 +163,7 @@ static void check_node(scopes *s, const orw_node *node, int depth)
 static void check_graph(scopes *s, const orw_graph *graph, int depth)
 {
     size_t outer = s->bindings.count;
+    ORW_PUSH(s->checker->arena, &s->checker->graphs, graph);
     for (size_t i = 0; i < graph->inputs.count; i++) {
         define_given(s, graph, graph->inputs.items[i]->use.value, "input");
     }
@@ -170,6 +173,7 @@ static void check_graph(scopes *s, const orw_graph *graph, int depth)
         }
     }
     for (const orw_node *node = graph->first; node; node = node->next) {
+        s->visit(s->checker, node);
         check_node(s, node, depth);
     }
     for (size_t i = 0; i < graph->outputs.count; i++) {
@@ -178,9 +182,9 @@ static void check_graph(scopes *s, const orw_graph *graph, int depth)
     unbind_to(s, outer);
 }
 
-void orw_check_scopes(orw_checker *checker)
+void orw_check_scopes(orw_checker *checker, void (*visit)(orw_checker *, const orw_node *))
 {
-    scopes s = {.checker = checker};
+    scopes s = {.checker = checker, .visit = visit};
     check_graph(&s, checker->model->graph, 0);
     for (const orw_function *function = checker->model->first_function; function; function = function->next) {
         check_graph(&s, function->body, 0);

@@ -177,6 +177,8 @@ void orw_check_call(orw_checker *checker, const orw_node *node, const orw_functi
         const orw_need *need = orw_need_of(checker, formal);
         if (orw_node_input(node, i)) {
             orw_check_type_allowed(checker, node, node->inputs[i].value, "input", formal->name, need->types);
+            orw_check_same_type(checker, node, need->twin ? orw_node_input(node, need->twin->index) : NULL,
+                                node->inputs[i].value);
         } else if (need->is_required) {
             orw_flag_node(checker, &omitted, node, "omits input '%s', which the body of %s cannot do without",
                           formal->name, orw_operator_of(checker, node));

@@ -54,13 +54,26 @@ bool orw_check_type_allowed(orw_checker *checker, const orw_node *node, const or
     if (!set || orw_type_set_allows(set, type_seen(value))) {
         return true;
     }
-    orw_diag *diag =
-        orw_flag_node(checker, &wrong_type, node, "has %s as %s '%s', which %s does not allow at opset %" PRId64,
-                      orw_describe_elements(checker->arena, value->type), side, formal, orw_operator_of(checker, node),
-                      orw_node_opset(node));
+    const char *where =
+        orw_node_callee(node) ? "in its body" : orw_format(checker->arena, "at opset %" PRId64, orw_node_opset(node));
+    orw_diag *diag = orw_flag_node(checker, &wrong_type, node, "has %s as %s '%s', which %s does not allow %s",
+                                   orw_describe_elements(checker->arena, value->type), side, formal,
+                                   orw_operator_of(checker, node), where);
     if (diag) {
         orw_advise(diag, "'%s' must be one of: %s", value->name, describe_set(checker->arena, set));
     }
+    return false;
+}
+
+bool orw_check_same_type(orw_checker *checker, const orw_node *node, const orw_value *a, const orw_value *b)
+{
+    if (!orw_element_types_differ(type_seen(a), type_seen(b))) {
+        return true;
+    }
+    orw_diag *diag = orw_flag_node(checker, &mismatch, node, "mixes %s and %s, where %s needs one type",
+                                   orw_describe_elements(checker->arena, a->type),
+                                   orw_describe_elements(checker->arena, b->type), orw_operator_of(checker, node));
+    orw_advise(diag, "give '%s' and '%s' the same type, with a Cast if need be", a->name, b->name);
     return false;
 }
 
@@ -79,12 +92,7 @@ static bool check_value(binder *b, const orw_value *value, const orw_formal *for
         return true;
     }
     const orw_value **first = &b->bound[formal->variable];
-    if (formal->is_tied && *first && orw_element_types_differ((*first)->type, type)) {
-        orw_arena *arena = b->checker->arena;
-        orw_diag *diag = orw_flag_node(b->checker, &mismatch, b->node, "mixes %s and %s, where %s needs one type",
-                                       orw_describe_elements(arena, (*first)->type), orw_describe_elements(arena, type),
-                                       b->node->op_type);
-        orw_advise(diag, "give '%s' and '%s' the same type, with a Cast if need be", (*first)->name, value->name);
+    if (formal->is_tied && !orw_check_same_type(b->checker, b->node, *first, value)) {
         return false;
     }
     if (formal->is_tied && (!*first || (type->dtype && !(*first)->type->dtype))) {

@@ -95,6 +95,7 @@ def call_chain(length):
 CAST = "G <t> (a) => (b) { b = Cast <to: int = @t> (a) }"
 FORWARD = "F <u> (a) => (b) { b = lib.G <t: int = @u> (a) }"
 BROKEN = "b () => (float[4] P) { P = Softmax <axis = 3> (X) }"
+ADD = "G (a, c) => (b) { n = Neg (a) b = Add (n, c) }"
 INVALID = [
     ("malformed-attribute", edited(lambda m: setattr(m.graph.node[0].attribute[0], "i", 1))),
     ("missing-name", edited(lambda m: m.graph.ClearField("name"))),
@@ -116,6 +117,8 @@ INVALID = [
         "branch-cannot-run",
         example(f"C = Cast <to = 9> (X) Y = If (C) <then_branch = {BROKEN}, else_branch = {BROKEN}>"),
     ),
+    ("type-mismatch", example("S = Shape (X) Y = lib.F (X, S)", "F (a, c) => (b) { b = lib.G (c, a) }", ADD)),
+    ("wrong-type", example("Y = lib.F (X)", "F (a) => (b) { n = Neg (a) s = Shape (a) b = lib.G (n, s) }", ADD)),
     ("function-limit", call_chain(102)),
     ("missing-attribute", example("Y = lib.F (X)", FORWARD, CAST)),
     ("wrong-attribute-type", example("Y = lib.F <u = 1.0> (X)", FORWARD, CAST)),
@@ -129,8 +132,12 @@ def test_other_faults(code, model):
     assert code in codes(model)
 
 
-def test_valid_sparse_tensors_and_long_chains_of_calls_pass():
-    for model in (with_initializer(sparse([[0, 1], [1, 0]], [2, 2])), call_chain(100)):
+def test_unusual_valid_models_pass():
+    stale_loop = example(
+        'N = Constant <value_int = 2> () Y = Loop (N, "", X) <body = b (int64 i, bool c, float[9] v) '
+        "=> (bool d, float[] w) { d = Identity (c) w = Neg (v) }>"
+    )
+    for model in (stale_loop, with_initializer(sparse([[0, 1], [1, 0]], [2, 2])), call_chain(100)):
         assert is_accepted(model) and not codes(model)
 
 
