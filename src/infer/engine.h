@@ -18,6 +18,7 @@ typedef struct orw_frame {
     struct orw_frame *outer;
     orw_arena *arena;
     ORW_VEC(orw_saved_value) saved;
+    const char *fault; /* the first that this call causes in the body */
 } orw_frame;
 
 typedef struct orw_engine {

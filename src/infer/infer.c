@@ -17,10 +17,25 @@ static const orw_result nothing = {.facts.elements.count = ORW_UNKNOWN};
 
 static void follow_call(orw_site *site, const orw_function *function);
 
+/* A fault in a body is the call's, unless the body has it by itself or the node may never run. */
+static void blame_call(const orw_site *site, const char *fault)
+{
+    orw_frame *frame = site->engine->frame;
+    const orw_node *node = site->node;
+    if (!frame->fault && node->graph == frame->function->body && !orw_infer_fault(node)) {
+        const orw_node *call = frame->call;
+        frame->fault = orw_format(frame->arena, "calls %s, where %s %s",
+                                  orw_operator_label(site->arena, call->domain, call->op_type, call->overload),
+                                  orw_node_label(site->arena, node), fault);
+    }
+}
+
 static void store_results(orw_site *site)
 {
-    const orw_engine *engine = site->engine;
-    const char *fault = site->is_uncertain || engine->is_unreachable || engine->frame ? NULL : site->fault;
+    const char *fault = site->is_uncertain || site->engine->is_unreachable ? NULL : site->fault;
+    if (fault && site->engine->frame) {
+        blame_call(site, fault);
+    }
     for (size_t i = 0; i < site->node->output_count; i++) {
         orw_result result = site->results[i];
         if (site->is_uncertain || site->fault) {
@@ -127,6 +142,7 @@ static void follow_call(orw_site *site, const orw_function *function)
         saved->value->facts = saved->facts;
     }
     engine->frame = frame.outer;
+    site->fault = frame.fault;
 }
 
 void orw_infer_model(orw_model *model)
@@ -137,12 +153,14 @@ void orw_infer_model(orw_model *model)
     orw_arena *scratch = orw_arena_new(model->arena);
     size_t operator_count;
     orw_operators(&operator_count);
-    orw_engine engine = {.budget = BUDGET_OF_MODEL + BUDGET_PER_NODE * (int64_t)orw_model_node_count(model),
-                         .families = ORW_ARRAY(scratch, const orw_family *, operator_count)};
-    orw_run_graph(&engine, scratch, model->graph, NULL, 0);
+    int64_t budget = BUDGET_OF_MODEL + BUDGET_PER_NODE * (int64_t)orw_model_node_count(model);
+    orw_engine engine = {.budget = budget / 4, .families = ORW_ARRAY(scratch, const orw_family *, operator_count)};
+    /* Bodies go first, so that a call can tell its own faults from theirs. */
     for (orw_function *function = model->first_function; function; function = function->next) {
         orw_run_graph(&engine, scratch, function->body, NULL, 0);
     }
+    engine.budget = budget;
+    orw_run_graph(&engine, scratch, model->graph, NULL, 0);
     model->inferred_at = model->edits;
     orw_arena_free(scratch);
 }

@@ -38,13 +38,21 @@ bool orw_tensor_is_small(const orw_tensor *tensor)
 static orw_list blank_elements(orw_arena *arena, const orw_type *type)
 {
     int rank = orw_type_rank(type);
-    if (rank < 0 || rank > 1 || !orw_list_holds(type->dtype)) {
+    if (rank < 0 || rank > 2 || !orw_list_holds(type->dtype)) {
         return ORW_NO_LIST;
     }
-    return orw_list_filled(arena, rank ? type->dims[0].size : 1, orw_unknown());
+    int64_t count = 1;
+    for (int i = 0; i < rank; i++) {
+        int64_t size = type->dims[i].size;
+        if (size < 0 || size > ORW_MAX_LIST) {
+            return ORW_NO_LIST;
+        }
+        count *= size;
+    }
+    return orw_list_filled(arena, count, orw_unknown());
 }
 
-static orw_list elements_of(orw_arena *arena, orw_value *value)
+static orw_list cells_of(orw_arena *arena, orw_value *value)
 {
     const orw_tensor *constant = small_constant(value);
     if (constant) {
@@ -54,6 +62,11 @@ static orw_list elements_of(orw_arena *arena, orw_value *value)
         return orw_list_join(arena, value->facts->elements, (orw_list){0});
     }
     return blank_elements(arena, value ? value->type : NULL);
+}
+
+static orw_list elements_of(orw_arena *arena, orw_value *value)
+{
+    return value && orw_type_rank(value->type) > 1 ? ORW_NO_LIST : cells_of(arena, value);
 }
 
 const orw_element *orw_value_elements(orw_arena *arena, orw_value *value, size_t *count)
@@ -92,6 +105,11 @@ orw_list orw_site_shape(const orw_site *site, size_t index)
 orw_list orw_site_elements(const orw_site *site, size_t index)
 {
     return elements_of(site->arena, orw_site_input(site, index));
+}
+
+orw_list orw_site_cells(const orw_site *site, size_t index)
+{
+    return cells_of(site->arena, orw_site_input(site, index));
 }
 
 const orw_tensor *orw_site_constant(const orw_site *site, size_t index)

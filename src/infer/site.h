@@ -37,6 +37,8 @@ const orw_type *orw_site_type(const orw_site *site, size_t index);
 /* Each gives a copy that the family may change. */
 orw_list orw_site_shape(const orw_site *site, size_t index);
 orw_list orw_site_elements(const orw_site *site, size_t index);
+/* The elements of a small matrix too, row by row. Exporters arrange the amounts for Pad in one. */
+orw_list orw_site_cells(const orw_site *site, size_t index);
 /* A small constant of an ordinary type, loaded, or NULL. */
 const orw_tensor *orw_site_constant(const orw_site *site, size_t index);
 /* Everything, to pass on. */

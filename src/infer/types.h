@@ -4,15 +4,6 @@
 
 #include "infer/list.h"
 
-/* How much of a type to believe. Each level includes those before it. */
-typedef enum orw_trust {
-    ORW_TRUST_ELEMENT_TYPE,
-    ORW_TRUST_POSITIVE_SIZES, /* some exporters write 0 for a size that they do not know */
-    ORW_TRUST_GIVEN_NAMES,    /* symbols that a person chose, unlike "unk__12" */
-    ORW_TRUST_INTERFACE       /* every size, and every symbol but placeholders such as "?" */
-} orw_trust;
-
-const orw_type *orw_type_believed(orw_arena *arena, const orw_type *type, orw_trust trust);
 /* What holds for a value that has one type or the other. */
 const orw_type *orw_type_join(orw_arena *arena, const orw_type *a, const orw_type *b);
 /* `found`, with its gaps filled from `declared` as far as the two agree. */

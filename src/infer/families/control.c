@@ -149,27 +149,37 @@ static orw_element slice_inputs(orw_site *site, orw_result *inputs, size_t count
     return length;
 }
 
+static void scan_without_shapes(orw_site *site, const orw_graph *body)
+{
+    orw_run_subgraphs(site);
+    for (size_t i = 0; i < site->node->output_count; i++) {
+        orw_give_dtype(site, i, orw_type_dtype(output_of(site, body, i).type));
+    }
+}
+
+/* At opset 8 the first input gave lengths, and every other input and output had a batch axis. */
 static void scan(orw_site *site)
 {
     orw_graph *body = graph_named(site, "body");
-    size_t total = site->node->input_count;
+    bool is_batched = site->schema->since < 9 && site->node->input_count > 0;
+    size_t total = site->node->input_count - is_batched;
     int64_t scanned = orw_site_int(site, "num_scan_inputs", 0);
     orw_list input_axes = orw_site_list_or(site, "scan_input_axes", ORW_MAX_LIST, 0);
-    /* At opset 8 every input and output had a batch axis. */
-    if (!body || site->schema->since < 9 || site->is_uncertain || scanned < 1 || (uint64_t)scanned > total) {
-        orw_run_subgraphs(site);
-        for (size_t i = 0; i < site->node->output_count; i++) {
-            orw_give_dtype(site, i, orw_type_dtype(output_of(site, body, i).type));
-        }
+    if (!body || site->is_uncertain || scanned < 1 || (uint64_t)scanned > total) {
+        scan_without_shapes(site, body);
         return;
     }
-    carried state = {body, input_types(site), total, total - (size_t)scanned};
+    carried state = {body, input_types(site) + is_batched, total, total - (size_t)scanned};
+    orw_element batch = slice_inputs(site, state.inputs, is_batched ? total : 0, input_axes);
     orw_element length = slice_inputs(site, state.inputs + state.count, (size_t)scanned, input_axes);
     settle(site, &state);
     orw_list output_axes = orw_site_list_or(site, "scan_output_axes", ORW_MAX_LIST, 0);
     for (size_t i = state.count; i < site->node->output_count; i++) {
         give_stacked(site, i, output_of(site, body, i).type, orw_list_at(output_axes, (int64_t)(i - state.count)),
                      length);
+    }
+    for (size_t i = 0; is_batched && i < site->node->output_count; i++) {
+        give_stacked(site, i, site->results[i].type, orw_number(0), batch);
     }
 }
 

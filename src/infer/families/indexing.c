@@ -80,15 +80,19 @@ static cut cut_axis(orw_site *site, orw_element size, orw_element start, orw_ele
     return (step.number > 0 ? cut_forwards : cut_backwards)(site->arena, size, start, end, step.number);
 }
 
-static orw_list cut_elements(orw_site *site, cut made, orw_element step)
+/* For a cut along the first axis. */
+static orw_list cut_rows(orw_site *site, cut made, orw_element step)
 {
-    orw_list data = orw_site_elements(site, 0);
+    orw_list data = orw_site_cells(site, 0);
     if (data.count < 0 || !orw_is_number(made.first) || !orw_is_number(made.count)) {
         return ORW_NO_LIST;
     }
-    orw_list picked = orw_list_filled(site->arena, made.count.number, orw_unknown());
-    for (int i = 0; i < picked.count; i++) {
-        picked.items[i] = orw_list_at(data, made.first.number + i * step.number);
+    orw_list shape = orw_site_shape(site, 0);
+    int64_t width = shape.count == 2 ? shape.items[1].number : 1;
+    orw_list picked = {0};
+    for (int64_t i = 0; i < made.count.number; i++) {
+        int64_t start = (made.first.number + i * step.number) * width;
+        picked = orw_list_join(site->arena, picked, orw_list_part(data, start, start + width));
     }
     return picked;
 }
@@ -108,7 +112,7 @@ static void slice(orw_site *site)
         orw_element *size = &shape.items[axes.items[i].number];
         cut made = cut_axis(site, *size, orw_list_at(starts, i), orw_list_at(ends, i), orw_list_at(steps, i));
         *size = made.count;
-        elements = axes.count == 1 ? cut_elements(site, made, orw_list_at(steps, i)) : ORW_NO_LIST;
+        elements = axes.count == 1 && size == shape.items ? cut_rows(site, made, orw_list_at(steps, i)) : ORW_NO_LIST;
     }
     orw_give_shape(site, 0, axes.count >= 0 ? shape : orw_list_filled(site->arena, shape.count, orw_unknown()));
     orw_give_elements(site, elements);

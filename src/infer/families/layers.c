@@ -111,7 +111,8 @@ static void fourier(orw_site *site)
     bool gives_reals = is_one_sided && orw_site_int(site, "inverse", 0);
     int axis = orw_site_axis(site, orw_list_at(orw_site_list_or(site, "axis", 1, -2), 0), shape.count);
     if (axis < 0) {
-        shape = orw_list_filled(arena, shape.count, orw_unknown());
+        bool keeps_length = !is_one_sided && !orw_site_has(site, "dft_length");
+        shape = keeps_length ? shape : orw_list_filled(arena, shape.count, orw_unknown());
     } else if (orw_site_has(site, "dft_length")) {
         shape.items[axis] = orw_list_at(orw_site_list(site, "dft_length"), 0);
     } else if (gives_reals) {

@@ -7,7 +7,7 @@
 static void give_view(orw_site *site, orw_list shape)
 {
     orw_give_shape(site, 0, shape);
-    orw_give_elements(site, orw_site_elements(site, 0));
+    orw_give_elements(site, orw_site_cells(site, 0));
 }
 
 /* The size that -1 stands for. Cancelling equal sizes first keeps sums and unknowns out of the division. */
@@ -117,6 +117,18 @@ static void unsqueeze(orw_site *site)
     give_view(site, shape);
 }
 
+static orw_list transpose_cells(orw_site *site, orw_list shape)
+{
+    orw_list cells = orw_site_cells(site, 0);
+    orw_list moved =
+        orw_list_filled(site->arena, orw_list_is_numbers(shape) ? cells.count : ORW_UNKNOWN, orw_unknown());
+    for (int i = 0; i < moved.count; i++) {
+        int64_t rows = shape.items[0].number;
+        moved.items[i] = orw_list_at(cells, i % rows * shape.items[1].number + i / rows);
+    }
+    return moved;
+}
+
 static void transpose(orw_site *site)
 {
     orw_list input = orw_site_shape(site, 0);
@@ -133,6 +145,9 @@ static void transpose(orw_site *site)
                        orw_list_describe(site->arena, order), rank);
     }
     orw_give_shape(site, 0, shape);
+    if (input.count == 2 && !orw_is_exactly(orw_list_at(order, 0), 0)) {
+        orw_give_elements(site, transpose_cells(site, input));
+    }
 }
 
 /* ONNX Runtime skips empty inputs whatever their other sizes, and exporters rely on it. */

@@ -27,6 +27,11 @@ static orw_list per_axis(orw_site *site, const char *name, int count, int64_t fa
     return list;
 }
 
+static bool pads_to_same(orw_site *site)
+{
+    return orw_site_string_is(site, "auto_pad", "SAME_UPPER") || orw_site_string_is(site, "auto_pad", "SAME_LOWER");
+}
+
 /* False if the number of spatial axes is unknown. */
 static bool read_windows(orw_site *site, windows *out, orw_list input, orw_list kernel)
 {
@@ -39,8 +44,7 @@ static bool read_windows(orw_site *site, windows *out, orw_list input, orw_list 
     if (out->count < 0 || out->count > ORW_MAX_RANK) {
         return false;
     }
-    out->is_same =
-        orw_site_string_is(site, "auto_pad", "SAME_UPPER") || orw_site_string_is(site, "auto_pad", "SAME_LOWER");
+    out->is_same = pads_to_same(site);
     out->is_valid = orw_site_string_is(site, "auto_pad", "VALID");
     orw_list dilations = per_axis(site, "dilations", out->count, 1);
     orw_list strides = per_axis(site, "strides", out->count, 1);
@@ -130,9 +134,20 @@ static void quantized_convolution(orw_site *site)
     convolve(site, orw_site_shape(site, 3));
 }
 
+static bool is_dilated(orw_site *site)
+{
+    return orw_site_has(site, "dilations") &&
+           !orw_is_exactly(orw_list_product(site->arena, orw_site_list(site, "dilations")), 1);
+}
+
 static void pool(orw_site *site)
 {
     orw_list shape = slide(site, orw_site_list(site, "kernel_shape"), orw_list_at(orw_site_shape(site, 0), 1));
+    /* ONNX Runtime pads as if the window were not dilated, unlike the specification. */
+    if (is_dilated(site) && pads_to_same(site)) {
+        shape = orw_list_join(site->arena, orw_list_part(shape, 0, 2),
+                              orw_list_filled(site->arena, shape.count - 2, orw_unknown()));
+    }
     orw_give_shape(site, 0, shape);
     orw_give_shape(site, 1, shape);
 }
@@ -208,6 +223,10 @@ static orw_element scale_size(orw_arena *arena, orw_element size, double scale)
     }
     if (scale == floor(scale)) {
         return orw_size_multiply(arena, size, orw_number((int64_t)scale));
+    }
+    int exponent;
+    if (frexp(scale, &exponent) == 0.5 && exponent > -24) {
+        return orw_size_divide(arena, size, orw_number((int64_t)(1 / scale)));
     }
     double exact = (double)size.number * scale;
     bool is_clear = orw_is_number(size) && exact < 0x1p24 && floor(exact) == floorf((float)exact);
