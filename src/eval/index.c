@@ -2,6 +2,8 @@
 #include "eval/cursor.h"
 #include "eval/scalar.h"
 
+#include <math.h>
+
 /* Where runs of `length` elements lie in the first input. */
 typedef struct places {
     orw_shape shape; /* of all the runs together */
@@ -177,6 +179,29 @@ static bool reduce_into(const orw_operands *call, orw_tensor *result, const plac
     return done;
 }
 
+/* Sums in double. An integer's mean is rounded down, and refused where that sum may be inexact. */
+static bool average_into(const orw_operands *call, orw_tensor *result, const places *to)
+{
+    size_t count = orw_element_count(result);
+    double *sums = ORW_ARRAY(call->arena, double, count);
+    size_t *terms = ORW_ARRAY(call->arena, size_t, count);
+    bool is_real = orw_dtype_is_float(result->dtype);
+    bool exact = orw_dtype_of(result->dtype)->ordinary;
+    for (size_t i = 0; exact && i < to->count * to->length; i++) {
+        size_t offset = to->offsets[i / to->length] + i % to->length;
+        double sum = terms[offset]++ ? sums[offset] : orw_real_at(result, offset);
+        sums[offset] = sum + orw_real_at(call->inputs[2], i);
+        exact = is_real || fmax(fabs(sum), fabs(sums[offset])) < 0x1p52;
+    }
+    for (size_t i = 0; exact && i < count; i++) {
+        if (terms[i] > 0) {
+            double mean = sums[i] / (double)(terms[i] + 1);
+            orw_real_put(result, i, is_real ? mean : floor(mean));
+        }
+    }
+    return exact;
+}
+
 static bool scatter(const orw_operands *call)
 {
     const orw_tensor *data = call->inputs[0];
@@ -191,6 +216,9 @@ static bool scatter(const orw_operands *call)
         return false;
     }
     orw_copy_run(result, 0, data, 0, orw_element_count(data));
+    if (orw_operand_says(call, "reduction", "mean")) {
+        return average_into(call, result, &to);
+    }
     bool reduces = orw_operand_attribute(call, "reduction") && !orw_operand_says(call, "reduction", "none");
     return reduces ? reduce_into(call, result, &to) : overwrite(call, result, &to);
 }

@@ -16,6 +16,13 @@ static matrix matrix_of(const orw_tensor *tensor, int64_t rows, int64_t columns,
                       : (matrix){tensor, 0, (size_t)columns, 1, rows, columns};
 }
 
+/* A vector is one row. */
+static matrix left_matrix(const orw_tensor *tensor, bool transposed)
+{
+    int last = tensor->rank - 1;
+    return matrix_of(tensor, last > 0 ? tensor->dims[last - 1] : 1, tensor->dims[last], transposed);
+}
+
 static size_t place(const matrix *in, size_t row, size_t column)
 {
     return in->offset + row * in->row_stride + column * in->column_stride;
@@ -83,7 +90,7 @@ static bool matmul(const orw_operands *call)
     if (!left->rank || !right->rank || !orw_shape_broadcast(&batches, batch_rank(right), right->dims)) {
         return false;
     }
-    matrix a = matrix_of(left, left->rank > 1 ? left->dims[left->rank - 2] : 1, left->dims[left->rank - 1], false);
+    matrix a = left_matrix(left, false);
     matrix b =
         matrix_of(right, right->dims[batch_rank(right)], right->rank > 1 ? right->dims[right->rank - 1] : 1, false);
     orw_shape shape = batches;
@@ -100,26 +107,38 @@ static bool matmul(const orw_operands *call)
     return result;
 }
 
-static bool gemm_into(const orw_operands *call, orw_tensor *result, const matrix *a, const matrix *b)
+/* Starts a cursor in the addend, if that broadcasts to the result without widening it. */
+static bool follow_addend(orw_cursor *cursor, const orw_tensor *addend, const orw_tensor *result)
+{
+    orw_shape shape = orw_shape_of(result);
+    if (addend->rank > shape.rank || !orw_shape_broadcast(&shape, addend->rank, addend->dims) ||
+        memcmp(shape.dims, result->dims, (size_t)shape.rank * sizeof *shape.dims) != 0) {
+        return false;
+    }
+    orw_cursor_broadcast(cursor, &shape, addend->rank, addend->dims);
+    return true;
+}
+
+static bool gemm_into(const orw_operands *call, orw_tensor *result, matrix *a, const matrix *b)
 {
     double alpha = orw_operand_float(call, "alpha", 1);
     double beta = orw_operand_float(call, "beta", 1);
     const orw_tensor *c =
         call->inputs[2] && beta != 0 ? call->inputs[2] : orw_temporary(call, result->dtype, &(orw_shape){0});
     bool is_real = orw_dtype_is_float(result->dtype);
-    orw_shape shape = orw_shape_of(result);
-    if (!orw_shape_broadcast(&shape, c->rank, c->dims) || shape.rank != 2 || shape.dims[0] != a->rows ||
-        shape.dims[1] != b->columns || (!is_real && (alpha != 1 || (beta != 1 && beta != 0)))) {
+    orw_cursor in_c;
+    if (!follow_addend(&in_c, c, result) || (!is_real && (alpha != 1 || (beta != 1 && beta != 0)))) {
         return false;
     }
-    orw_cursor in_c;
-    orw_cursor_broadcast(&in_c, &shape, c->rank, c->dims);
+    size_t each = (size_t)a->rows * (size_t)b->columns;
     for (size_t i = 0, count = orw_element_count(result); i < count; i++) {
         size_t at = orw_cursor_next(&in_c);
+        a->offset = i / each * (size_t)(a->rows * a->columns);
         if (is_real) {
-            orw_real_put(result, i, alpha * real_entry(a, b, i) + beta * orw_real_at(c, at));
+            orw_real_put(result, i, alpha * real_entry(a, b, i % each) + beta * orw_real_at(c, at));
         } else {
-            orw_tensor_set_int(result, i, (int64_t)(integer_entry(a, b, i) + (uint64_t)orw_tensor_get_int(c, at)));
+            orw_tensor_set_int(result, i,
+                               (int64_t)(integer_entry(a, b, i % each) + (uint64_t)orw_tensor_get_int(c, at)));
         }
     }
     return true;
@@ -129,12 +148,16 @@ static bool gemm(const orw_operands *call)
 {
     const orw_tensor *left = call->inputs[0];
     const orw_tensor *right = call->inputs[1];
-    if (left->rank != 2 || right->rank != 2) {
+    bool takes_any_rank = call->evaluation->schema->since >= 29;
+    if (right->rank != 2 || (takes_any_rank ? left->rank < 1 : left->rank != 2)) {
         return false;
     }
-    matrix a = matrix_of(left, left->dims[0], left->dims[1], orw_operand_int(call, "transA", 0));
+    matrix a = left_matrix(left, left->rank > 1 && orw_operand_int(call, "transA", 0));
     matrix b = matrix_of(right, right->dims[0], right->dims[1], orw_operand_int(call, "transB", 0));
-    orw_tensor *result = product_result(call, &a, &b, &(orw_shape){2, {a.rows, b.columns}});
+    orw_shape shape = orw_shape_of(left);
+    shape.dims[batch_rank(left)] = a.rows;
+    shape.dims[shape.rank - 1] = b.columns;
+    orw_tensor *result = product_result(call, &a, &b, &shape);
     return result && gemm_into(call, result, &a, &b);
 }
 

@@ -43,16 +43,26 @@ static bool read_padding(padding *out, const orw_operands *call)
     return true;
 }
 
-/* Runtimes differ on cropping in the modes that copy, and on reflecting more than once. */
-static bool is_agreed(pad_mode mode, int64_t amount, int64_t size)
+/* What a negative amount cuts off, which happens before anything is added. */
+static int64_t cropped(int64_t amount)
 {
-    if (mode == CONSTANT || amount == 0) {
-        return amount >= -size && amount <= INT32_MAX;
-    }
-    return amount > 0 && size > 0 && amount <= (mode == REFLECT ? size - 1 : INT32_MAX);
+    return amount < 0 ? -amount : 0;
 }
 
-/* The coordinate that an outside one copies, or a negative number for the constant. */
+/* There must be something to copy, and runtimes differ on reflecting more than once. */
+static bool is_agreed(const padding *pads, int axis, int64_t size)
+{
+    int64_t before = pads->before[axis];
+    int64_t after = pads->after[axis];
+    int64_t most = before > after ? before : after;
+    if (size > INT32_MAX || most > INT32_MAX || before < INT32_MIN || after < INT32_MIN) {
+        return false;
+    }
+    int64_t kept = size - cropped(before) - cropped(after);
+    return pads->mode == CONSTANT || most <= 0 || kept > (pads->mode == REFLECT ? most : 0);
+}
+
+/* The coordinate that an outside one copies. */
 static int64_t copied_index(pad_mode mode, int64_t index, int64_t size)
 {
     switch (mode) {
@@ -60,13 +70,12 @@ static int64_t copied_index(pad_mode mode, int64_t index, int64_t size)
         return index < 0 ? 0 : size - 1;
     case REFLECT:
         return index < 0 ? -index : 2 * (size - 1) - index;
-    case WRAP:
-        return (index % size + size) % size;
     default:
-        return -1;
+        return (index % size + size) % size;
     }
 }
 
+/* Negative where the result holds the constant. */
 static int64_t source_offset(const padding *pads, const orw_tensor *input, const orw_shape *shape, int64_t position)
 {
     int64_t offset = 0;
@@ -74,9 +83,13 @@ static int64_t source_offset(const padding *pads, const orw_tensor *input, const
     for (int axis = shape->rank; axis-- > 0; position /= shape->dims[axis]) {
         int64_t size = input->dims[axis];
         int64_t index = position % shape->dims[axis] - pads->before[axis];
-        index = index >= 0 && index < size ? index : copied_index(pads->mode, index, size);
-        if (index < 0) {
-            return -1;
+        int64_t first = cropped(pads->before[axis]);
+        int64_t end = size - cropped(pads->after[axis]);
+        if (index < first || index >= end) {
+            if (pads->mode == CONSTANT) {
+                return -1;
+            }
+            index = first + copied_index(pads->mode, index - first, end - first);
         }
         offset += index * stride;
         stride *= size;
@@ -105,8 +118,7 @@ static bool pad(const orw_operands *call)
     padding pads;
     bool fits = filler && read_padding(&pads, call);
     for (int i = 0; fits && i < shape.rank; i++) {
-        fits = input->dims[i] <= INT32_MAX && is_agreed(pads.mode, pads.before[i], input->dims[i]) &&
-               is_agreed(pads.mode, pads.after[i], input->dims[i]);
+        fits = is_agreed(&pads, i, input->dims[i]);
         shape.dims[i] += fits ? pads.before[i] + pads.after[i] : 0;
     }
     orw_tensor *result = fits ? orw_result(call, input->dtype, &shape) : NULL;

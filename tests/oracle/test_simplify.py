@@ -1,0 +1,171 @@
+"""What `simplify` removes, and what it must leave. ONNX Runtime judges the results."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from harness import assert_same_results, census, cli, model_of, rewrite, walk
+from onnx import numpy_helper
+
+VECTOR = "(float[4] x) => (float[4] y)"
+LIB = '<domain: "lib", opset_import: ["": 18, "lib": 1]>'
+
+CASES = {
+    "dead code": (VECTOR + "{ a = Exp(x) b = Abs(a) y = Neg(x) }", {"Neg": 1}),
+    "equal nodes over equal constants": (
+        VECTOR + "<float p = {2}, float q = {2}> { a = Mul(x, p) b = Mul(x, q) y = Max(a, b) }",
+        {"Mul": 1, "Max": 1},
+    ),
+    "zeros of two signs": (
+        VECTOR + "<float p = {0.0}, float q = {-0.0}> { a = Div(x, p) b = Div(x, q) y = Max(a, b) }",
+        {"Div": 2, "Max": 1},
+    ),
+    "other attributes": (
+        VECTOR + "{ a = Elu<alpha = 1.0>(x) b = Elu<alpha = 2.0>(x) y = Add(a, b) }",
+        {"Elu": 2, "Add": 1},
+    ),
+    "equal outputs": ("(float[4] x) => (float[4] y, float[4] z) { y = Abs(x) z = Abs(x) }", {"Abs": 2}),
+    "a default of an input": ("(float[4] x) => (float[4] y) <float[4] x = {1, 2, 3, 4}> { y = Neg(x) }", {"Neg": 1}),
+    "a known size among unknown ones": (
+        "(float[n,4] x) => (int64 y) <int64 i = {1}> { s = Shape(x) d = Gather(s, i) y = Mul(d, d) }",
+        {},
+    ),
+    "one size from two tensors": (
+        "(float[n,4] x) => (int64[4] y) { a = Abs(x) s = Shape(x) t = Shape(a) y = Concat<axis = 0>(s, t) }",
+        {"Shape": 1, "Concat": 1},
+    ),
+    "a reshape that copies sizes": (
+        """(float[n,m,4] x) => (float[n,m,2,2] y) <int64[2] tail = {2, 2}>
+        { s = Shape<end = 2>(x) t = Concat<axis = 0>(s, tail) y = Reshape<allowzero = 1>(x, t) }""",
+        {"Reshape": 1},
+    ),
+    "a reshape with one open size": (
+        """(float[n,4] x) => (float[4,n] y) <int64[1] head = {4}>
+        { s = Shape<end = 1>(x) t = Concat<axis = 0>(head, s) y = Reshape(x, t) }""",
+        {"Reshape": 1},
+    ),
+    "a reshape whose open size would be ambiguous for an empty batch": (
+        """(float[n,m,4] x) => (float[n,4,m] y) <int64[3] order = {0, 2, 1}>
+        { s = Shape(x) t = Gather(s, order) y = Reshape(x, t) }""",
+        {"Shape": 1, "Gather": 1, "Reshape": 1},
+    ),
+    "a constant branch with weights and a repeated output": (
+        """(float[4] x) => (float[4] y, float[4] z) <bool no = {0}> { y, z = If(no) <
+            then_branch = a () => (float[4] p, float[4] q) { p = Exp(x) q = Sin(x) },
+            else_branch = b () => (float[4] r, float[4] s) <float w = {3}> { r = Mul(x, w) s = Identity(r) }> }""",
+        {"Mul": 1, "Identity": 1},
+    ),
+    "branches share with the outer graph but not with each other": (
+        """(float[4] x, bool c) => (float[4] y, float[4] e) { e = Exp(x) y = If(c) <
+            then_branch = a () => (float[4] p) { s = Sin(x) f = Exp(x) p = Add(s, f) },
+            else_branch = b () => (float[4] q) { t = Sin(x) q = Abs(t) }> }""",
+        {"Exp": 1, "If": 1, "Sin": 2, "Add": 1, "Abs": 1},
+    ),
+    "a sequence that is built and read": (
+        VECTOR
+        + """<int64 last = {-1}, int64 first = {0}> { e = SequenceEmpty() n = Neg(x) a = SequenceInsert(e, x)
+        b = SequenceInsert(a, n, first) c = SequenceErase(b) t = SequenceAt(c, last) y = Abs(t) }""",
+        {"Neg": 1, "Abs": 1},
+    ),
+    "a sequence that is joined and counted": (
+        """(float[4] x) => (float[8] y, int64 n)
+        { s = SequenceConstruct(x, x) y = ConcatFromSequence<axis = 0>(s) n = SequenceLength(s) }""",
+        {"Concat": 1},
+    ),
+    "a sequence of parts": (
+        """(float[5] x) => (float[1] y) <int64 two = {2}>
+        { s = SplitToSequence(x, two) t = SequenceAt(s, two) y = Neg(t) }""",
+        {"Split": 1, "Neg": 1},
+    ),
+    "quantised weights": (
+        VECTOR + "<int8[4] w = {1, 2, 3, 4}, float s = {0.5}> { d = DequantizeLinear(w, s) y = Mul(x, d) }",
+        {"DequantizeLinear": 1, "Mul": 1},
+    ),
+    "equal calls, and a function that nothing calls": (
+        VECTOR
+        + f"""{{ a = lib.F(x) b = lib.F(x) y = Add(a, b) }}
+        {LIB} F (i) => (o) {{ k = Constant<value_float = 2.0>() m = Neg(k) o = Mul(i, m) }}
+        {LIB} G (i) => (o) {{ o = Sin(i) }}""",
+        {"F": 1, "Add": 1, "Mul": 1},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_simplifies(name):
+    text, remaining = CASES[name]
+    before = model_of(text, imports=["lib"])
+    after = rewrite(before, "simplify")
+    assert census(after) == remaining
+    assert (after.graph.input, after.graph.output) == (before.graph.input, before.graph.output)
+    assert_same_results(before, after)
+    assert rewrite(after, "simplify") == after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{ a = RandomNormalLike(x) b = RandomNormalLike(x) y = Sub(a, b) }",
+        "{ a = acme.Count(x) b = acme.Count(x) unread = acme.Log(x) y = Sub(a, b) }",
+        f"""{{ a = lib.F(x) b = lib.F(x) y = Sub(a, b) }}
+        {LIB} F (i) => (o) {{ o = lib.G(i) }} {LIB} G (i) => (o) {{ o = RandomUniformLike(i) }}""",
+    ],
+)
+def test_random_and_unknown_operators_stay(text):
+    before = model_of(VECTOR + text, imports=["lib", "acme"])
+    assert census(rewrite(before, "simplify")) == census(before)
+
+
+@pytest.mark.parametrize(("sizes", "left"), [([200_000], 0), ([300_000], 1), ([200_000, 200_001], 2), ([9] * 3, 0)])
+def test_constants_may_grow_the_file_by_a_mebibyte_in_all(sizes, left):
+    outputs = ", ".join(f"float[{size}] y{i}" for i, size in enumerate(sizes))
+    shapes = ", ".join(f"int64[1] s{i} = {{{size}}}" for i, size in enumerate(sizes))
+    nodes = " ".join(f"y{i} = ConstantOfShape(s{i})" for i in range(len(sizes)))
+    after = rewrite(model_of(f"() => ({outputs}) <{shapes}> {{ {nodes} }}"), "simplify")
+    assert census(after).get("ConstantOfShape", 0) == left
+    assert rewrite(after, "simplify") == after
+
+
+def with_weights(text, **weights):
+    model = model_of(text)
+    model.graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items())
+    return model
+
+
+def test_a_large_weight_that_others_read_is_not_copied():
+    text = "(float[600] x) => (float[600] y) { t = Transpose(w) a = MatMul(x, w) y = MatMul(a, t) }"
+    before = with_weights(text, w=np.eye(600, k=1, dtype=np.float32))
+    assert census(rewrite(before, "simplify")) == census(before)
+
+
+def test_weights_that_start_alike_are_told_apart():
+    zeros = np.zeros(1000, np.float32)
+    late = np.eye(1, 1000, 999, dtype=np.float32)[0]
+    text = "(float[1000] x) => (float[1000] y) { y = Sum(x, a, b, c, d) }"
+    before = with_weights(text, a=zeros, b=late, c=zeros, d=late)
+    after = rewrite(before, "simplify")
+    assert [tensor.name for tensor in after.graph.initializer] == ["a", "b"]
+    assert_same_results(before, after)
+
+
+def test_a_constant_node_in_a_side_file_becomes_an_initializer():
+    before = model_of("(float[999] x) => (float[999] y) { w = Constant<value = float {0}>() y = Add(x, w) }")
+    before.graph.node[0].attribute[0].t.CopyFrom(numpy_helper.from_array(np.arange(999, dtype=np.float32), "other"))
+    stored = onnx.ModelProto.FromString(before.SerializeToString())
+    onnx.save(stored, "model.onnx", save_as_external_data=True, convert_attribute=True, location="weights")
+    Path("elsewhere").mkdir()
+    cli("simplify", "model.onnx", "-o", "elsewhere/result.onnx")
+    after = onnx.load("elsewhere/result.onnx")
+    assert [node.op_type for node in walk(after)] == ["Add"]
+    assert_same_results(before, after)
+
+
+def test_an_old_model_gets_no_constant_that_it_cannot_hold():
+    text = """(float[2,2] x, float w) => (float[2,2] y, int64[2] s) <float w = {2}>
+        { s = Shape(x) m = Neg(w) y = Mul(x, m) }"""
+    before = model_of(text, opset=8, ir_version=3)
+    after = rewrite(before, "simplify")
+    assert census(after) == {"Shape": 1, "Mul": 1}
+    assert ([info.name for info in after.graph.input], after.ir_version) == (["x"], 3)
+    assert_same_results(before, after)
