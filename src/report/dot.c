@@ -92,7 +92,12 @@ static void describe_constant(drawing *d, const orw_node *node, size_t index)
     } else {
         orw_buffer_printf(&d->row, "input %zu: ", index);
     }
+    size_t start = d->row.size;
     orw_put_tensor(&d->printer, tensor);
+    if (d->row.size > LONGEST_ROW || !orw_has_suffix(orw_buffer_text(&d->row), "}")) {
+        d->row.size = start;
+        orw_put_type(&d->printer, orw_tensor_type(d->arena, tensor));
+    }
 }
 
 static void put_details(drawing *d, const orw_node *node)
@@ -140,11 +145,16 @@ static void draw_terminal(drawing *d, const void *part, const char *name, const 
 static const char port_style[] = "shape=ellipse fillcolor=\"#e6e6e6\"";
 static const char cut_style[] = "shape=plain style=\"\" fontsize=9 fontcolor=\"#777777\"";
 
+static bool says_something(const orw_type *type)
+{
+    return type && (type->kind != ORW_TYPE_TENSOR || type->dtype != ORW_UNDEFINED || type->rank > 0);
+}
+
 static void draw_edge(drawing *d, const void *from, const void *to, const orw_value *value)
 {
     size_t tail = number_of(d, from);
     orw_buffer_printf(&d->edges, "  n%zu -> n%zu", tail, number_of(d, to));
-    if (value && value->type) {
+    if (value && says_something(value->type)) {
         orw_buffer_put(&d->edges, " [label=< ");
         put_text(d, &d->edges, orw_type_describe(d->arena, value->type));
         orw_buffer_put(&d->edges, ">]");

@@ -276,7 +276,7 @@ static const char *describe_kind(orw_arena *arena, int kind)
     return kind < ORW_TOKEN_NAME ? orw_format(arena, "'%c'", kind) : classes[kind - ORW_TOKEN_NAME];
 }
 
-void orw_lexer_unexpected(orw_lexer *lexer, const char *what)
+orw_diag *orw_lexer_unexpected(orw_lexer *lexer, const char *what)
 {
     enum {
         LONGEST_SHOWN = 60
@@ -286,7 +286,7 @@ void orw_lexer_unexpected(orw_lexer *lexer, const char *what)
         token.kind == ORW_TOKEN_END || token.size > LONGEST_SHOWN
             ? describe_kind(lexer->arena, token.kind)
             : orw_format(lexer->arena, "'%.*s'", (int)token.size, lexer->text->content.data + token.offset);
-    orw_lexer_error(lexer, token.offset, "syntax", "expected %s but found %s", what, seen);
+    return orw_lexer_error(lexer, token.offset, "syntax", "expected %s but found %s", what, seen);
 }
 
 bool orw_lexer_expect(orw_lexer *lexer, int kind)

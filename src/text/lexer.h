@@ -53,7 +53,7 @@ bool orw_lexer_at_word(const orw_lexer *lexer, const char *word);
 /* Accepts the token or reports "expected ')' but found ...". */
 bool orw_lexer_expect(orw_lexer *lexer, int kind);
 /* Reports "expected <what> but found ...". */
-void orw_lexer_unexpected(orw_lexer *lexer, const char *what);
+orw_diag *orw_lexer_unexpected(orw_lexer *lexer, const char *what);
 /* The token's text in the lexer's arena, with a NUL after it. A string loses its quotes and escapes. */
 orw_bytes orw_token_text(const orw_lexer *lexer, orw_token token);
 /* How much of the start of `text` would be one ORW_TOKEN_NAME. */

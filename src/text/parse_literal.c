@@ -14,10 +14,9 @@ orw_bytes orw_current_text(const orw_lexer *lexer)
 void orw_parse_unexpected(orw_lexer *lexer, const char *what)
 {
     bool may_be_name = lexer->token.size > 0 && strchr("-/.:0123456789", *orw_current_text(lexer).data);
-    orw_lexer_unexpected(lexer, what);
+    orw_diag *diag = orw_lexer_unexpected(lexer, what);
     if (may_be_name) {
-        orw_diag_help(lexer->diags->list.items[lexer->diags->list.count - 1],
-                      "a name stands in double quotes unless it is a letter or '_' followed by those and digits");
+        orw_diag_help(diag, "a name stands in double quotes unless it is a letter or '_' followed by those and digits");
     }
 }
 

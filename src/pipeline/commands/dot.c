@@ -1,7 +1,7 @@
 /* The `dot` command. */
 #include "report/dot.h"
 #include "base/number.h"
-#include "pipeline/command.h"
+#include "pipeline/commands/document.h"
 
 enum {
     USUAL_RADIUS = 3
@@ -35,7 +35,9 @@ static orw_status dot(orw_job *job)
     orw_picture picture = {0};
     ORW_TRY(orw_load_model(&model, job->run, job->operands.items[0]));
     ORW_TRY(choose_surroundings(&picture, job, model));
-    orw_put_dot(job->out, model, &picture);
+    orw_buffer *out = orw_document_start(job);
+    orw_put_dot(out, model, &picture);
+    orw_document_end(job, out, "dot");
     return ORW_OK;
 }
 

@@ -1,5 +1,5 @@
 /* The `print` command. */
-#include "pipeline/command.h"
+#include "pipeline/commands/document.h"
 #include "text/text.h"
 
 static const orw_flag flags[] = {
@@ -12,7 +12,10 @@ static orw_status print(orw_job *job)
     orw_model *model;
     ORW_TRY(orw_load_model(&model, job->run, job->operands.items[0]));
     orw_print_detail detail = orw_options_on(&job->options, "digests") ? ORW_PRINT_DIGESTS : ORW_PRINT_BRIEF;
-    return orw_print_model(job->out, model, detail, job->run->diags);
+    orw_buffer *out = orw_document_start(job);
+    ORW_TRY(orw_print_model(out, model, detail, job->run->diags));
+    orw_document_end(job, out, "text");
+    return ORW_OK;
 }
 
 const orw_command orw_command_print = {
