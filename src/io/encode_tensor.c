@@ -28,7 +28,7 @@ static void put_elements(orw_message *message, uint32_t number, const orw_tensor
 {
     if (number == TENSOR_STRINGS) {
         const orw_bytes *strings = tensor->data;
-        for (size_t i = 0; i < tensor->size / sizeof *strings; i++) {
+        for (size_t i = 0; strings && i < tensor->size / sizeof *strings; i++) {
             orw_put_bytes(message, number, strings[i].data, strings[i].size);
         }
     } else if (!tensor->data && tensor->span.file) {

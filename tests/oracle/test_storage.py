@@ -203,7 +203,10 @@ def hollow_model(mebibytes):
 
 def peak_kibibytes(*arguments):
     """A child starts with its parent's peak, so a small interpreter stands in between."""
-    script = "import os, sys; _, code, use = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0); print(use.ru_maxrss); sys.exit(code != 0)"
+    script = """import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_maxrss)
+sys.exit(status != 0)"""
     return int(subprocess.check_output([sys.executable, "-ISc", script, PROGRAM, *arguments]))
 
 
