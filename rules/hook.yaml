@@ -5,9 +5,17 @@ rules:
     params: {node: [], op: [], side: inputs, function: on_hook, emit-python: ""}
     select: {node: $node, op: $op}
     hook: {side: $side, function: $function, emit-python: $emit-python}
+    examples:
+      - model: "(float[2,3] X) => (float[2,3] Y) { Y = Mul(X, X) }"
+        with: {op: Mul}
+      - model: "(float[2,3] X) => (float[2,3] Y) { [negate] A = Neg(X) Y = Abs(A) }"
+        with: {node: negate, side: outputs}
 
   - name: tap-values
     doc: Makes inner values typed outputs of the model.
     params: {node: [], op: [], value: []}
     select: {node: $node, op: $op, value: $value}
     tap: true
+    examples:
+      - model: "(float[2,3] X) => (float[2,3] Y) { A = Neg(X) Y = Abs(A) }"
+        with: {value: A}

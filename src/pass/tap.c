@@ -44,7 +44,7 @@ static obstacle obstacle_of(const orw_value *value)
     while (type && type->element) {
         type = type->element;
     }
-    if (orw_type_dtype(type) == ORW_UNDEFINED) {
+    if (!type || orw_type_dtype(type) == ORW_UNDEFINED) {
         return UNTYPED;
     }
     return value->type == type && type->rank < 0 ? UNRANKED : NO_OBSTACLE;

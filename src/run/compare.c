@@ -80,10 +80,8 @@ static void choose_tolerance(comparison *c)
         c->rtol = usual->rtol;
         c->atol = usual->atol * scale_of(c->expected);
     }
-    if (c->expected->dtype != ORW_BOOL) {
-        c->rtol = c->tolerance->rtol < 0 ? c->rtol : c->tolerance->rtol;
-        c->atol = c->tolerance->atol < 0 ? c->atol : c->tolerance->atol;
-    }
+    c->rtol = c->tolerance->rtol < 0 ? c->rtol : c->tolerance->rtol;
+    c->atol = c->tolerance->atol < 0 ? c->atol : c->tolerance->atol;
 }
 
 static const char *element_text(orw_arena *arena, const orw_tensor *tensor, size_t index)

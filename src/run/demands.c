@@ -20,7 +20,7 @@ orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_s
 static bool fits(const orw_type *type, const orw_tensor *tensor)
 {
     type = type && type->kind == ORW_TYPE_OPTIONAL ? type->element : type;
-    if (orw_type_dtype(type) != tensor->dtype || (type->rank >= 0 && type->rank != tensor->rank)) {
+    if (!type || orw_type_dtype(type) != tensor->dtype || (type->rank >= 0 && type->rank != tensor->rank)) {
         return false;
     }
     for (int i = 0; i < type->rank; i++) {

@@ -88,12 +88,12 @@ static int64_t size_of(const maker *m, orw_dim dim)
 
 static orw_tensor *make_tensor(maker *m, const orw_type *type, const orw_type *twin)
 {
-    const orw_type *shaped = type->rank < 0 && orw_type_rank(twin) >= 0 ? twin : type;
+    const orw_type *shaped = twin && type->rank < 0 && orw_type_rank(twin) >= 0 ? twin : type;
     orw_tensor shape = {.dtype = type->dtype, .rank = shaped->rank < 0 ? 1 : shaped->rank};
     shape.dims = ORW_ARRAY(m->arena, int64_t, (size_t)shape.rank);
     for (int i = 0; i < shape.rank; i++) {
         int64_t size = shaped->rank < 0 ? ORW_UNKNOWN : size_of(m, shaped->dims[i]);
-        size = size < 0 && orw_type_rank(twin) == shape.rank ? size_of(m, twin->dims[i]) : size;
+        size = twin && size < 0 && orw_type_rank(twin) == shape.rank ? size_of(m, twin->dims[i]) : size;
         shape.dims[i] = size < 0 ? m->recipe.free_size : size;
     }
     if (orw_tensor_bytes(&shape) < 0 || orw_tensor_bytes(&shape) > MOST_BYTES) {

@@ -1,6 +1,8 @@
 /* Loads ONNX Runtime and takes the functions that we need from its table. */
 #include "run/runtime.h"
 
+#include "io/output.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -137,9 +139,10 @@ static orw_status find_library(orw_runtime *runtime, orw_arena *arena, orw_diags
     return report_missing(diags, first_problem);
 }
 
-orw_status orw_runtime_open(orw_runtime **out, orw_arena *arena, orw_diags *diags)
+static orw_status start(orw_runtime *runtime, orw_arena *arena, orw_diags *diags)
 {
-    orw_runtime *runtime = *out = ORW_NEW(arena, orw_runtime);
+    /* Official builds report their use over the network, and begin before the call that turns it off can be made. */
+    setenv("ORT_DISABLE_TELEMETRY", "1", 0);
     ORW_TRY(find_library(runtime, arena, diags));
     orw_ort *env = orw_runtime_hold(arena, 1, runtime->api.ReleaseEnv);
     if (!ORW_ORT(runtime, CreateEnv, ORW_ORT_LOG_FATAL, "onnxrw", env) ||
@@ -149,4 +152,15 @@ orw_status orw_runtime_open(orw_runtime **out, orw_arena *arena, orw_diags *diag
     }
     runtime->env = *env;
     return ORW_OK;
+}
+
+/* The runtime's threads inherit the held signals, so that none of them takes one that a writer is holding back. */
+orw_status orw_runtime_open(orw_runtime **out, orw_arena *arena, orw_diags *diags)
+{
+    *out = ORW_NEW(arena, orw_runtime);
+    orw_arena *starting = orw_arena_new(arena);
+    orw_hold_signals(starting);
+    orw_status status = start(*out, arena, diags);
+    orw_arena_free(starting);
+    return status;
 }

@@ -2,6 +2,7 @@
 #include "run/session.h"
 
 #include "io/io.h"
+#include "io/output.h"
 #include "ir/walk.h"
 #include "run/watch.h"
 #include "schema/traits.h"
@@ -44,6 +45,7 @@ static orw_status make_folder(const char **out, orw_arena *arena, orw_diags *dia
     parent = parent && *parent ? parent : "/tmp";
     folder *temporary = ORW_NEW(arena, folder);
     *out = temporary->path = orw_format(arena, "%s/onnxrw-XXXXXX", parent);
+    orw_hold_signals(arena); /* until the folder is gone */
     orw_arena_defer(arena, remove_folder, temporary);
     temporary->exists = mkdtemp(temporary->path) != NULL;
     if (!temporary->exists) {
