@@ -90,6 +90,9 @@ void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_resu
 {
     orw_frame *frame = engine->frame;
     const orw_type *type = result.type;
+    if (orw_type_rank(type) > ORW_MAX_RANK) {
+        type = orw_type_believed(scratch, type, ORW_TRUST_ELEMENT_TYPE);
+    }
     if (!is_complete(type)) {
         type = with_declarations(scratch, value, type);
         /* A body's own types get no symbols, or two inlined copies of it would seem to share their sizes. */

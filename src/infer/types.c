@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+enum {
+    MAX_SYMBOL = 1024 /* bytes, as types copy their symbols */
+};
+
 /* What exporters write for a size that they do not know. Two of these need not be equal. */
 static const char *const placeholders[] = {"None", "none", "null", "unk", "unknown", "Unknown", "dynamic", "_"};
 static const char generated_prefix[] = "unk__";
@@ -10,7 +14,7 @@ static const char generated_prefix[] = "unk__";
 static bool is_believable(const char *symbol, orw_trust trust)
 {
     if (!symbol || trust < ORW_TRUST_GIVEN_NAMES || *symbol == ORW_INTERNAL_SYMBOL ||
-        symbol[strspn(symbol, "?*-1 ")] == '\0') {
+        strnlen(symbol, MAX_SYMBOL) == MAX_SYMBOL || symbol[strspn(symbol, "?*-1 ")] == '\0') {
         return false;
     }
     for (size_t i = 0; i < ORW_COUNT(placeholders); i++) {

@@ -77,6 +77,8 @@ static const struct {
     {"a body keeps no call's types", "?", "float[2] A", "P = lib.F(A)", FUNCTION("F(U) => (Y) { Y = Neg(U) }")},
     {"a reference is not its default", "float[]", "", "",
      FUNCTION("F<a: int = 1>() => (Y) { R = RandomNormal<shape = [2, 3]>() Y = Flatten<axis: int = @a>(R) }")},
+    {"a reference still has a type", "int64[?]", "", "",
+     FUNCTION("F<a>() => (Y) { Y = Constant<value_ints: ints = @a>() }")},
     {"a reference is forwarded", "float[1,6]", "float[2,3] X", "Y = lib.F<a = 0>(X)",
      FUNCTION("F<a>(U) => (V) { V = lib.G<b: int = @a>(U) }")
          FUNCTION("G<b: int = 2>(U) => (V) { V = Flatten<axis: int = @b>(U) }")},

@@ -65,11 +65,23 @@ static const struct {
     {"GreaterOrEqual", at_least},
 };
 
+/* The common case, in which the second operand leaves the first one's shape as it is. */
+static bool fits_into(const orw_type *second, const orw_type *first)
+{
+    int rank = orw_type_rank(second);
+    int offset = orw_type_rank(first) - rank;
+    bool fits = rank >= 0 && offset >= 0;
+    for (int i = 0; fits && i < rank; i++) {
+        fits = second->dims[i].size == 1 || orw_dim_same(second->dims[i], first->dims[offset + i]);
+    }
+    return fits;
+}
+
 static void broadcast(orw_site *site)
 {
     /* Before opset 7 the second input was fitted to the first. */
     bool is_legacy = site->schema->attribute_count && orw_schema_attribute(site->schema, "broadcast");
-    if (is_legacy || (site->node->input_count == 2 && orw_site_type(site, 0) == orw_site_type(site, 1))) {
+    if (is_legacy || (site->node->input_count == 2 && fits_into(orw_site_type(site, 1), orw_site_type(site, 0)))) {
         orw_keep_shape(site);
         return;
     }

@@ -4,26 +4,38 @@
 
 #include <math.h>
 
+/* What holds whatever a call passes for a reference of this type. */
+static void give_any_constant(orw_site *site, orw_attribute_type type)
+{
+    static const struct {
+        orw_dtype dtype;
+        int rank;
+    } tensors[ORW_ATTRIBUTE_TYPE_COUNT] = {
+        [ORW_ATTRIBUTE_FLOAT] = {ORW_FLOAT, 0},   [ORW_ATTRIBUTE_FLOATS] = {ORW_FLOAT, 1},
+        [ORW_ATTRIBUTE_INT] = {ORW_INT64, 0},     [ORW_ATTRIBUTE_INTS] = {ORW_INT64, 1},
+        [ORW_ATTRIBUTE_STRING] = {ORW_STRING, 0}, [ORW_ATTRIBUTE_STRINGS] = {ORW_STRING, 1},
+    };
+    if ((size_t)type < ORW_COUNT(tensors) && tensors[type].dtype) {
+        orw_give_type(site, 0, orw_type_tensor(site->arena, tensors[type].dtype, tensors[type].rank));
+        site->is_uncertain = false;
+    }
+}
+
 static void constant(orw_site *site)
 {
-    for (size_t i = 0; i < site->node->attribute_count; i++) {
-        const orw_attribute *written = &site->node->attributes[i];
-        const orw_attribute *given = orw_site_attribute(site, written->name, written->type);
-        const orw_tensor *tensor = given ? orw_attribute_tensor(site->arena, given) : NULL;
-        if (given && given->type == ORW_ATTRIBUTE_SPARSE_TENSOR && given->tensor) {
-            orw_give_type(
-                site, 0,
-                orw_type_shaped(site->arena, given->tensor->dtype,
-                                orw_list_of_numbers(site->arena, given->tensor->dims, (size_t)given->tensor->rank)));
-        } else if (tensor) {
-            orw_give_type(site, 0, orw_tensor_type(site->arena, tensor));
-            site->results[0].facts.constant = written->reference && orw_tensor_is_small(tensor) ? tensor : NULL;
-        } else if (written->type == ORW_ATTRIBUTE_FLOAT || written->type == ORW_ATTRIBUTE_INT) {
-            /* Whatever a call passes for a reference to a number, it is a scalar of this type. */
-            orw_give_type(site, 0,
-                          orw_type_tensor(site->arena, written->type == ORW_ATTRIBUTE_INT ? ORW_INT64 : ORW_FLOAT, 0));
-            site->is_uncertain = site->node->attribute_count > 1;
-        }
+    if (site->node->attribute_count != 1) {
+        return;
+    }
+    const orw_attribute *written = &site->node->attributes[0];
+    const orw_attribute *given = orw_site_attribute(site, written->name, written->type);
+    const orw_tensor *tensor = given ? orw_attribute_tensor(site->arena, given) : NULL;
+    if (tensor) {
+        orw_give_type(site, 0, orw_tensor_type(site->arena, tensor));
+        site->results[0].facts.constant = written->reference && orw_tensor_is_small(tensor) ? tensor : NULL;
+    } else if (given && given->type == ORW_ATTRIBUTE_SPARSE_TENSOR && given->tensor) {
+        orw_give_type(site, 0, orw_tensor_type(site->arena, given->tensor));
+    } else if (!given) {
+        give_any_constant(site, written->type);
     }
 }
 
