@@ -213,7 +213,7 @@ static const orw_schema *check_standard_operator(orw_checker *checker, const orw
 
 const orw_schema *orw_check_operator(orw_checker *checker, const orw_node *node, const orw_function *callee)
 {
-    int64_t opset = orw_node_opset(node);
+    int64_t opset = !*node->domain && predates_imports(checker->model) ? 1 : orw_node_opset(node);
     if (!opset && !orw_node_is_imported(node)) {
         flag_missing_import(checker, node);
     }

@@ -119,6 +119,7 @@ INVALID = [
     ),
     ("type-mismatch", example("S = Shape (X) Y = lib.F (X, S)", "F (a, c) => (b) { b = lib.G (c, a) }", ADD)),
     ("wrong-type", example("Y = lib.F (X)", "F (a) => (b) { n = Neg (a) s = Shape (a) b = lib.G (n, s) }", ADD)),
+    ("opset-too-old", example("<ir_version: 2, opset_import: []>", "Y = Erf (X)")),
     ("function-limit", call_chain(102)),
     ("missing-attribute", example("Y = lib.F (X)", FORWARD, CAST)),
     ("wrong-attribute-type", example("Y = lib.F <u = 1.0> (X)", FORWARD, CAST)),
@@ -165,7 +166,8 @@ def test_fix_repairs_everything_at_once():
     good.opset_import.extend([helper.make_opsetid("lib", 1), helper.make_opsetid("ai.onnx.ml", 1)])
     bad = onnx.parser.parse_model(
         f'<ir_version: 7, opset_import: ["" : 17, "" : 18]> g {SIGNATURE} <int64[4] A, float[9] B, float gone> {{'
-        '[n] Y = lib.F (B) [n] B = ai.onnx.ml.Binarizer (A) [n] A = Neg (X) } <domain: "lib"> F (a) => (b) { b = Abs (a) }'
+        "[n] Y = lib.F (B) [n] B = ai.onnx.ml.Binarizer (A) [n] A = Neg (X) }"
+        '<domain: "lib"> F (a) => (b) { b = Abs (a) }'
     )
     bad.graph.name = ""
     fixed = rewrite(bad, "check", "--fix")
