@@ -97,6 +97,15 @@ size_t orw_identifier_length(const char *text)
     return is_letter(*text) ? (size_t)(end - text) : 0;
 }
 
+static void notice_note(orw_lexer *lexer, size_t offset)
+{
+    size_t end = offset + strlen(ORW_NOTE_MARK);
+    if (end <= lexer->text->content.size &&
+        memcmp(lexer->text->content.data + offset, ORW_NOTE_MARK, end - offset) == 0) {
+        lexer->token.note = end;
+    }
+}
+
 static size_t skip_blanks(orw_lexer *lexer, size_t offset)
 {
     for (bool in_comment = false; offset < lexer->text->content.size; offset++) {
@@ -104,8 +113,9 @@ static size_t skip_blanks(orw_lexer *lexer, size_t offset)
         if (c == '\n' || c == '\r') {
             in_comment = false;
             lexer->token.starts_line = true;
-        } else if (c == '#') {
+        } else if (c == '#' && !in_comment) {
             in_comment = true;
+            notice_note(lexer, offset);
         } else if (!in_comment && c != ' ' && c != '\t' && c != '\f' && c != '\v') {
             break;
         }
@@ -230,7 +240,7 @@ orw_token orw_lexer_next(orw_lexer *lexer)
 {
     orw_token token = lexer->token;
     if (token.kind != ORW_TOKEN_END) {
-        lexer->token.starts_line = false;
+        lexer->token = (orw_token){0};
         scan(lexer, token.offset + token.size);
     }
     return token;

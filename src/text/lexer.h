@@ -20,10 +20,14 @@ enum {
     ORW_TOKEN_ELLIPSIS  /* ... */
 };
 
+/* Starts a comment that says what the syntax cannot. */
+#define ORW_NOTE_MARK "#onnxrw:"
+
 typedef struct orw_token {
     int kind;
     size_t offset, size; /* in the lexer's text */
     bool starts_line;
+    size_t note; /* the offset after the last ORW_NOTE_MARK between this token and the one before, or 0 */
 } orw_token;
 
 /* Text, and where it stands in a file, which differs for a scalar inside YAML. */

@@ -6,6 +6,7 @@
 typedef struct declared {
     const orw_type *type; /* kept in the model */
     const char *name;
+    orw_origin notes;
 } declared;
 
 typedef ORW_VEC(orw_attribute) attribute_list;
@@ -19,11 +20,12 @@ static bool is_function_body(const orw_graph *graph)
 static declared parse_declared(orw_parser *parser)
 {
     orw_lexer *lexer = &parser->lexer;
+    orw_origin notes = orw_parse_notes(parser);
     int next = orw_lexer_peek(lexer, 1).kind;
     bool is_typed = lexer->token.kind == ORW_TOKEN_NAME &&
                     (next == '[' || next == '(' || next == ORW_TOKEN_NAME || next == ORW_TOKEN_STRING);
     const orw_type *type = is_typed ? orw_type_copy(parser->model->arena, orw_parse_type(lexer)) : NULL;
-    return (declared){type, orw_parse_name(lexer)};
+    return (declared){type, orw_parse_name(lexer), notes};
 }
 
 static void add_info(orw_graph *graph, declared item)
@@ -64,14 +66,16 @@ static void parse_interface(orw_parser *parser, orw_graph *graph)
     }
     for (size_t i = 0; (i > 0 || lexer->token.kind != ORW_TOKEN_RETURNS) && orw_list_continues(lexer, i, ')'); i++) {
         declared item = parse_declared(parser);
-        orw_graph_add_input(graph, orw_value_new(graph, item.name), interface_type(graph, item));
+        orw_graph_add_input(graph, orw_value_new(graph, item.name), interface_type(graph, item))->origin = item.notes;
         accept_initializer(parser, graph, item);
     }
     orw_lexer_expect(lexer, ORW_TOKEN_RETURNS);
     orw_lexer_expect(lexer, '(');
     for (size_t i = 0; orw_list_continues(lexer, i, ')'); i++) {
         declared item = parse_declared(parser);
-        orw_use_name(graph->model, &orw_graph_add_output(graph, NULL, interface_type(graph, item))->use, item.name);
+        orw_declaration *output = orw_graph_add_output(graph, NULL, interface_type(graph, item));
+        output->origin = item.notes;
+        orw_use_name(graph->model, &output->use, item.name);
     }
 }
 

@@ -10,7 +10,8 @@
 typedef struct orw_parser {
     orw_lexer lexer; /* its arena is scratch */
     orw_model *model;
-    int depth; /* of subgraphs */
+    int depth;       /* of subgraphs */
+    orw_file *notes; /* made on demand */
 } orw_parser;
 
 /* Walks a list with commas, perhaps one after the last item too, whose opening bracket has been taken:
@@ -35,6 +36,8 @@ int orw_upcoming_number(const orw_lexer *lexer);
 /* The current token as it stands in the text. */
 orw_bytes orw_current_text(const orw_lexer *lexer);
 
+/* An origin that holds the notes before the current token, or a zeroed one. */
+orw_origin orw_parse_notes(orw_parser *parser);
 /* What follows a tensor's type and name, dense, sparse or external, kept in the model. `name` may be NULL. */
 const orw_tensor *orw_parse_payload(orw_parser *parser, const orw_type *type, const char *name);
 /* What follows an attribute's name, for a node of `graph`, kept in the model. */

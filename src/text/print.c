@@ -1,4 +1,5 @@
 /* Prints attributes, nodes, graphs and models. */
+#include "io/wire.h"
 #include "text/digest.h"
 #include "text/printer.h"
 #include "text/syntax.h"
@@ -195,13 +196,26 @@ static void start_item(orw_printer *printer, bool is_first)
     put(printer, "  ");
 }
 
+static const char *notes_of(const orw_printer *printer, const orw_declaration *declaration)
+{
+    return printer->pages ? orw_format_notes(printer->out->arena, printer->pages, declaration) : NULL;
+}
+
 static void put_interface(orw_printer *printer, const orw_declarations *list)
 {
     bool is_long = list->count > MOST_DECLARATIONS_IN_A_LINE;
+    for (size_t i = 0; i < list->count && !is_long; i++) {
+        is_long = notes_of(printer, list->items[i]);
+    }
     put(printer, "(");
     for (size_t i = 0; i < list->count; i++) {
-        if (is_long) {
+        const char *notes = notes_of(printer, list->items[i]);
+        if (notes) {
             start_item(printer, i == 0);
+            put(printer, notes);
+        }
+        if (is_long) {
+            start_item(printer, i == 0 || notes);
         } else {
             put(printer, i ? ", " : "");
         }
@@ -316,6 +330,7 @@ orw_status orw_print_model(orw_buffer *out, const orw_model *model, orw_print_de
 {
     bool is_exact = detail == ORW_PRINT_EXACT;
     orw_printer printer = {.out = out, .detail = detail, .diags = is_exact ? diags : NULL, .file = model->path};
+    printer.pages = is_exact && !model->strip_docs ? orw_pages_new(out->arena) : NULL;
     if (is_exact && model->has_training_info) {
         orw_warning(diags, "dropped-in-text", model->path, "the text syntax has no place for training_info");
     }

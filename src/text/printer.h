@@ -13,6 +13,7 @@ typedef struct orw_printer {
     const char *subject; /* the value or attribute being printed */
     /* For exact printing. */
     orw_diags *diags;
+    struct orw_pages *pages; /* unless NULL, the notes on inputs and outputs are read through these */
     const char *file;
     bool failed;
 } orw_printer;
@@ -44,5 +45,8 @@ void orw_put_operator(orw_printer *printer, const char *domain, const char *op_t
 void orw_put_node(orw_printer *printer, const orw_node *node);
 /* From its name to its closing brace. */
 void orw_put_graph(orw_printer *printer, const orw_graph *graph);
+
+/* The comment that holds a declaration's doc string and metadata, or NULL if it has neither. */
+const char *orw_format_notes(orw_arena *arena, struct orw_pages *pages, const orw_declaration *declaration);
 
 #endif

@@ -51,9 +51,10 @@ def holding(graphs):
 
 
 def assert_same(actual, expected):
-    for ours, theirs in zip(actual.graph.node, expected.graph.node, strict=True):
-        assert canonical(ours) == canonical(theirs)
-    assert canonical(actual) == canonical(expected)
+    ours, theirs = canonical(actual), canonical(expected)
+    for left, right in zip(ours["graph"].pop("node", []), theirs["graph"].pop("node", []), strict=True):
+        assert left == right
+    assert ours == theirs
 
 
 def in_batches(graphs):
@@ -134,6 +135,18 @@ def test_what_the_official_text_cannot_say_survives():
     back = from_text(to_text(model))
     assert_same(back, model)
     assert (back.doc_string, back.functions[0].doc_string) == (odd, odd)
+
+
+def test_notes_on_the_interface_survive_in_text_that_onnx_reads():
+    model = model_of("(float X, float Z) => (float Y) { Y = Add(X, Z) }")
+    bare = canonical(model)
+    for info in (model.graph.input[1], model.graph.output[0]):
+        helper.set_metadata_props(info, {"a": 'two\n"lines"', "b": "#onnxrw:"})
+    model.graph.input[0].doc_string = model.graph.output[0].doc_string = "what\0it is"
+    text = to_text(model)
+    back = from_text(text)
+    assert (back.graph.input, back.graph.output) == (model.graph.input, model.graph.output)
+    assert canonical(onnx.parser.parse_model(text.decode())) == bare
 
 
 OFFICIAL = """<ir_version: 10, opset_import: ["" : 21, "lib" : 1], metadata_props: ["a": "two

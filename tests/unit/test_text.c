@@ -134,6 +134,7 @@ static const struct {
     {HEADER "g (\nfloat[N] W = {1}", "bad-tensor", 2, 14, "known sizes"},
     {HEADER "g (\nfloat16[2] W = {1, 2.5}", "bad-tensor", 2, 20, "point"},
     {HEADER "g (\nfloat[99] W = ...", "values-left-out", 2, 15, "convert"},
+    {HEADER "g (\n#onnxrw: doc_string: 1\nfloat X", "syntax", 2, 22, "a string"},
     {HEADER "g () => () {}\nF (float W = {1})", "syntax", 2, 12, "Constant"},
 };
 
