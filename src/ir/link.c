@@ -161,6 +161,18 @@ static void uncover(scopes *s, const orw_value *value)
     }
 }
 
+/* ONNX Runtime reorders nodes, so a new name must not meet even that of an earlier subgraph's value. */
+static void define_renamed(scopes *s, const orw_graph *graph)
+{
+    for (const orw_node *node = graph->first; node; node = node->next) {
+        for (size_t i = 0; i < node->output_count; i++) {
+            if (node->outputs[i] && node->outputs[i]->is_renamed) {
+                define(s, node->outputs[i]);
+            }
+        }
+    }
+}
+
 static void unshadow_graph(scopes *s, orw_graph *graph)
 {
     size_t outer = s->bindings.count;
@@ -170,6 +182,7 @@ static void unshadow_graph(scopes *s, orw_graph *graph)
     for (size_t i = 0; i < graph->inputs.count; i++) {
         define(s, graph->inputs.items[i]->use.value);
     }
+    define_renamed(s, graph);
     for (orw_node *node = graph->first; node; node = node->next) {
         for (size_t i = 0; i < node->input_count; i++) {
             uncover(s, node->inputs[i].value);
