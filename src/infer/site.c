@@ -38,7 +38,7 @@ bool orw_tensor_is_small(const orw_tensor *tensor)
 static orw_list blank_elements(orw_arena *arena, const orw_type *type)
 {
     int rank = orw_type_rank(type);
-    if (rank < 0 || rank > 2 || !orw_list_holds(type->dtype)) {
+    if (!type || rank < 0 || rank > 2 || !orw_list_holds(type->dtype)) {
         return ORW_NO_LIST;
     }
     int64_t count = 1;
