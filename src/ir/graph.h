@@ -61,7 +61,9 @@ struct orw_value {
 /* The rewrite that made a node. */
 typedef struct orw_firing {
     const char *rule;
-    uint32_t depth; /* 1 more than the deepest firing among the nodes that it replaced */
+    uint32_t depth;                   /* how many rewrites of rewrites led here */
+    uint32_t root_inputs;             /* of that root */
+    const struct orw_firing *earlier; /* the one that made the root that it replaced, or NULL */
 } orw_firing;
 
 struct orw_node {

@@ -17,7 +17,9 @@ typedef struct orw_run {
     orw_diags *diags;
     struct orw_library *library; /* the built-in rules, parsed on demand */
     ORW_VEC(orw_side_file) side_files;
-    bool explain; /* say why rules did not fire */
+    bool explain;                      /* say why rules did not fire */
+    size_t matches;                    /* of all rules so far */
+    struct orw_supply_cache *supplies; /* private to rule/ */
 } orw_run;
 
 typedef struct orw_action_call {

@@ -17,37 +17,51 @@ typedef struct row {
 static const row rows[] = {
     {"Add", SYMMETRIC},
     {"And", SYMMETRIC},
+    {"ArgMax", ORW_SELECTS},
+    {"ArgMin", ORW_SELECTS},
     {"Bernoulli", ORW_RANDOM},
-    {"BitShift", ORW_ELEMENTWISE},
+    {"BitCast", ORW_READS_BITS},
+    {"BitShift", ORW_ELEMENTWISE | ORW_READS_BITS},
     {"BitwiseAnd", SYMMETRIC},
     {"BitwiseOr", SYMMETRIC},
     {"BitwiseXor", SYMMETRIC},
+    {"Clip", ORW_SELECTS},
     {"DequantizeLinear", ORW_QUANTIZES},
     {"DequantizePacked", ORW_QUANTIZES},
     {"Div", ORW_ELEMENTWISE},
     {"Dropout", ORW_RANDOM},
     {"DynamicQuantizeLinear", ORW_QUANTIZES},
-    {"Equal", SYMMETRIC},
-    {"Greater", ORW_ELEMENTWISE},
-    {"GreaterOrEqual", ORW_ELEMENTWISE},
-    {"Less", ORW_ELEMENTWISE},
-    {"LessOrEqual", ORW_ELEMENTWISE},
-    {"Max", SYMMETRIC},
+    {"Equal", SYMMETRIC | ORW_SELECTS},
+    {"Flatten", ORW_SELECTS},
+    {"Greater", ORW_ELEMENTWISE | ORW_SELECTS},
+    {"GreaterOrEqual", ORW_ELEMENTWISE | ORW_SELECTS},
+    {"Less", ORW_ELEMENTWISE | ORW_SELECTS},
+    {"LessOrEqual", ORW_ELEMENTWISE | ORW_SELECTS},
+    {"Max", SYMMETRIC | ORW_SELECTS},
+    {"MaxPool", ORW_SELECTS},
     {"Mean", SYMMETRIC},
-    {"Min", SYMMETRIC},
+    {"Min", SYMMETRIC | ORW_SELECTS},
     {"Mod", ORW_ELEMENTWISE},
     {"Mul", SYMMETRIC},
     {"Multinomial", ORW_RANDOM},
     {"Or", SYMMETRIC},
+    {"Pack", ORW_READS_BITS},
+    {"Pad", ORW_SELECTS},
     {"Pow", ORW_ELEMENTWISE},
     {"QuantizeLinear", ORW_QUANTIZES},
     {"RandomNormal", ORW_RANDOM},
     {"RandomNormalLike", ORW_RANDOM},
     {"RandomUniform", ORW_RANDOM},
     {"RandomUniformLike", ORW_RANDOM},
+    {"ReduceMax", ORW_SELECTS},
+    {"ReduceMin", ORW_SELECTS},
+    {"Relu", ORW_SELECTS},
+    {"Sign", ORW_SELECTS},
     {"Sub", ORW_ELEMENTWISE},
     {"Sum", SYMMETRIC},
-    {"Where", ORW_ELEMENTWISE},
+    {"TopK", ORW_SELECTS},
+    {"Trilu", ORW_SELECTS},
+    {"Where", ORW_ELEMENTWISE | ORW_SELECTS},
     {"Xor", SYMMETRIC},
 };
 
@@ -77,18 +91,37 @@ bool orw_operator_is(const orw_operator *op, orw_trait trait)
     return found && (found->traits & trait);
 }
 
-static bool is_uniform_default(const orw_attribute *attribute)
+static const int64_t *uniform_default(const char *name)
 {
     for (size_t i = 0; i < ORW_COUNT(uniform_defaults); i++) {
-        if (strcmp(uniform_defaults[i].name, attribute->name) == 0) {
-            size_t same = 0;
-            while (same < attribute->count && attribute->ints[same] == uniform_defaults[i].each) {
-                same++;
-            }
-            return same == attribute->count;
+        if (strcmp(uniform_defaults[i].name, name) == 0) {
+            return &uniform_defaults[i].each;
         }
     }
-    return false;
+    return NULL;
+}
+
+static bool is_implied(const orw_attribute *attribute)
+{
+    const int64_t *each = uniform_default(attribute->name);
+    size_t same = 0;
+    while (each && same < attribute->count && attribute->ints[same] == *each) {
+        same++;
+    }
+    /* Where kernel_shape is optional, it can only repeat the shape of the weights. */
+    return each ? same == attribute->count : strcmp(attribute->name, "kernel_shape") == 0;
+}
+
+bool orw_implied_default(orw_progression *out, const orw_schema *schema, const char *name, int rank, bool pads_itself)
+{
+    const int64_t *each = uniform_default(name);
+    bool is_pads = strcmp(name, "pads") == 0;
+    if (each && rank > 2 && orw_schema_attribute(schema, "kernel_shape") && !(is_pads && pads_itself)) {
+        *out = (orw_progression){*each, 0, (int64_t)(rank - 2) * (is_pads ? 2 : 1)};
+        return true;
+    }
+    *out = (orw_progression){rank - 1, -1, rank};
+    return rank >= 0 && strcmp(name, "perm") == 0;
 }
 
 bool orw_attribute_is_default(orw_arena *arena, const orw_schema *schema, const orw_attribute *attribute)
@@ -100,5 +133,5 @@ bool orw_attribute_is_default(orw_arena *arena, const orw_schema *schema, const 
     if (spec->has_default) {
         return orw_attribute_equal(arena, &spec->value, attribute);
     }
-    return attribute->type == ORW_ATTRIBUTE_INTS && is_uniform_default(attribute);
+    return attribute->type == ORW_ATTRIBUTE_INTS && is_implied(attribute);
 }

@@ -8,7 +8,9 @@ typedef enum orw_trait {
     ORW_COMMUTES = 1,    /* its two inputs may be swapped */
     ORW_RANDOM = 2,      /* two runs on the same inputs may differ */
     ORW_ELEMENTWISE = 4, /* it broadcasts its inputs against each other, and works on one position at a time */
-    ORW_QUANTIZES = 8    /* runtimes look for it, so it stays even when its inputs are constant */
+    ORW_QUANTIZES = 8,   /* runtimes look for it, so it stays even when its inputs are constant */
+    ORW_SELECTS = 16,    /* it only moves, compares or picks elements, so any type that holds them serves */
+    ORW_READS_BITS = 32  /* its result depends on the width of the type */
 } orw_trait;
 
 /* False for NULL. */
@@ -16,5 +18,14 @@ bool orw_operator_is(const orw_operator *op, orw_trait trait);
 
 /* Whether the attribute says only what leaving it out says: the table's default, or strides of 1, pads of 0, ... */
 bool orw_attribute_is_default(orw_arena *arena, const orw_schema *schema, const orw_attribute *attribute);
+
+/* The list `first, first + stride, ...` of `count` numbers. */
+typedef struct orw_progression {
+    int64_t first, stride, count;
+} orw_progression;
+
+/* A default that depends on the rank of the first input, such as strides or Transpose's perm. False if there is none,
+ * or if the rank is unknown. `pads_itself` says that auto_pad is set. */
+bool orw_implied_default(orw_progression *out, const orw_schema *schema, const char *name, int rank, bool pads_itself);
 
 #endif

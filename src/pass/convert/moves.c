@@ -1,0 +1,97 @@
+/* Conversions that follow from the tables alone. */
+#include "pass/convert/search.h"
+
+#include "schema/traits.h"
+
+static const char *finish(orw_rewrite *out, orw_builder *b, orw_node *node, const orw_term *outputs)
+{
+    if (outputs->kind != ORW_TERM_LIST) {
+        return outputs->reason;
+    }
+    const orw_term **results = ORW_ARRAY(b->arena, const orw_term *, node->output_count);
+    for (size_t i = 0; i < outputs->items.count; i++) {
+        results[i] = outputs->items.items[i];
+        orw_value *output = results[i]->value;
+        if (output && !node->outputs[i]) {
+            output->mark = 1; /* stays omitted */
+        }
+    }
+    const char *problem = orw_rewrite_finish(out, b, node, results);
+    ORW_PUSH(b->arena, &out->matched, node);
+    return problem;
+}
+
+static orw_call trimmed_call(orw_builder *b, const orw_node *node)
+{
+    orw_call call = orw_call_of_node(b->arena, node);
+    while (call.output_count > 1 && !node->outputs[call.output_count - 1] &&
+           orw_schema_output(call.schema, call.output_count - 1) &&
+           orw_schema_output(call.schema, call.output_count - 1)->arity == ORW_OPTIONAL) {
+        call.output_count--;
+    }
+    return call;
+}
+
+const char *orw_move_version(orw_rewrite *out, orw_builder *b, orw_node *node)
+{
+    orw_call call = trimmed_call(b, node);
+    return finish(out, b, node, orw_emit(b, &call));
+}
+
+static bool holds_every_value(orw_dtype wide, orw_dtype narrow)
+{
+    const orw_dtype_info *from = orw_dtype_of(narrow);
+    const orw_dtype_info *to = orw_dtype_of(wide);
+    if (!from->ordinary || wide == narrow || narrow == ORW_BOOL) {
+        return narrow == ORW_BOOL && wide == ORW_UINT8; /* the one type whose least and greatest stay false and true */
+    }
+    return to->bits > from->bits &&
+           (to->class == ORW_CLASS_FLOAT || (from->class != ORW_CLASS_FLOAT && to->class == ORW_CLASS_SIGNED));
+}
+
+/* A wider float rounds once at the end, and a wider integer wraps at the end as it would have on the way. */
+static bool keeps_results(const orw_schema *schema, orw_dtype wide, orw_dtype narrow)
+{
+    if (orw_operator_is(schema->op, ORW_SELECTS)) {
+        return true;
+    }
+    if (orw_dtype_is_float(narrow)) {
+        return narrow != ORW_FLOAT && !orw_operator_is(schema->op, ORW_RANDOM | ORW_QUANTIZES | ORW_READS_BITS);
+    }
+    return orw_dtype_is_integer(narrow) && orw_dtype_is_integer(wide) && orw_operator_is(schema->op, ORW_ELEMENTWISE) &&
+           !orw_operator_is(schema->op, ORW_READS_BITS);
+}
+
+const char *orw_move_through(orw_rewrite *out, orw_builder *b, orw_node *node, orw_dtype wider)
+{
+    orw_call call = trimmed_call(b, node);
+    const orw_schema *schema = call.schema;
+    /* The data is the last input that shares its type with the first output, or else the first input. */
+    const orw_formal *data = schema->input_count ? schema->inputs : NULL;
+    orw_dtype narrow = orw_term_dtype(orw_call_input(&call, 0));
+    for (size_t i = 0; i < call.inputs.count && i < schema->input_count; i++) {
+        if (schema->inputs[i].variable == schema->outputs[0].variable && orw_term_dtype(call.inputs.items[i])) {
+            data = &schema->inputs[i];
+            narrow = orw_term_dtype(call.inputs.items[i]);
+        }
+    }
+    if (!data || !data->is_tied || !holds_every_value(wider, narrow) || !keeps_results(schema, wider, narrow) ||
+        orw_node_subgraph(node, 0)) {
+        return "no wider type keeps the results";
+    }
+    for (size_t i = 0; i < call.inputs.count; i++) {
+        const orw_formal *formal = orw_schema_input(schema, i);
+        const orw_term **input = &call.inputs.items[i];
+        if (formal && formal->variable == data->variable && (*input)->kind != ORW_TERM_ABSENT &&
+            (*input = orw_cast(b, *input, wider))->kind == ORW_TERM_UNKNOWN) {
+            return (*input)->reason;
+        }
+    }
+    const orw_term *outputs = orw_emit(b, &call);
+    for (size_t i = 0; i < outputs->items.count; i++) {
+        if (orw_schema_output(schema, i)->variable == data->variable) {
+            outputs->items.items[i] = orw_cast(b, outputs->items.items[i], narrow);
+        }
+    }
+    return finish(out, b, node, outputs);
+}

@@ -1,0 +1,268 @@
+/* A depth-first search over rules, each level on a draft of its own, as a compiler legalises instructions. */
+#include "pass/convert/search.h"
+
+#include "rule/params.h"
+#include "rule/target.h"
+#include "rule/versions.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    DEEPEST_CHAIN = 8,
+    LONGEST_CHAIN = 200,
+    MOST_ATTEMPTS = 20000
+};
+
+/* Compared field by field. */
+typedef struct cost {
+    size_t approximations, assumptions, nodes, rewrites;
+} cost;
+
+static const cost impossible = {SIZE_MAX, 0, 0, 0};
+
+typedef struct chain {
+    const struct chain *outer;
+    const orw_rule *rule;
+    size_t root_inputs;
+    int depth, length;
+} chain;
+
+typedef ORW_VEC(orw_bound_rule) candidates;
+
+/* The best so far for one node. */
+typedef struct contest {
+    orw_search *search;
+    orw_arena *arena;
+    orw_node *node;
+    const chain *outer;
+    orw_plan plan;
+    orw_arena *plan_arena;
+    cost cost;
+} contest;
+
+static bool is_cheaper(cost a, cost b)
+{
+    const size_t left[] = {a.approximations, a.assumptions, a.nodes, a.rewrites};
+    const size_t right[] = {b.approximations, b.assumptions, b.nodes, b.rewrites};
+    size_t i = 0;
+    while (i + 1 < ORW_COUNT(left) && left[i] == right[i]) {
+        i++;
+    }
+    return left[i] < right[i];
+}
+
+static bool is_unchanged(const orw_call *before, const orw_call *after)
+{
+    bool same = before->attributes.count == after->attributes.count;
+    for (size_t i = 0; same && i < before->attributes.count; i++) {
+        same = orw_call_attribute(after, before->attributes.items[i].name) == before->attributes.items[i].term;
+    }
+    for (size_t i = 0; same && i < before->inputs.count + after->inputs.count; i++) {
+        same = orw_call_input(before, i) == orw_call_input(after, i);
+    }
+    return same;
+}
+
+static const char *version_obstacle(orw_search *search, orw_arena *scratch, orw_node *node)
+{
+    int64_t opset = orw_graph_opset(node->graph, node->domain);
+    const orw_schema *schema = orw_node_schema(node);
+    if (!schema || !opset || (schema == orw_schema_at(schema->op, opset) && !schema->is_deprecated)) {
+        bool is_later = !schema && orw_operator_find(node->domain, node->op_type) && !orw_node_callee(node);
+        return is_later ? orw_format(scratch, "uses %s, which its own opset lacks", node->op_type) : NULL;
+    }
+    orw_builder b = orw_builder_start(scratch, search->run, node->graph);
+    orw_call before = orw_call_of_node(scratch, node);
+    orw_call after = before;
+    const char *problem = orw_call_fit(&b, &after, opset);
+    if (!problem && is_unchanged(&before, &after)) {
+        problem = orw_call_misfit(&b, &before, after.schema);
+        problem = problem ? problem : orw_outputs_misfit(&b, node, after.schema);
+    } else if (!problem) {
+        problem = orw_format(scratch, "%s takes other parameters there", node->op_type);
+    }
+    return problem ? orw_format(scratch, "does not fit opset %" PRId64 ": %s", opset, problem) : NULL;
+}
+
+const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node *node)
+{
+    const char *obstacle = node->opset ? version_obstacle(search, scratch, node) : NULL;
+    if (obstacle) {
+        return obstacle;
+    }
+    node->opset = orw_graph_opset(node->graph, node->domain) ? 0 : node->opset;
+    return search->require ? orw_node_obstacle(scratch, search->run, search->require, node) : NULL;
+}
+
+static orw_status index_rule(orw_search *search, const orw_rule *rule)
+{
+    if (!rule->replace || rule->select) {
+        return ORW_OK;
+    }
+    orw_bound_rule bound = {.rule = rule};
+    ORW_TRY(orw_bind_params(&bound.params, search->arena, rule->params, NULL, rule->name, search->run->diags));
+    ORW_TRY(orw_bind_params(&bound.params, search->arena, rule->file->params, NULL, rule->name, search->run->diags));
+    void **slot = orw_map_slot(search->arena, &search->rules, orw_rule_root(rule)->value->name);
+    candidates *list = *slot = *slot ? *slot : ORW_NEW(search->arena, candidates);
+    ORW_PUSH(search->arena, list, bound);
+    return ORW_OK;
+}
+
+static orw_status load_rules(orw_search *search)
+{
+    orw_found builtin;
+    search->has_rules = true;
+    ORW_TRY(orw_library_builtin(&builtin, search->run->library, "lowering", search->run->diags));
+    if (search->conversion->preferred) {
+        ORW_TRY(index_rule(search, search->conversion->preferred));
+    }
+    const orw_rule_file *files[] = {search->conversion->target, builtin.file};
+    for (size_t i = 0; i < ORW_COUNT(files); i++) {
+        for (size_t k = 0; files[i] && k < files[i]->rules.count; k++) {
+            ORW_TRY(index_rule(search, files[i]->rules.items[k]));
+        }
+    }
+    return ORW_OK;
+}
+
+static void hold_contest(contest *c);
+
+static void note_dead_end(contest *c, const char *name, const char *reason)
+{
+    if (!c->plan.dead_end && reason) {
+        c->plan.dead_end = orw_format(c->arena, "%s: %s", name, reason);
+    }
+}
+
+static cost cost_of_draft(contest *c, orw_arena *arena, const orw_graph *draft, const chain *link, cost total)
+{
+    for (orw_node *node = draft->first; node && is_cheaper(total, c->cost); node = orw_graph_next(draft, node)) {
+        const char *obstacle = orw_search_obstacle(c->search, arena, node);
+        contest inner = {c->search, arena, node, link, {0}, NULL, obstacle ? impossible : (cost){.nodes = 1}};
+        if (obstacle && link) {
+            hold_contest(&inner);
+            orw_arena_free(inner.plan_arena);
+        }
+        if (!is_cheaper(inner.cost, impossible)) {
+            note_dead_end(c, link && link->rule ? link->rule->name : "",
+                          link && link->rule ? orw_format(arena, "a node that it makes %s", obstacle) : NULL);
+            return impossible;
+        }
+        total = (cost){total.approximations + inner.cost.approximations, total.assumptions + inner.cost.assumptions,
+                       total.nodes + inner.cost.nodes, total.rewrites + inner.cost.rewrites};
+    }
+    return total;
+}
+
+/* Takes over `arena`, in which the entry lives. Its new nodes may be rewritten further only if it has a `link`. */
+static void enter(contest *c, orw_arena *arena, orw_plan entry, const chain *link)
+{
+    cost own = {entry.rule && entry.rule->is_approximate, entry.rule && entry.rule->assumes, 0, 1};
+    cost total = entry.name ? cost_of_draft(c, arena, entry.rewrite.draft, link, own) : impossible;
+    if (!is_cheaper(total, c->cost)) {
+        orw_arena_free(arena);
+        return;
+    }
+    orw_arena_free(c->plan_arena);
+    c->plan = entry;
+    c->plan_arena = arena;
+    c->cost = total;
+}
+
+/* A rule comes once in a chain, except while it whittles down a list of inputs, which does not count as depth. */
+static bool extend_chain(chain *out, const contest *c, const orw_rule *rule)
+{
+    const chain *outer = c->outer;
+    bool whittles = outer && outer->rule == rule && c->node->input_count < outer->root_inputs;
+    *out = (chain){outer, rule, c->node->input_count, (outer ? outer->depth : 0) + !whittles,
+                   (outer ? outer->length : 0) + 1};
+    for (; outer && !whittles; outer = outer->outer) {
+        if (outer->rule == rule) {
+            return false;
+        }
+    }
+    return out->depth <= DEEPEST_CHAIN && out->length <= LONGEST_CHAIN;
+}
+
+static bool steps_the_right_way(const orw_rule *rule, const orw_node *node)
+{
+    int64_t opset = orw_graph_opset(node->graph, node->domain);
+    return node->opset && (rule->step_from > rule->step_to ? opset < rule->step_from : opset > rule->step_from);
+}
+
+static void try_rule(contest *c, const orw_bound_rule *bound)
+{
+    const orw_rule *rule = bound->rule;
+    chain link;
+    if (!orw_rule_may_match(rule, c->node) || (rule->step_from && !steps_the_right_way(rule, c->node)) ||
+        !extend_chain(&link, c, rule) || ++c->search->attempts > MOST_ATTEMPTS) {
+        return;
+    }
+    if (rule->is_approximate && !c->search->conversion->allows_approximate) {
+        note_dead_end(c, rule->name, "it is approximate, so it needs --allow-approximate");
+        return;
+    }
+    orw_arena *arena = orw_arena_new(c->arena);
+    orw_plan entry = {.rule = rule};
+    orw_match match = orw_match_start(arena, c->search->run, bound, c->node);
+    match.builder.keeps_versions = true;
+    match.explains = !c->outer;
+    if (orw_match_run(&match, orw_build_replacement, &entry.rewrite)) {
+        entry.name = rule->name;
+    } else {
+        note_dead_end(c, rule->name, match.miss);
+    }
+    enter(c, arena, entry, &link);
+}
+
+static void try_move(contest *c, orw_dtype wider)
+{
+    orw_arena *arena = orw_arena_new(c->arena);
+    orw_builder b = orw_builder_start(arena, c->search->run, c->node->graph);
+    orw_plan entry = {0};
+    if (!(wider ? orw_move_through(&entry.rewrite, &b, c->node, wider)
+                : orw_move_version(&entry.rewrite, &b, c->node))) {
+        entry.name = wider ? "through-cast" : "move-parameters";
+    }
+    enter(c, arena, entry, NULL);
+}
+
+static void hold_contest(contest *c)
+{
+    static const orw_dtype wider[] = {ORW_UINT8, ORW_INT32, ORW_INT64, ORW_FLOAT, ORW_DOUBLE};
+    const candidates *list = orw_map_get(&c->search->rules, c->node->op_type);
+    bool is_standard = orw_node_schema(c->node);
+    size_t next = 0;
+    if (list && list->items[0].rule == c->search->conversion->preferred) {
+        try_rule(c, &list->items[next++]);
+    }
+    if (!c->plan.name && is_standard && c->node->opset) {
+        try_move(c, ORW_UNDEFINED);
+    }
+    if (c->plan.name) {
+        return;
+    }
+    for (; list && next < list->count; next++) {
+        try_rule(c, &list->items[next]);
+    }
+    for (size_t i = 0; is_standard && i < ORW_COUNT(wider); i++) {
+        try_move(c, wider[i]);
+    }
+}
+
+orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node)
+{
+    contest c = {search, scratch, node, NULL, {0}, NULL, impossible};
+    search->attempts = 0;
+    /* Most nodes only move a parameter, which spares parsing the library. */
+    if (!search->has_rules && !search->conversion->preferred && node->opset && orw_node_schema(node)) {
+        try_move(&c, ORW_UNDEFINED);
+    }
+    if (!c.plan.name) {
+        ORW_TRY(search->has_rules ? ORW_OK : load_rules(search));
+        hold_contest(&c);
+    }
+    *out = c.plan;
+    return ORW_OK;
+}

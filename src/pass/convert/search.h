@@ -1,0 +1,39 @@
+/* Searching the rules for the cheapest way to make one node legal. */
+#ifndef ORW_PASS_CONVERT_SEARCH_H
+#define ORW_PASS_CONVERT_SEARCH_H
+
+#include "pass/convert.h"
+#include "rule/rewrite.h"
+
+/* A node is legal when it has no `opset` of its own and the requirements allow it. */
+typedef struct orw_search {
+    orw_run *run;
+    orw_arena *arena;
+    const orw_conversion *conversion;
+    const orw_requirements *require;
+    bool has_rules;
+    orw_map rules; /* root operator -> its rules, loaded when first needed */
+    size_t attempts;
+} orw_search;
+
+/* The first rewrite of the cheapest chain. */
+typedef struct orw_plan {
+    const char *name;     /* of the rule or the built-in move; NULL if there is no chain */
+    const orw_rule *rule; /* NULL for a built-in move */
+    orw_rewrite rewrite;
+    const char *dead_end; /* how far the most promising rule got, if there is no chain; may be NULL */
+} orw_plan;
+
+/* Drops the node's own opset if it means the same without. Returns why it is still illegal, or NULL. */
+const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node *node);
+/* For an illegal node. The plan lives in `scratch`. */
+orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node);
+
+/* moves.c: the rewrites that need no rule. Each returns NULL, or why it does not apply. */
+
+/* The same operator in the form of the graph's opset. */
+const char *orw_move_version(orw_rewrite *out, orw_builder *builder, orw_node *node);
+/* The same operator on a wider type, between Casts, where that gives the same results. */
+const char *orw_move_through(orw_rewrite *out, orw_builder *builder, orw_node *node, orw_dtype wider);
+
+#endif

@@ -1,0 +1,165 @@
+/* Applying an operator to terms: folded if it can be, and otherwise as a node. */
+#include "rule/build.h"
+
+#include "eval/eval.h"
+#include "infer/infer.h"
+#include "schema/traits.h"
+
+#include <string.h>
+
+static bool is_foldable(const orw_call *call)
+{
+    if (!call->schema || !orw_can_evaluate(call->schema) ||
+        orw_operator_is(call->schema->op, ORW_RANDOM | ORW_QUANTIZES)) {
+        return false;
+    }
+    for (size_t i = 0; i < call->inputs.count; i++) {
+        if (call->inputs.items[i]->kind != ORW_TERM_ABSENT && !orw_term_tensor(call->inputs.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool stays_untyped(const orw_call *call, size_t output, uint32_t untyped)
+{
+    const orw_formal *formal = call->schema ? orw_schema_output(call->schema, output) : NULL;
+    return formal && formal->is_tied && (untyped >> formal->variable & 1);
+}
+
+/* NULL if the evaluator declines. */
+static const orw_term *fold(orw_builder *b, orw_call call)
+{
+    uint32_t untyped;
+    call.inputs.items = orw_copy(b->arena, call.inputs.items, call.inputs.count * sizeof(orw_term *));
+    const orw_term *failure = orw_type_inputs(b, &call, true, &untyped);
+    orw_attribute *attributes = failure ? NULL : orw_call_attributes(b, &call, &failure);
+    if (failure) {
+        return failure;
+    }
+    const orw_tensor **inputs = ORW_ARRAY(b->arena, const orw_tensor *, call.inputs.count);
+    const orw_tensor **outputs = ORW_ARRAY(b->arena, const orw_tensor *, call.output_count);
+    for (size_t i = 0; i < call.inputs.count; i++) {
+        inputs[i] = orw_term_tensor(call.inputs.items[i]);
+    }
+    orw_evaluation evaluation = {b->arena, call.schema,       attributes, call.attributes.count,
+                                 inputs,   call.inputs.count, outputs,    call.output_count};
+    if (!orw_evaluate(&evaluation)) {
+        return NULL;
+    }
+    orw_terms results = {0};
+    for (size_t i = 0; i < call.output_count; i++) {
+        ORW_PUSH(b->arena, &results,
+                 outputs[i] ? orw_term_constant(b->arena, outputs[i], stays_untyped(&call, i, untyped)) : &orw_absent);
+    }
+    return orw_term_list(b->arena, results);
+}
+
+/* Inference often knows the whole result of Shape, Size or a Gather from them. */
+static const orw_term *known_or_value(orw_builder *b, const orw_term *term, bool is_untyped)
+{
+    orw_term *result = orw_copy(b->arena, term, sizeof *term);
+    size_t count = 0;
+    int rank = orw_term_rank(term);
+    bool is_index = orw_term_dtype(term) == ORW_INT64 && (rank == 0 || rank == 1);
+    const orw_element *elements = is_index ? orw_value_elements(b->arena, term->value, &count) : NULL;
+    result->is_untyped = is_untyped;
+    if (!elements) {
+        return result;
+    }
+    orw_tensor *tensor = orw_tensor_new(b->arena, ORW_INT64, rank, &(int64_t){(int64_t)count});
+    for (size_t i = 0; i < count; i++) {
+        if (elements[i].kind != ORW_ELEMENT_NUMBER) {
+            result->symbol = rank == 0 && elements[i].kind == ORW_ELEMENT_SYMBOL ? elements[i].symbol : NULL;
+            return result;
+        }
+        orw_tensor_set_int(tensor, i, elements[i].number);
+    }
+    return orw_term_constant(b->arena, tensor, is_untyped);
+}
+
+static const orw_term *build(orw_builder *b, orw_call *call)
+{
+    uint32_t untyped;
+    const orw_term *failure = orw_type_inputs(b, call, false, &untyped);
+    orw_call written = *call;
+    const orw_term *outputs = failure ? failure : orw_emit(b, call);
+    for (size_t i = 0; i < outputs->items.count; i++) {
+        outputs->items.items[i] = known_or_value(b, outputs->items.items[i], stays_untyped(&written, i, untyped));
+    }
+    return outputs;
+}
+
+/* The two operators whose node depends on what is known of the types. NULL for any other call. */
+static const orw_term *apply_cast(orw_builder *b, const orw_call *call)
+{
+    const orw_term *to = orw_call_attribute(call, "to");
+    const orw_term *input = orw_call_input(call, 0);
+    int64_t dtype;
+    if (*call->domain || call->output_count != 1) {
+        return NULL;
+    }
+    if (strcmp(call->op_type, "CastLike") == 0 && call->attributes.count == 0 && call->inputs.count == 2) {
+        return orw_cast_like(b, input, call->inputs.items[1]);
+    }
+    if (strcmp(call->op_type, "Cast") != 0 || call->attributes.count != 1) {
+        return NULL;
+    }
+    if (to->kind == ORW_TERM_UNKNOWN) {
+        return orw_cast_like(b, input, orw_term_value(b->arena, to->value));
+    }
+    return !input->is_untyped && orw_term_as_int(b->arena, to, &dtype) && dtype && dtype == orw_term_dtype(input)
+               ? input
+               : NULL;
+}
+
+/* A list of outputs that no match sizes has one for each part that the call asks for. */
+static size_t count_parts(orw_builder *b, const orw_call *call)
+{
+    int64_t count = 0;
+    if (orw_term_as_int(b->arena, orw_call_attribute(call, "num_outputs"), &count)) {
+        return count > 0 && count <= UINT16_MAX ? (size_t)count : 0;
+    }
+    return orw_as_list(b, orw_call_input(call, 1))->items.count;
+}
+
+const orw_term *orw_apply(orw_builder *b, orw_call *call)
+{
+    size_t wanted = call->output_count;
+    call->output_count = wanted ? wanted : count_parts(b, call);
+    if (call->output_count == 0) {
+        return orw_term_unknown(b->arena, "the number of outputs of %s is unknown", call->op_type);
+    }
+    if (call->schema && call->output_count < call->schema->min_outputs) {
+        call->output_count = call->schema->min_outputs;
+    }
+    for (size_t i = 0; i < call->inputs.count; i++) {
+        const orw_term *input = call->inputs.items[i] = orw_as_tensor(b, call->inputs.items[i]);
+        if (input->kind == ORW_TERM_UNKNOWN) {
+            return input;
+        }
+    }
+    while (call->inputs.count > 0 && call->inputs.items[call->inputs.count - 1]->kind == ORW_TERM_ABSENT) {
+        call->inputs.count--;
+    }
+    const orw_term *result = apply_cast(b, call);
+    if (result) {
+        return result;
+    }
+    result = is_foldable(call) ? fold(b, *call) : NULL;
+    result = result ? result : build(b, call);
+    return wanted == 1 && result->kind == ORW_TERM_LIST ? result->items.items[0] : result;
+}
+
+const orw_term *orw_apply_named(orw_builder *b, const char *op_type, const orw_term *const *inputs, size_t count,
+                                const char *attribute, const orw_term *value)
+{
+    orw_call call = {"", op_type, orw_schema_newest(orw_operator_find("", op_type)), {0}, {0}, 1};
+    for (size_t i = 0; i < count; i++) {
+        ORW_PUSH(b->arena, &call.inputs, inputs[i]);
+    }
+    if (attribute) {
+        ORW_PUSH(b->arena, &call.attributes, (orw_argument){attribute, value, 0});
+    }
+    return orw_apply(b, &call);
+}

@@ -1,0 +1,104 @@
+/* Rule files as data. Nothing here changes after loading. */
+#ifndef ORW_RULE_RULE_H
+#define ORW_RULE_RULE_H
+
+#include "rule/action.h"
+#include "rule/syntax.h"
+#include "rule/yaml.h"
+
+typedef struct orw_rule_file orw_rule_file;
+
+typedef struct orw_macro {
+    const char *name;
+    orw_strings parameters;
+    const orw_block *body;
+} orw_macro;
+
+/* A name that a pattern binds. */
+typedef struct orw_variable {
+    const char *name;
+    const orw_statement *statement; /* the one that assigns it, or NULL */
+    size_t output;                  /* its position among that statement's targets */
+    bool is_rest, is_read;
+} orw_variable;
+
+/* A model on which `rules test` tries a rule. In YAML it is the model's text, or a map with these keys. */
+typedef struct orw_example {
+    const orw_text *model;    /* `model`: for orw_parse_model(), so the header may be missing */
+    bool fires;               /* `fires`: false if the rule must leave it alone */
+    int64_t opset;            /* `opset`: the only one to try, or 0 */
+    const orw_text *expected; /* `same_as`: a model that the result must agree with, in place of `model`; or NULL */
+    orw_options with;         /* `with`: values for the rule's params */
+} orw_example;
+
+/* The contribution of one node to the gradient of the input that `variable` binds. */
+typedef struct orw_derivative {
+    int variable;
+    const orw_block *value;
+} orw_derivative;
+
+enum {
+    ORW_EXPECT_ANY = -1,
+    ORW_EXPECT_SOME = -2
+};
+
+typedef struct orw_rule {
+    const char *name, *doc; /* `doc` may be NULL */
+    const orw_rule_file *file;
+    const orw_yaml *source; /* NULL for a one-line rule */
+    const orw_yaml *params, *select;
+
+    const orw_block *match, *where;
+    ORW_VEC(orw_variable) variables;
+    int64_t lowest_opset, highest_opset; /* 0: no bound */
+    int64_t step_from, step_to;          /* 0 unless it is a version step */
+    bool allows_shared;                  /* inner values may have other readers */
+
+    /* One of these three. */
+    const orw_block *replace;
+    ORW_VEC(orw_derivative) derivatives;
+    const orw_action *action;
+    const orw_yaml *action_options;
+    bool is_derivative;
+
+    orw_imports imports;
+    const char *assumes;
+    bool is_approximate;
+    int64_t expect;
+    ORW_VEC(orw_example) examples;
+} orw_rule;
+
+typedef ORW_VEC(const orw_rule *) orw_rule_list;
+
+typedef struct orw_step {
+    const orw_yaml *use, *with, *select;
+    int64_t expect;
+    const orw_rule_file *file; /* if `use` names another file */
+} orw_step;
+
+/* What a result must satisfy. Zeroed, it allows everything. */
+typedef struct orw_requirements {
+    int64_t opset, ir_version; /* at most */
+    orw_strings domains, ops, denied_ops;
+    orw_rule_list denied_patterns;
+    uint64_t types; /* a bit for each allowed element type; 0 allows all */
+    bool forbids_functions, needs_static_shapes;
+} orw_requirements;
+
+struct orw_rule_file {
+    const char *path, *doc; /* `doc` may be NULL */
+    const char *stem;
+    bool is_builtin;
+    const orw_yaml *root, *params;
+    orw_rule_list own_rules;
+    orw_rule_list rules; /* those of the files that it includes, then its own */
+    orw_map macros;      /* by name; its own, and those of the files that it includes or uses */
+    ORW_VEC(const orw_macro *) macro_list;
+    ORW_VEC(orw_step) steps;
+    const orw_requirements *require; /* or NULL */
+};
+
+/* The call that a pattern ends in. */
+const orw_statement *orw_rule_root(const orw_rule *rule);
+
+#endif

@@ -1,0 +1,99 @@
+/* The syntax tree of the expression language. */
+#ifndef ORW_RULE_SYNTAX_H
+#define ORW_RULE_SYNTAX_H
+
+#include "schema/schema.h"
+#include "text/lexer.h"
+
+typedef struct orw_expr orw_expr;
+typedef struct orw_block orw_block;
+
+typedef enum orw_expr_kind {
+    ORW_EXPR_LITERAL,
+    ORW_EXPR_NONE,
+    ORW_EXPR_ANY, /* _ */
+    ORW_EXPR_NAME,
+    ORW_EXPR_PARAM,
+    ORW_EXPR_CALL,     /* of an operator, also in infix form */
+    ORW_EXPR_FUNCTION, /* a question or a macro */
+    ORW_EXPR_IF,       /* condition, then, else */
+    ORW_EXPR_IN,       /* item, list */
+    ORW_EXPR_LIST,
+    ORW_EXPR_SPREAD, /* ...list */
+    ORW_EXPR_EACH,   /* item, list and perhaps a filter, over `name` */
+    ORW_EXPR_INDEX,  /* list, index */
+    ORW_EXPR_SLICE,  /* list, start, end */
+    ORW_EXPR_GRAPH
+} orw_expr_kind;
+
+/* The infix forms that mean more than their operator in some places. */
+typedef enum orw_infix {
+    ORW_PREFIX,
+    ORW_AND,
+    ORW_OR,
+    ORW_NOT,
+    ORW_EQUALS,
+    ORW_DIVIDES
+} orw_infix;
+
+/* `name = value` between a call's angle brackets, or `...value` if it has no name. */
+typedef struct orw_setting {
+    const char *name;
+    orw_attribute_type type; /* if stated */
+    orw_expr *value;
+    size_t offset;
+} orw_setting;
+
+/* A name that a statement assigns, or an input or output of a graph literal. */
+typedef struct orw_target {
+    const char *name; /* "_" is no name */
+    const orw_type *type;
+    bool is_optional, is_list;
+    size_t offset;
+    int variable; /* in a pattern; -1 for "_" */
+} orw_target;
+
+typedef ORW_VEC(orw_target) orw_targets;
+
+struct orw_expr {
+    orw_expr_kind kind;
+    size_t offset;
+    int depth;
+    const char *name; /* of a value, param, operator, function, graph or loop variable */
+    ORW_VEC(orw_expr *) operands;
+
+    const orw_tensor *tensor; /* a literal's */
+    bool is_untyped;
+    bool is_optional; /* `name?` */
+    bool is_grouped;  /* it stands in parentheses */
+
+    const char *domain; /* a call's; NULL if none is written, until it is resolved */
+    orw_infix infix;
+    ORW_VEC(orw_setting) settings;
+
+    orw_targets inputs, outputs; /* a graph's */
+    orw_block *body;
+
+    /* Set by resolve.c. */
+    int variable; /* of a name in a pattern */
+    const orw_schema *schema;
+    const struct orw_question *question;
+    const struct orw_macro *macro;
+};
+
+typedef struct orw_statement {
+    orw_targets targets; /* none for a lone expression */
+    orw_expr *value;
+    size_t start; /* the offset of the value's first token */
+    bool is_read;
+} orw_statement;
+
+struct orw_block {
+    ORW_VEC(orw_statement) statements; /* one at least */
+    const orw_text *text;
+};
+
+/* Parses statements to the end of the text. NULL after an error. */
+orw_block *orw_parse_block(orw_lexer *lexer);
+
+#endif

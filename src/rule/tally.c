@@ -1,0 +1,68 @@
+/* Counting firings and misses, and telling of them. */
+#include "rule/tally.h"
+
+#include "ir/walk.h"
+
+#include <string.h>
+
+void orw_tally_forget_misses(orw_tally *tally)
+{
+    *tally = (orw_tally){.rule = tally->rule, .fired = tally->fired};
+}
+
+/* The closest are kept, and of those with one reason only the first. */
+void orw_tally_miss(orw_tally *tally, orw_arena *arena, const orw_match *match)
+{
+    if (!match->miss) {
+        return;
+    }
+    tally->missed++;
+    tally->declined += match->was_declined;
+    size_t at = 0;
+    for (; at < ORW_NEAREST_MISSES && tally->nearest[at].reason && tally->nearest[at].progress >= match->progress;
+         at++) {
+        if (strcmp(tally->nearest[at].reason, match->miss) == 0) {
+            return;
+        }
+    }
+    if (at < ORW_NEAREST_MISSES) {
+        memmove(&tally->nearest[at + 1], &tally->nearest[at], (ORW_NEAREST_MISSES - at - 1) * sizeof(orw_miss));
+        tally->nearest[at] =
+            (orw_miss){orw_node_path(arena, match->root), orw_strdup(arena, match->miss), match->progress};
+    }
+}
+
+static void report_misses(const orw_tally *tally, orw_run *run)
+{
+    const orw_rule *rule = tally->rule;
+    for (size_t i = 0; i < (run->explain ? ORW_NEAREST_MISSES : 1) && tally->nearest[i].reason; i++) {
+        orw_diag *note = orw_note(run->diags, rule->name, "%s: %s", rule->replace ? "not replaced" : "no match",
+                                  tally->nearest[i].reason);
+        note->place = orw_strdup(run->diags->arena, tally->nearest[i].place);
+    }
+    size_t left = run->explain ? tally->missed : tally->declined;
+    if (left > 1) {
+        orw_note(run->diags, rule->name, "missed %zu %s nodes in all", left, orw_rule_root(rule)->value->name);
+    }
+}
+
+void orw_tally_report(const orw_tally *tally, orw_run *run, bool is_named)
+{
+    const orw_rule *rule = tally->rule;
+    if (tally->fired > 0 && rule->replace) {
+        orw_note(run->diags, rule->name, "replaced %zu match%s%s%s%s", tally->fired, tally->fired == 1 ? "" : "es",
+                 rule->is_approximate ? ", approximately" : "", rule->assumes ? ", assuming that " : "",
+                 rule->assumes ? rule->assumes : "");
+    }
+    if (run->explain || (is_named && tally->declined > 0)) {
+        report_misses(tally, run);
+    }
+    if (is_named && tally->fired == 0 && tally->missed == 0) {
+        const char *op_type = orw_rule_root(rule)->value->name;
+        if (run->explain) {
+            orw_note(run->diags, rule->name, "matched nothing: no %s is there to try", op_type);
+        } else {
+            orw_note(run->diags, rule->name, "matched nothing; --explain says why");
+        }
+    }
+}

@@ -1,0 +1,207 @@
+/* Making and inspecting terms. */
+#include "rule/term.h"
+
+#include "base/number.h"
+#include "ir/constant.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_DESCRIBED = 8
+};
+
+const orw_term orw_absent = {.kind = ORW_TERM_ABSENT};
+
+static orw_term *new_term(orw_arena *arena, orw_term_kind kind)
+{
+    orw_term *term = ORW_NEW(arena, orw_term);
+    term->kind = kind;
+    return term;
+}
+
+const orw_term *orw_term_unknown(orw_arena *arena, const char *pattern, ...)
+{
+    orw_term *term = new_term(arena, ORW_TERM_UNKNOWN);
+    va_list arguments;
+    va_start(arguments, pattern);
+    term->reason = orw_vformat(arena, pattern, arguments);
+    va_end(arguments);
+    return term;
+}
+
+const orw_term *orw_term_constant(orw_arena *arena, const orw_tensor *tensor, bool is_untyped)
+{
+    orw_term *term = new_term(arena, ORW_TERM_CONSTANT);
+    term->tensor = tensor;
+    term->is_untyped = is_untyped;
+    return term;
+}
+
+const orw_term *orw_term_value(orw_arena *arena, orw_value *value)
+{
+    if (!value) {
+        return &orw_absent;
+    }
+    orw_term *term = new_term(arena, ORW_TERM_VALUE);
+    term->value = value;
+    return term;
+}
+
+const orw_term *orw_term_attribute(orw_arena *arena, const orw_attribute *attribute)
+{
+    const orw_tensor *tensor = orw_attribute_tensor(arena, attribute);
+    orw_term *term = new_term(arena, tensor ? ORW_TERM_CONSTANT : ORW_TERM_ATTRIBUTE);
+    term->attribute = attribute;
+    term->tensor = tensor;
+    term->is_untyped = attribute->type == ORW_ATTRIBUTE_INT || attribute->type == ORW_ATTRIBUTE_INTS ||
+                       attribute->type == ORW_ATTRIBUTE_FLOAT || attribute->type == ORW_ATTRIBUTE_FLOATS;
+    return term;
+}
+
+const orw_term *orw_term_list(orw_arena *arena, orw_terms items)
+{
+    orw_term *term = new_term(arena, ORW_TERM_LIST);
+    term->items = items;
+    return term;
+}
+
+const orw_term *orw_term_int(orw_arena *arena, int64_t number, bool is_untyped)
+{
+    return orw_term_constant(arena, orw_tensor_scalar(arena, ORW_INT64, &number), is_untyped);
+}
+
+const orw_term *orw_term_bool(orw_arena *arena, bool truth)
+{
+    return orw_term_constant(arena, orw_tensor_scalar(arena, ORW_BOOL, &(uint8_t){truth}), false);
+}
+
+const orw_tensor *orw_term_tensor(const orw_term *term)
+{
+    return term->kind == ORW_TERM_VALUE ? orw_value_constant(term->value) : term->tensor;
+}
+
+bool orw_term_as_int(orw_arena *arena, const orw_term *term, int64_t *out)
+{
+    const orw_tensor *tensor = orw_term_tensor(term);
+    tensor = tensor && orw_tensor_count(tensor) == 1 ? orw_tensor_load(arena, tensor) : NULL;
+    if (!tensor || !orw_dtype_of(tensor->dtype)->ordinary) {
+        return false;
+    }
+    *out = orw_tensor_get_int(tensor, 0);
+    return (double)*out == orw_tensor_get_double(tensor, 0);
+}
+
+orw_dtype orw_term_dtype(const orw_term *term)
+{
+    const orw_tensor *tensor = orw_term_tensor(term);
+    if (tensor) {
+        return tensor->dtype;
+    }
+    return term->kind == ORW_TERM_VALUE ? orw_type_dtype(term->value->type) : ORW_UNDEFINED;
+}
+
+int orw_term_rank(const orw_term *term)
+{
+    const orw_tensor *tensor = orw_term_tensor(term);
+    if (tensor) {
+        return tensor->rank;
+    }
+    if (term->kind == ORW_TERM_VALUE) {
+        return orw_type_rank(term->value->type);
+    }
+    return term->kind == ORW_TERM_LIST ? 1 : ORW_UNKNOWN;
+}
+
+static void put_element(orw_buffer *out, const orw_tensor *tensor, size_t index)
+{
+    if (tensor->dtype == ORW_STRING) {
+        const orw_bytes *text = (const orw_bytes *)tensor->data + index;
+        orw_buffer_printf(out, "\"%.*s\"", (int)text->size, text->data);
+    } else if (tensor->dtype == ORW_DOUBLE) {
+        orw_put_double(out, orw_tensor_get_double(tensor, index));
+    } else if (orw_dtype_is_float(tensor->dtype)) {
+        orw_put_float(out, (float)orw_tensor_get_double(tensor, index));
+    } else {
+        orw_buffer_printf(out, "%" PRId64, orw_tensor_get_int(tensor, index));
+    }
+}
+
+static const char *describe_tensor(orw_arena *arena, const orw_tensor *stored)
+{
+    const orw_tensor *tensor =
+        stored->rank <= 1 && orw_tensor_count(stored) <= MOST_DESCRIBED ? orw_tensor_load(arena, stored) : NULL;
+    if (!tensor || !(tensor->dtype == ORW_STRING || orw_dtype_of(tensor->dtype)->ordinary)) {
+        return orw_format(arena, "a constant %s", orw_type_describe(arena, orw_tensor_type(arena, stored)));
+    }
+    orw_buffer out = {.arena = arena};
+    orw_buffer_put(&out, tensor->rank ? "[" : "");
+    for (size_t i = 0; i < (size_t)orw_tensor_count(tensor); i++) {
+        orw_buffer_put(&out, i ? ", " : "");
+        put_element(&out, tensor, i);
+    }
+    orw_buffer_put(&out, tensor->rank ? "]" : "");
+    return orw_buffer_text(&out);
+}
+
+const char *orw_term_describe(orw_arena *arena, const orw_term *term)
+{
+    orw_buffer out = {.arena = arena};
+    if (orw_term_tensor(term)) {
+        return describe_tensor(arena, orw_term_tensor(term));
+    }
+    switch (term->kind) {
+    case ORW_TERM_VALUE:
+        return orw_graph_is_draft(term->value->graph) ? "a run-time value"
+                                                      : orw_format(arena, "'%s'", term->value->name);
+    case ORW_TERM_LIST:
+        for (size_t i = 0; i < term->items.count && i < MOST_DESCRIBED; i++) {
+            orw_buffer_printf(&out, "%s%s", i ? ", " : "", orw_term_describe(arena, term->items.items[i]));
+        }
+        return orw_format(arena, "[%s%s]", orw_buffer_text(&out), term->items.count > MOST_DESCRIBED ? ", ..." : "");
+    case ORW_TERM_ATTRIBUTE:
+        return term->attribute->reference ? orw_format(arena, "@%s", term->attribute->reference)
+                                          : orw_format(arena, "a %s", orw_attribute_type_name(term->attribute->type));
+    case ORW_TERM_REST:
+        return "a set of attributes";
+    default:
+        return term->kind == ORW_TERM_ABSENT ? "absent" : "unknown";
+    }
+}
+
+orw_call orw_call_of_node(orw_arena *arena, const orw_node *node)
+{
+    orw_call call = {node->domain, node->op_type, orw_node_schema(node), {0}, {0}, node->output_count};
+    for (size_t i = 0; i < node->input_count; i++) {
+        ORW_PUSH(arena, &call.inputs, orw_term_value(arena, node->inputs[i].value));
+    }
+    for (size_t i = 0; i < node->attribute_count; i++) {
+        const orw_attribute *attribute = &node->attributes[i];
+        ORW_PUSH(arena, &call.attributes,
+                 (orw_argument){attribute->name, orw_term_attribute(arena, attribute), attribute->type});
+    }
+    return call;
+}
+
+const orw_term *orw_call_input(const orw_call *call, size_t index)
+{
+    return index < call->inputs.count ? call->inputs.items[index] : &orw_absent;
+}
+
+const orw_term *orw_call_attribute(const orw_call *call, const char *name)
+{
+    for (size_t i = 0; i < call->attributes.count; i++) {
+        if (strcmp(call->attributes.items[i].name, name) == 0) {
+            return call->attributes.items[i].term;
+        }
+    }
+    return &orw_absent;
+}
+
+void orw_call_set_input(orw_arena *arena, orw_call *call, size_t index, const orw_term *term)
+{
+    while (call->inputs.count <= index) {
+        ORW_PUSH(arena, &call->inputs, &orw_absent);
+    }
+    call->inputs.items[index] = term;
+}

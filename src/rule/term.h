@@ -1,0 +1,80 @@
+/* Terms: what names and expressions stand for while a rule is tried. A term never changes once it is made. */
+#ifndef ORW_RULE_TERM_H
+#define ORW_RULE_TERM_H
+
+#include "schema/schema.h"
+
+typedef struct orw_term orw_term;
+typedef ORW_VEC(const orw_term *) orw_terms;
+
+typedef enum orw_term_kind {
+    ORW_TERM_ABSENT,
+    ORW_TERM_UNKNOWN,  /* could not be computed or built; it spreads to whatever needs it */
+    ORW_TERM_CONSTANT, /* known while rewriting, and not yet in any graph */
+    ORW_TERM_VALUE,    /* of the model or of the draft; it may be a constant too */
+    ORW_TERM_LIST,
+    ORW_TERM_ATTRIBUTE, /* a reference, a graph or a type */
+    ORW_TERM_REST       /* the attributes that `...rest` captured */
+} orw_term_kind;
+
+typedef struct orw_argument {
+    const char *name;
+    const orw_term *term;
+    orw_attribute_type type; /* if stated; otherwise the schema or the term decides */
+} orw_argument;
+
+typedef ORW_VEC(orw_argument) orw_arguments;
+
+struct orw_term {
+    orw_term_kind kind;
+    bool is_untyped; /* a number that takes the type of the tensor that it meets; held as int64, double or float */
+    const orw_tensor *tensor;
+    orw_value *value;   /* for the unknown result of dtype(X), X */
+    const char *reason; /* why it is unknown */
+    orw_terms items;
+    const orw_attribute *attribute; /* also for a constant that came from one */
+    orw_arguments rest;
+    const orw_operator *rest_of;
+
+    /* For an element of an integer vector that is only known at run time. */
+    const char *symbol;
+    const orw_term *vector;
+    int64_t position;
+};
+
+/* A node, in terms. */
+typedef struct orw_call {
+    const char *domain, *op_type;
+    const orw_schema *schema; /* the version that it is written for; NULL for an operator outside the table */
+    orw_terms inputs;
+    orw_arguments attributes;
+    size_t output_count;
+} orw_call;
+
+extern const orw_term orw_absent;
+
+const orw_term *orw_term_unknown(orw_arena *arena, const char *pattern, ...) ORW_PRINTF(2, 3);
+const orw_term *orw_term_constant(orw_arena *arena, const orw_tensor *tensor, bool is_untyped);
+/* Absent for NULL. */
+const orw_term *orw_term_value(orw_arena *arena, orw_value *value);
+const orw_term *orw_term_attribute(orw_arena *arena, const orw_attribute *attribute);
+const orw_term *orw_term_list(orw_arena *arena, orw_terms items);
+const orw_term *orw_term_int(orw_arena *arena, int64_t number, bool is_untyped);
+const orw_term *orw_term_bool(orw_arena *arena, bool truth);
+
+/* The tensor, perhaps not loaded, of a constant or of a value that is one. Otherwise NULL. */
+const orw_tensor *orw_term_tensor(const orw_term *term);
+/* Whether it is a constant with one element, an integer or a whole number. */
+bool orw_term_as_int(orw_arena *arena, const orw_term *term, int64_t *out);
+orw_dtype orw_term_dtype(const orw_term *term);
+int orw_term_rank(const orw_term *term);
+/* For messages. */
+const char *orw_term_describe(orw_arena *arena, const orw_term *term);
+
+orw_call orw_call_of_node(orw_arena *arena, const orw_node *node);
+/* Absent past the end, or if there is none. */
+const orw_term *orw_call_input(const orw_call *call, size_t index);
+const orw_term *orw_call_attribute(const orw_call *call, const char *name);
+void orw_call_set_input(orw_arena *arena, orw_call *call, size_t index, const orw_term *term);
+
+#endif

@@ -1,0 +1,267 @@
+/* From libyaml's events to a tree. */
+#include "rule/yaml.h"
+
+#include "base/escape.h"
+#include "base/limits.h"
+#include "base/map.h"
+
+#include <string.h>
+#include <yaml.h>
+
+typedef struct reader {
+    orw_arena *arena;
+    orw_diags *diags;
+    orw_text *file;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    orw_map anchors;
+    size_t characters, bytes; /* one place in both measures, since libyaml counts characters */
+} reader;
+
+static void release_reader(void *resource)
+{
+    reader *r = resource;
+    yaml_event_delete(&r->event);
+    yaml_parser_delete(&r->parser);
+}
+
+static size_t byte_offset(reader *r, yaml_mark_t mark)
+{
+    orw_bytes text = r->file->content;
+    for (; r->characters > mark.index; r->characters--) {
+        while ((text.data[--r->bytes] & 0xc0) == 0x80 && r->bytes > 0) {
+        }
+    }
+    for (; r->characters < mark.index && r->bytes < text.size; r->characters++) {
+        while ((text.data[++r->bytes] & 0xc0) == 0x80) {
+        }
+    }
+    return r->bytes;
+}
+
+static orw_diag *error_at(reader *r, size_t offset, const char *code, const char *message)
+{
+    return orw_yaml_error(r->diags, &(orw_yaml){.file = r->file, .start = offset}, code, "%s", message);
+}
+
+static const char *syntax_hint(const reader *r, const orw_diag *diag)
+{
+    static const struct {
+        const char *in_line, *in_problem, *hint;
+    } hints[] = {
+        {"", "UTF-8", "save the file as UTF-8"},
+        {"", "control characters", "a rule file is text; save it as UTF-8"},
+        {"\t", "", "YAML does not allow tabs here; indent with spaces"},
+        {"\xc2\xa0", "", "this line has a no-break space; replace it with an ordinary one"},
+        {"\xe2\x80\x9c", "", "this line has curly quotes; replace them with straight ones"},
+        {"\xe2\x80\x98", "", "this line has curly quotes; replace them with straight ones"},
+        {"", "mapping values", "check the indentation, and quote a value that holds ': '"},
+        {"", "alphabetic or numeric", "quote a value that starts with '*' or '&'"},
+    };
+    for (size_t i = 0; i < ORW_COUNT(hints); i++) {
+        if (strstr(diag->excerpt ? diag->excerpt : "", hints[i].in_line) &&
+            strstr(r->parser.problem, hints[i].in_problem)) {
+            return hints[i].hint;
+        }
+    }
+    return "check the indentation, and quote a value that starts with a bracket, a quote or a symbol";
+}
+
+static orw_status advance(reader *r)
+{
+    yaml_event_delete(&r->event);
+    if (yaml_parser_parse(&r->parser, &r->event)) {
+        return ORW_OK;
+    }
+    if (r->parser.error == YAML_MEMORY_ERROR || !r->parser.problem) {
+        orw_out_of_memory(r->arena);
+    }
+    size_t offset =
+        r->parser.error == YAML_READER_ERROR ? r->parser.problem_offset : byte_offset(r, r->parser.problem_mark);
+    orw_diag *diag = error_at(r, offset, "bad-yaml", orw_format(r->arena, "this is not YAML: %s", r->parser.problem));
+    orw_diag_help(diag, "%s", syntax_hint(r, diag));
+    return ORW_FAILED;
+}
+
+static orw_status read_node(orw_yaml **out, reader *r, int depth);
+
+static orw_status read_scalar(orw_yaml *node, reader *r)
+{
+    static const char *const nulls[] = {"", "~", "null", "Null", "NULL"};
+    node->text = orw_strndup(r->arena, (const char *)r->event.data.scalar.value, r->event.data.scalar.length);
+    node->weight += r->event.data.scalar.length;
+    node->is_plain = r->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    node->kind = ORW_YAML_SCALAR;
+    if (strlen(node->text) != r->event.data.scalar.length) {
+        error_at(r, node->start, "bad-yaml", "this value holds a NUL character");
+        return ORW_FAILED;
+    }
+    for (size_t i = 0; node->is_plain && i < ORW_COUNT(nulls); i++) {
+        if (strcmp(node->text, nulls[i]) == 0) {
+            node->kind = ORW_YAML_NULL;
+            node->text = "";
+        }
+    }
+    return ORW_OK;
+}
+
+static orw_status read_key(orw_yaml **key, reader *r, orw_map *seen, int depth)
+{
+    ORW_TRY(read_node(key, r, depth));
+    if ((*key)->kind != ORW_YAML_SCALAR) {
+        orw_diag_help(error_at(r, (*key)->start, "bad-yaml", "a key must be a word"),
+                      "quote a value that starts with a bracket");
+        return ORW_FAILED;
+    }
+    void **slot = orw_map_slot(r->arena, seen, (*key)->text);
+    if (*slot) {
+        orw_diag_help(orw_yaml_error(r->diags, *key, "repeated-key", "the key '%s' is repeated", (*key)->text),
+                      "keep one; each entry of a list starts with '- '");
+        return ORW_FAILED;
+    }
+    *slot = *key;
+    return advance(r);
+}
+
+static orw_status read_items(orw_yaml *node, reader *r, int depth)
+{
+    orw_map seen = {0};
+    ORW_TRY(advance(r));
+    while (r->event.type != YAML_SEQUENCE_END_EVENT && r->event.type != YAML_MAPPING_END_EVENT) {
+        orw_yaml *key = NULL;
+        orw_yaml *item;
+        if (node->kind == ORW_YAML_MAP) {
+            ORW_TRY(read_key(&key, r, &seen, depth + 1));
+        }
+        ORW_TRY(read_node(&item, r, depth + 1));
+        item->key = key;
+        ORW_PUSH(r->arena, &node->items, item);
+        node->end = item->end > node->end ? item->end : node->end;
+        node->weight += item->weight;
+        if (node->weight > ORW_MAX_RULE_FILE) {
+            error_at(r, item->start, "limit", "aliases expand this file past the limit of 16 MiB");
+            return ORW_FAILED;
+        }
+        ORW_TRY(advance(r));
+    }
+    if (r->event.end_mark.index > r->event.start_mark.index) {
+        node->end = byte_offset(r, r->event.end_mark);
+    }
+    return ORW_OK;
+}
+
+static orw_status read_alias(orw_yaml *node, reader *r)
+{
+    const orw_yaml *target = orw_map_get(&r->anchors, (const char *)r->event.data.alias.anchor);
+    if (!target) {
+        orw_diag_help(error_at(r, node->start, "bad-yaml", "this alias names no earlier, complete anchor"),
+                      "quote a value that starts with '*'");
+        return ORW_FAILED;
+    }
+    *node = *target;
+    return ORW_OK;
+}
+
+static orw_status read_node(orw_yaml **out, reader *r, int depth)
+{
+    orw_yaml *node = *out = ORW_NEW(r->arena, orw_yaml);
+    *node = (orw_yaml){.text = "", .file = r->file, .weight = 1, .start = byte_offset(r, r->event.start_mark)};
+    node->end = byte_offset(r, r->event.end_mark);
+    if (r->event.type == YAML_ALIAS_EVENT) {
+        return read_alias(node, r);
+    }
+    if (depth > ORW_MAX_NESTING) {
+        error_at(r, node->start, "limit", "the YAML is nested past the limit of 100 levels");
+        return ORW_FAILED;
+    }
+    /* Scalars, sequences and mappings begin with the same two fields. */
+    if (r->event.data.scalar.tag) {
+        orw_diag_help(error_at(r, node->start, "bad-yaml", "YAML tags are not supported"),
+                      "quote a value that starts with '!'");
+        return ORW_FAILED;
+    }
+    const char *anchor = orw_strdup(r->arena, (const char *)r->event.data.scalar.anchor);
+    node->kind = r->event.type == YAML_MAPPING_START_EVENT ? ORW_YAML_MAP : ORW_YAML_LIST;
+    ORW_TRY(r->event.type == YAML_SCALAR_EVENT ? read_scalar(node, r) : read_items(node, r, depth));
+    if (anchor) {
+        *orw_map_slot(r->arena, &r->anchors, anchor) = node;
+    }
+    return ORW_OK;
+}
+
+static orw_status read_document(const orw_yaml **out, reader *r)
+{
+    orw_yaml *root;
+    ORW_TRY(advance(r));
+    ORW_TRY(advance(r));
+    if (r->event.type != YAML_DOCUMENT_START_EVENT) {
+        orw_diag_help(orw_error(r->diags, "bad-yaml", r->file->file, "the file is empty"),
+                      "start it with `rules:` or `steps:`");
+        return ORW_FAILED;
+    }
+    ORW_TRY(advance(r));
+    ORW_TRY(read_node(&root, r, 0));
+    ORW_TRY(advance(r));
+    ORW_TRY(advance(r));
+    if (r->event.type != YAML_STREAM_END_EVENT) {
+        orw_diag_help(
+            error_at(r, byte_offset(r, r->event.start_mark), "bad-yaml", "a second YAML document starts here"),
+            "remove this line and merge the two");
+        return ORW_FAILED;
+    }
+    *out = root;
+    return ORW_OK;
+}
+
+static void put_utf8(orw_buffer *out, uint32_t code)
+{
+    size_t more = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    unsigned char bytes[4] = {(unsigned char)(more ? 0xff80U >> more | code >> 6 * more : code)};
+    for (size_t i = 1; i <= more; i++) {
+        bytes[i] = (unsigned char)(0x80 | (code >> 6 * (more - i) & 0x3f));
+    }
+    orw_buffer_add(out, bytes, more + 1);
+}
+
+/* libyaml reads UTF-16 too, but excerpts and offsets need the text as UTF-8. It reports what is malformed. */
+static orw_bytes as_utf8(orw_arena *arena, orw_bytes content)
+{
+    const unsigned char *bytes = (const unsigned char *)content.data;
+    orw_buffer out = {.arena = arena};
+    bool little = content.size >= 2 && ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]));
+    bool big = content.size >= 2 && ((bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]));
+    if (!little && !big) {
+        orw_buffer_add(&out, bytes, content.size);
+    }
+    for (size_t i = 0; (little || big) && i + 1 < content.size; i += 2) {
+        uint32_t code = (uint32_t)bytes[i + little] << 8 | bytes[i + big];
+        if (code >> 10 == 0x36 && i + 3 < content.size) {
+            i += 2;
+            code = 0x10000 + ((code & 0x3ff) << 10 | (bytes[i + little] & 3U) << 8 | bytes[i + big]);
+        }
+        put_utf8(&out, code);
+    }
+    const char *text = orw_buffer_text(&out);
+    size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return (orw_bytes){text + mark, out.size - mark};
+}
+
+orw_status orw_yaml_parse(const orw_yaml **out, orw_arena *arena, const char *path, orw_bytes content, orw_diags *diags)
+{
+    orw_arena *scratch = orw_arena_new(arena);
+    reader *r = ORW_NEW(scratch, reader);
+    r->arena = arena;
+    r->diags = diags;
+    r->file = ORW_NEW(arena, orw_text);
+    r->file->file = orw_strdup(arena, path);
+    r->file->content = as_utf8(arena, content);
+    orw_arena_defer(scratch, release_reader, r);
+    if (!yaml_parser_initialize(&r->parser)) {
+        orw_out_of_memory(arena);
+    }
+    yaml_parser_set_encoding(&r->parser, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&r->parser, (const unsigned char *)r->file->content.data, r->file->content.size);
+    orw_status status = read_document(out, r);
+    orw_arena_free(scratch);
+    return status;
+}
