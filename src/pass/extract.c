@@ -239,7 +239,7 @@ static orw_status extract(extractor *x, orw_strings inputs, orw_strings outputs)
 orw_status orw_extract(orw_model *model, orw_strings inputs, orw_strings outputs, orw_diags *diags)
 {
     if (model->has_training_info) {
-        orw_error(diags, "training-info", model->path, "the model has training_info, which needs the whole graph");
+        orw_error(diags, "pinned-value", model->path, "the model has training_info, which needs the whole graph");
         return ORW_REFUSED;
     }
     extractor x = {.arena = orw_arena_new(model->arena), .model = model, .graph = model->graph, .diags = diags};

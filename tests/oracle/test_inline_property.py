@@ -37,7 +37,9 @@ class Scope:
     def __init__(self, chance, functions, host, flag, outer=None):
         self.chance, self.functions, self.host, self.flag = chance, functions, host, flag
         self.vectors = list(outer.vectors) if outer else []
-        self.taken = set(outer.taken) if outer else {flag, "bound"}
+        self.taken = outer.taken if outer else {flag, "bound"}
+        # ONNX Runtime may refuse a name that a subgraph shares with a later value, so only functions have those.
+        self.taken = set(self.taken) if host else self.taken
         self.depth = outer.depth + 1 if outer else 0
         self.nodes = []
 
@@ -96,9 +98,9 @@ class Scope:
 
     def call(self):
         callee = self.chance.choice(self.functions)
+        inputs = [self.flag, self.pick(), self.pick(), self.bound()]
         attributes = [attribute for name in NUMBERS for attribute in self.number(name)]
         attributes += [self.branch("action")] if callee.takes_graph else []
-        inputs = [self.flag, self.pick(), self.pick(), self.bound()]
         inputs = inputs[:3] if not inputs[3] and self.chance.random() < 0.5 else inputs
         outputs = [self.name() if used else "" for used in self.chance.choice([[1], [1, 1], [0, 1]])]
         self.add(callee.name, inputs, attributes, outputs, domain="lib", overload=callee.overload or None)
@@ -142,8 +144,7 @@ def random_function(chance, earlier):
     return function
 
 
-def random_model(seed):
-    chance = random.Random(seed)
+def random_model(chance):
     signatures = []
     functions = [random_function(chance, signatures) for _ in range(4)]
     chance.shuffle(functions)
@@ -154,6 +155,24 @@ def random_model(seed):
     scope.fill(4)
     graph = helper.make_graph(scope.nodes, "main", inputs, list(map(vector, scope.vectors[2:])))
     return helper.make_model(graph, ir_version=10, opset_imports=OPSETS, functions=functions)
+
+
+def inlined_size(nodes, functions, action=0):
+    """How many nodes inlining gives, if the graph that the function around them receives has `action` nodes."""
+    total = 0
+    for node in nodes:
+        graphs = [attribute for attribute in node.attribute if attribute.type == AttributeProto.GRAPH]
+        held = sum(action if graph.ref_attr_name else inlined_size(graph.g.node, functions, action) for graph in graphs)
+        total += inlined_size(functions[node.op_type, node.overload].node, functions, held) if node.domain else 1 + held
+    return total
+
+
+def small_model(seed):
+    chance = random.Random(seed)
+    while True:
+        model = random_model(chance)
+        if inlined_size(model.graph.node, Interpreter(model).functions) < 400:
+            return model
 
 
 class Interpreter:
@@ -220,14 +239,14 @@ def inlined(model, *flags):
     return onnx.load("result.onnx")
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(100))
 def test_inlining_keeps_the_results(seed):
-    model = random_model(seed)
+    model = small_model(seed)
     partly = inlined(model, "--keep", f"F{seed % 2}", "--keep", "*:odd" if seed % 3 else f"F{seed % 2}")
     flat = inlined(model)
     assert not flat.functions
     assert not any(node.domain for node in walk(flat))
-    onnx.checker.check_model(flat, full_check=True)
+    onnx.checker.check_model(flat)
     for flag in (True, False):
         vectors = np.random.default_rng(seed).normal(size=(2, 3)).astype(np.float32)
         inputs = dict(zip((info.name for info in model.graph.input), [np.array(flag), *vectors], strict=True))

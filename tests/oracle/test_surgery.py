@@ -103,6 +103,12 @@ def test_edit_refuses(graph, flags, words, code):
     assert words in refusal(model_of(graph), "edit", *flags, code=code)
 
 
+def test_a_new_name_is_not_shared_with_an_earlier_subgraph():
+    model = model_of(BRANCHES.replace("Y = If", "Z = If").replace("> }", "> Y = Neg(X) }"))
+    branch = rewrite(model, "edit", "--rename", "Y=inner").graph.node[1].attribute[0].g
+    assert "inner" not in branch.node[0].output
+
+
 @pytest.mark.parametrize("renamings", [{"X": "Y", "Y": "X"}, {"X": "inner"}, {"W": "P", "T": "Q"}, {"inner": "deep"}])
 def test_renaming_keeps_the_results(renamings):
     model = model_of(BRANCHES)
@@ -292,6 +298,11 @@ def test_symbols_follow_the_links_and_do_not_meet_by_accident():
 def test_compose_refuses(second, flags, words):
     first = write(model_of("(float[2,3] X) => (float[2,3] Y) { Y = Neg(X) }"), "first.onnx")
     assert words in refusal(model_of(second), "compose", *flags, first)
+
+
+def test_a_free_dimension_that_feeds_a_fixed_one_gets_a_warning():
+    first = write(model_of("(float[N,2] P) => (float[N,2] Q) { Q = Neg(P) }"), "first.onnx")
+    assert "takes only N=1" in cli("compose", first, write(model_of(DENSE))).err
 
 
 def with_side_file(folder, seed):

@@ -7,6 +7,7 @@
 #include "pass/edit.h"
 #include "pass/hook_tap.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Pairing */
@@ -150,6 +151,19 @@ static orw_status refuse_mismatch(const orw_composer *c, const orw_link *link, c
     return ORW_REFUSED;
 }
 
+static void warn_of_fixed_sizes(const orw_composer *c, const orw_link *link, const orw_type *given)
+{
+    const orw_type *taken = link->input->type;
+    for (int i = 0; i < orw_type_rank(taken) && taken->rank == orw_type_rank(given); i++) {
+        if (taken->dims[i].size >= 0 && orw_dim_is_named(c->arena, given->dims[i])) {
+            orw_diag *diag = orw_warning(c->run->diags, "fixed-dimension", link->input->graph->model->path,
+                                         "input '%s' takes only %s=%" PRId64, link->input->use.value->name,
+                                         given->dims[i].symbol, taken->dims[i].size);
+            orw_diag_help(diag, "fix the dimension with `onnxrw edit --dim`, or free it with `onnxrw edit --shape`");
+        }
+    }
+}
+
 static orw_status fit_stage(const orw_composer *c, const orw_stage *stage, const orw_map *used)
 {
     orw_resizing resizing = {0};
@@ -163,6 +177,7 @@ static orw_status fit_stage(const orw_composer *c, const orw_stage *stage, const
         const orw_type *given = given_type(c, link);
         const orw_type *taken = orw_type_map_dims(c->host->arena, link->input->type, orw_resizing_apply, &resizing);
         status = orw_types_conflict(taken, given) ? refuse_mismatch(c, link, taken) : status;
+        warn_of_fixed_sizes(c, link, status == ORW_OK ? given : NULL);
         orw_value *input = link->input->use.value;
         ORW_PUSH(c->arena, &resizing.inputs, (orw_input_type){input, orw_type_merge(c->host->arena, taken, given)});
         if (input->is_initializer) {

@@ -4,7 +4,7 @@
  * and a symbol that it says nothing about is simply replaced. */
 #include "pass/edit.h"
 
-#include "infer/types.h"
+#include "infer/infer.h"
 #include "ir/walk.h"
 #include "pass/declared.h"
 

@@ -7,12 +7,12 @@
 
 orw_status orw_convert_function(orw_run *run, orw_function *function, const char *domain, int64_t opset);
 
-static orw_status refuse_versions(orw_inliner *inliner, const orw_node *node, int64_t own, int64_t wanted)
+static orw_status refuse_versions(orw_inliner *inliner, const orw_node *node, int64_t wanted, const char *why)
 {
-    orw_diag *diag = orw_node_report(inliner->run->diags, ORW_ERROR, "opset-conflict", node,
-                                     "is at version %" PRId64 " of domain '%s', but its caller imports version %" PRId64
-                                     ", and nothing says how the two differ",
-                                     own, orw_domain_label(node->domain), wanted);
+    orw_diag *diag =
+        orw_node_report(inliner->run->diags, ORW_ERROR, "opset-conflict", node,
+                        "is at version %" PRId64 " of domain '%s', but its caller imports version %" PRId64 ", and %s",
+                        orw_node_opset(node), orw_domain_label(node->domain), wanted, why);
     orw_diag_help(diag, "leave the function in place with --keep, or import one version in both");
     return ORW_REFUSED;
 }
@@ -31,12 +31,16 @@ static orw_status fit_node(orw_inliner *inliner, orw_graph *host, const orw_node
     }
     const orw_operator *op = orw_operator_find(node->domain, node->op_type);
     int64_t newest = orw_newest_opset(node->domain);
-    if (!op || own > newest || wanted > newest || !node->graph->function) {
-        return refuse_versions(inliner, node, own, wanted);
+    if (!op || own > newest || wanted > newest) {
+        return refuse_versions(inliner, node, wanted, "nothing says how the two differ");
     }
-    if (orw_schema_at(op, own) != orw_schema_at(op, wanted)) {
-        *stale = node->domain;
+    if (orw_schema_at(op, own) == orw_schema_at(op, wanted)) {
+        return ORW_OK;
     }
+    if (!orw_node_within(node, node->graph->function->body)) {
+        return refuse_versions(inliner, node, wanted, "an attribute's default cannot be converted");
+    }
+    *stale = node->domain;
     return ORW_OK;
 }
 
@@ -56,7 +60,7 @@ static orw_status fit_function(orw_inliner *inliner, orw_graph *host, orw_functi
     for (;;) {
         const char *stale = NULL;
         orw_graphs graphs = orw_inliner_graphs(inliner->scratch, function);
-        for (size_t i = 0; i < graphs.count; i++) {
+        for (size_t i = graphs.count; i-- > 0;) { /* the defaults first, while the imports are still their own */
             ORW_TRY(fit_graph(inliner, host, graphs.items[i], &stale));
         }
         if (!stale) {

@@ -4,7 +4,7 @@
  * trusted only as far as inference at this call bears the function's other claims out. */
 #include "pass/inline/inliner.h"
 
-#include "infer/types.h"
+#include "infer/infer.h"
 #include "pass/declared.h"
 
 typedef enum trust {
