@@ -15,9 +15,10 @@ add_project_arguments('-D_XOPEN_SOURCE=700', '-D_FILE_OFFSET_BITS=64',
     '-Wno-missing-field-initializers', '-ffp-contract=off'),
   language: 'c')
 
+standalone = get_option('standalone')
 dependencies = [
-  dependency('libprotobuf-c'),
-  dependency('yaml-0.1'),
+  dependency('libprotobuf-c', static: standalone),
+  dependency('yaml-0.1', static: standalone),
   cc.find_library('m', required: false),
   cc.find_library('dl', required: false),
 ]
@@ -50,10 +51,32 @@ core = static_library('onnxrw-core', run_command(list, 'library', check: true).s
   gnu_symbol_visibility: 'hidden')
 core_dep = declare_dependency(link_with: core, include_directories: includes, dependencies: dependencies)
 
-program_sources = run_command(list, 'program', check: true).stdout().split()
-if program_sources.length() > 0
-  onnxrw = executable('onnxrw', program_sources, dependencies: core_dep, install: true)
+onnxrw = executable('onnxrw', run_command(list, 'program', check: true).stdout().split(),
+  dependencies: core_dep,
+  install: true)
+
+if standalone
+  subdir_done()
 endif
+
+libonnxrw = shared_library('onnxrw',
+  link_whole: core,
+  dependencies: dependencies,
+  version: meson.project_version(),
+  install: true)
+install_headers('include/onnxrw/onnxrw.h', 'include/onnxrw/status.h', subdir: 'onnxrw')
+import('pkgconfig').generate(libonnxrw, description: 'Rewrite ONNX models by rules')
+
+if meson.can_run_host_binaries()
+  subdir('src/cli')
+endif
+
+test('pages', find_program('tests/cli/transcript.py'),
+  args: ['--runtime', 'without'],
+  env: {'ONNXRW': onnxrw.full_path()},
+  depends: onnxrw,
+  suite: 'cli',
+  timeout: 600)
 
 check = dependency('check', required: false)
 if check.found()
@@ -61,7 +84,12 @@ if check.found()
     dependencies: [core_dep, check])
   foreach source : run_command(list, 'suites', check: true).stdout().split()
     name = source.split('/')[-1].split('.')[0]
-    test(name, executable(name, source, link_with: support, dependencies: [core_dep, check], build_by_default: false),
-      suite: 'unit', timeout: 300)
+    program = executable(name, source,
+      link_with: support,
+      dependencies: [core_dep, check, dependency('threads')],
+      build_by_default: false)
+    test(name, program, suite: 'unit', timeout: 300)
   endforeach
+else
+  warning('the unit tests are left out, since the check library is missing')
 endif

@@ -2,6 +2,7 @@
 
 build=${ONNXRW_BUILD:-build}
 PATH=$PWD/.venv/bin:$PATH
+export ORT_DISABLE_TELEMETRY=1
 
 install_build_tools() {
     tools/install-packages gcc libc6-dev meson ninja-build pkgconf python3 libprotobuf-c-dev protobuf-c-compiler \

@@ -11,8 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak orw_library_new
-
 typedef struct program {
     char *const *words;
     orw_console console;
@@ -129,7 +127,7 @@ static orw_status run_command(program *p)
             ORW_TRY(orw_console_keep_input(p->run.arena, &p->diags));
         }
     }
-    p->run.library = orw_library_new ? orw_library_new(p->run.arena, orw_actions) : NULL;
+    p->run.library = orw_library_new(p->run.arena, orw_actions);
     p->run.explain = orw_options_on(&arguments->shared, "explain") || orw_options_on(&arguments->own, "explain");
     orw_job job = {
         .run = &p->run,
