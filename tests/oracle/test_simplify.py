@@ -139,6 +139,15 @@ def test_a_large_weight_that_others_read_is_not_copied():
     assert census(rewrite(before, "simplify")) == census(before)
 
 
+def test_a_large_weight_that_is_cut_up_folds():
+    text = """(float[600] x) => (float[600] y) <int64 first = {0}, int64 second = {1}>
+        { a = Gather(w, first) b = Gather(w, second) t = MatMul(x, a) y = MatMul(t, b) }"""
+    before = with_weights(text, w=np.stack([np.eye(600, k=k, dtype=np.float32) for k in (1, -2)]))
+    after = rewrite(before, "simplify")
+    assert census(after) == {"MatMul": 2}
+    assert_same_results(before, after)
+
+
 def test_weights_that_start_alike_are_told_apart():
     zeros = np.zeros(1000, np.float32)
     late = np.eye(1, 1000, 999, dtype=np.float32)[0]

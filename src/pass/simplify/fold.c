@@ -6,7 +6,8 @@
 #include "ir/constant.h"
 
 enum {
-    FREE_GROWTH = 16 << 10 /* bytes by which a fold may grow the file, however many others do */
+    FREE_GROWTH = 16 << 10, /* bytes by which a fold may grow the file, however many others do */
+    MOST_SHARERS = 64       /* of one constant, each of which looks at all the others */
 };
 
 bool orw_read_constant_int(int64_t *out, orw_arena *scratch, orw_value *value)
@@ -33,7 +34,7 @@ static bool can_define(const orw_value *value, const orw_tensor *tensor)
 bool orw_replace_by_constants(orw_sweep *sweep, orw_node *node, const orw_tensor *const *tensors)
 {
     for (size_t i = 0; i < node->output_count; i++) {
-        if (orw_value_is_used(node->outputs[i]) && !can_define(node->outputs[i], tensors[i])) {
+        if (node->outputs[i] && !can_define(node->outputs[i], tensors[i])) {
             return false;
         }
     }
@@ -105,14 +106,40 @@ static const orw_tensor **constant_inputs(orw_arena *arena, const orw_node *node
 
 static double stored_size(const orw_tensor *tensor)
 {
-    double size = tensor ? (double)orw_tensor_bytes(tensor) : 0;
-    for (size_t i = 0; size > 0 && tensor->dtype == ORW_STRING && i < tensor->size / sizeof(orw_bytes); i++) {
+    if (!tensor) {
+        return 0;
+    }
+    double size = (double)orw_tensor_bytes(tensor);
+    for (size_t i = 0; tensor->dtype == ORW_STRING && i < tensor->size / sizeof(orw_bytes); i++) {
         size += (double)((const orw_bytes *)tensor->data)[i].size;
     }
     return size;
 }
 
-/* The bytes that the results add to the file, less those of the constants that only this node reads. */
+static bool looks_foldable(const orw_node *node)
+{
+    bool foldable = node && node->input_count <= MOST_SHARERS && orw_can_evaluate(orw_node_schema(node));
+    for (size_t i = 0; foldable && i < node->input_count; i++) {
+        foldable = !node->inputs[i].value || orw_value_constant(node->inputs[i].value);
+    }
+    return foldable;
+}
+
+/* One reader's share of the bytes of a constant that goes once its readers are folded, as when Slices cut it up. */
+static double freed_share(orw_value *input)
+{
+    double size = stored_size(orw_value_constant(input));
+    if (!input || input->use_count == 1) {
+        return size;
+    }
+    bool goes = size > FREE_GROWTH && input->use_count <= MOST_SHARERS;
+    for (const orw_use *use = input->uses; goes && use; use = use->next) {
+        goes = looks_foldable(use->node);
+    }
+    return goes ? size / input->use_count : 0;
+}
+
+/* The bytes that the results add to the file, less those that folding frees. */
 static double growth_of(const orw_node *node, const orw_tensor *const *outputs)
 {
     double growth = 0;
@@ -120,8 +147,7 @@ static double growth_of(const orw_node *node, const orw_tensor *const *outputs)
         growth += orw_value_is_used(node->outputs[i]) ? stored_size(outputs[i]) : 0;
     }
     for (size_t i = 0; i < node->input_count; i++) {
-        orw_value *input = node->inputs[i].value;
-        growth -= input && input->use_count == 1 ? stored_size(orw_value_constant(input)) : 0;
+        growth -= freed_share(node->inputs[i].value);
     }
     return growth;
 }

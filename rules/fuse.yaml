@@ -1,0 +1,612 @@
+doc: Fuses nodes into a neighbour's weights, and into the operators that newer opsets have for them.
+define:
+  "wide(T)": Cast<to = double>(T)
+  "size_of(T)": product(dims(T))
+  # A new copy of a large weight that others read too would bloat the file.
+  "is_own(W)": is_const(W) and dtype(W) in [float, double, float16] and (uses(W) == 1 or size_of(W) <= 4096)
+  "is_fixed(B)": not has(B) or is_const(B)
+  "or_zero(B)": if has(B) then wide(B) else wide(0)
+  # Whether the factors are small enough for the weights to stay finite.
+  "is_tame(F, W)": all(Abs(wide(F)) < (if dtype(W) == float16 then 256 else 1e18))
+  # Whether C has one value, or one for each of the M channels, and does not widen a tensor of rank R.
+  "is_per_channel(C, R, M)": |
+    is_const(C) and rank(C) <= R and
+    (size_of(C) == 1 or (size_of(C) == M and rank(C) >= R - 1 and dim(C, rank(C) - R + 1) == M))
+  "channels(C, M)": Expand(Reshape(wide(C), [-1]), [M])
+  "are_statistics(G, S, M, V, N)": |
+    is_const(G) and is_const(S) and is_const(M) and is_const(V) and dims(G) == [N] and dims(V) == [N]
+  "norm_factor(G, V, E)": wide(G) / Sqrt(wide(V) + E)
+  "scale_kernel(W, F)": W * Reshape(CastLike(F, W), [-1, ...[1 for i in range(1, rank(W))]])
+  # A transposed convolution has its output channels on the second axis, within each of G groups.
+  "scale_transposed(W, F, G)": |
+    Grouped = Reshape(W, [G, Div(dim(W, 0), G), dim(W, 1), -1])
+    Reshape(Grouped * Reshape(CastLike(F, W), [G, 1, -1, 1]), dims(W))
+  "scale_columns(W, F, T)": W * Reshape(CastLike(F, W), if T == 0 then [1, -1] else [-1, 1])
+  "columns(W, T)": dim(W, if T == 0 then 1 else 0)
+  # Runtimes often lack the fused activations and normalisations for other types.
+  "is_usual(X)": dtype(X) in [float, float16]
+  "is_number(E, X)": is_const(E) and size_of(E) == 1 and (rank(E) == 0 or rank(E) <= rank(X))
+  "are_last(A, X)": |
+    is_const(A) and len(A) > 0 and all([i in A or (i + rank(X)) in A for i in range(-len(A), 0)])
+  "normalises(X, A, E, G)": |
+    is_usual(X) and are_last(A, X) and is_number(E, X) and rank(G) == len(A) and
+    all([dim(G, i) == dim(X, i) for i in range(-len(A), 0)])
+
+rules:
+  - name: conv-batch-norm
+    doc: Folds a BatchNormalization into the Conv before it.
+    match: |
+      C = Conv<...rest>(X, W, B?)
+      Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
+    where: |
+      is_own(W) and is_fixed(B) and are_statistics(G, S, M, V, dim(W, 0)) and
+      is_tame(norm_factor(G, V, e), W)
+    replace: |
+      F = norm_factor(G, V, e)
+      Y = Conv<...rest>(X, scale_kernel(W, F), CastLike((or_zero(B) - wide(M)) * F + wide(S), W))
+    examples:
+      - |
+        (float[1,2,3] X) => (float[1,2,3] Y)
+        <float[2,2,1] W = {1, 2, -3, 4}, float[2] G = {2, -1}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
+          C = Conv(X, W)  Y = BatchNormalization(C, G, S, S, V)
+        }
+
+  - name: conv-scale
+    doc: Folds a factor for each channel into the Conv before it.
+    match: |
+      C = Conv<...rest>(X, W, B?)
+      Y = C * K
+    where: is_own(W) and is_fixed(B) and is_per_channel(K, rank(W), dim(W, 0)) and is_tame(K, W)
+    replace: |
+      F = channels(K, dim(W, 0))
+      Y = Conv<...rest>(X, scale_kernel(W, F), if has(B) then CastLike(wide(B) * F, W) else none)
+    examples:
+      - |
+        (float[1,2,3] X) => (float[1,2,3] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
+          C = Conv(X, W)  Y = Mul(C, K)
+        }
+
+  - name: conv-bias
+    doc: Folds an addend for each channel into the Conv before it.
+    match: |
+      C = Conv<...rest>(X, W, B?)
+      Y = C + K
+    where: |
+      is_const(W) and is_fixed(B) and dtype(W) in [float, double, float16] and
+      is_per_channel(K, rank(W), dim(W, 0))
+    replace: Y = Conv<...rest>(X, W, CastLike(or_zero(B) + channels(K, dim(W, 0)), W))
+    examples:
+      - |
+        (float[1,2,3] X) => (float[1,2,3] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
+          C = Conv(X, W)  Y = Add(C, K)
+        }
+
+  - name: conv-transpose-batch-norm
+    doc: Folds a BatchNormalization into the ConvTranspose before it.
+    match: |
+      C = ConvTranspose<group = g, ...rest>(X, W, B?)
+      Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
+    where: |
+      is_own(W) and is_fixed(B) and are_statistics(G, S, M, V, dim(W, 1) * g) and
+      is_tame(norm_factor(G, V, e), W)
+    replace: |
+      F = norm_factor(G, V, e)
+      Y = ConvTranspose<group = g, ...rest>(X, scale_transposed(W, F, g), CastLike((or_zero(B) - wide(M)) * F + wide(S), W))
+    examples:
+      - |
+        (float[1,2,3] X) => (float[1,2,3] Y)
+        <float[2,2,1] W = {1, 2, -3, 4}, float[2] G = {2, -1}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
+          C = ConvTranspose(X, W)  Y = BatchNormalization(C, G, S, S, V)
+        }
+
+  - name: conv-transpose-scale
+    doc: Folds a factor for each channel into the ConvTranspose before it.
+    match: |
+      C = ConvTranspose<group = g, ...rest>(X, W, B?)
+      Y = C * K
+    where: is_own(W) and is_fixed(B) and is_per_channel(K, rank(W), dim(W, 1) * g) and is_tame(K, W)
+    replace: |
+      F = channels(K, dim(W, 1) * g)
+      Y = ConvTranspose<group = g, ...rest>(X, scale_transposed(W, F, g), if has(B) then CastLike(wide(B) * F, W) else none)
+    examples:
+      - |
+        (float[1,2,3] X) => (float[1,2,3] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
+          C = ConvTranspose(X, W)  Y = Mul(C, K)
+        }
+
+  - name: conv-transpose-bias
+    doc: Folds an addend for each channel into the ConvTranspose before it.
+    match: |
+      C = ConvTranspose<group = g, ...rest>(X, W, B?)
+      Y = C + K
+    where: |
+      is_const(W) and is_fixed(B) and dtype(W) in [float, double, float16] and
+      is_per_channel(K, rank(W), dim(W, 1) * g)
+    replace: Y = ConvTranspose<group = g, ...rest>(X, W, CastLike(or_zero(B) + channels(K, dim(W, 1) * g), W))
+    examples:
+      - |
+        (float[1,2,3] X) => (float[1,2,3] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
+          C = ConvTranspose(X, W)  Y = Add(C, K)
+        }
+
+  - name: gemm-batch-norm
+    doc: Folds a BatchNormalization into the Gemm before it.
+    match: |
+      C = Gemm<transB = t, beta = b, ...rest>(X, W, B?)
+      Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
+    where: |
+      is_own(W) and is_fixed(B) and are_statistics(G, S, M, V, columns(W, t)) and
+      is_tame(norm_factor(G, V, e), W)
+    replace: |
+      F = norm_factor(G, V, e)
+      Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), CastLike((or_zero(B) * b - wide(M)) * F + wide(S), W))
+    examples:
+      - |
+        (float[3,2] X) => (float[3,2] Y)
+        <float[2,2] W = {1, 2, -3, 4}, float[2] G = {2, -1}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
+          C = Gemm(X, W)  Y = BatchNormalization(C, G, S, S, V)
+        }
+
+  - name: gemm-scale
+    doc: Folds a factor for each channel into the Gemm before it.
+    match: |
+      C = Gemm<transB = t, beta = b, ...rest>(X, W, B?)
+      Y = C * K
+    where: is_own(W) and is_fixed(B) and is_per_channel(K, rank(W), columns(W, t)) and is_tame(K, W)
+    replace: |
+      F = channels(K, columns(W, t))
+      Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), if has(B) then CastLike(wide(B) * b * F, W) else none)
+    examples:
+      - |
+        (float[3,2] X) => (float[3,2] Y) <float[2,2] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
+          C = Gemm(X, W)  Y = Mul(C, K)
+        }
+
+  - name: gemm-bias
+    doc: Folds an addend for each channel into the Gemm before it.
+    match: |
+      C = Gemm<transB = t, beta = b, ...rest>(X, W, B?)
+      Y = C + K
+    where: |
+      is_const(W) and is_fixed(B) and dtype(W) in [float, double, float16] and
+      is_per_channel(K, rank(W), columns(W, t))
+    replace: Y = Gemm<transB = t, ...rest>(X, W, CastLike(or_zero(B) * b + channels(K, columns(W, t)), W))
+    examples:
+      - |
+        (float[3,2] X) => (float[3,2] Y) <float[2,2] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
+          C = Gemm(X, W)  Y = Add(C, K)
+        }
+
+  - name: pad-conv
+    doc: Folds a Pad with zeros into the Conv after it.
+    match: Y = Conv<pads = q, auto_pad = "NOTSET", ...rest>(Pad(X, P, Value?), W, B?)
+    where: |
+      is_const(P) and all(P >= 0) and (not has(Value) or (is_const(Value) and all(Value == 0))) and
+      all(Slice(Reshape(P, [2, -1]), [0], [2], [1]) == 0)
+    replace: |
+      Spatial = Reshape(Slice(Reshape(P, [2, -1]), [2], [len(P)], [1]), [-1])
+      Y = Conv<pads = Spatial + q, ...rest>(X, W, B)
+    examples:
+      - |
+        (float[1,1,3] X) => (float[1,1,5] Y) <float[1,1,2] W = {1, 2}, int64[6] P = {0, 0, 1, 0, 0, 2}> {
+          T = Pad(X, P)  Y = Conv(T, W)
+        }
+
+  - name: matmul-add
+    doc: Joins a product of matrices and an addition into a Gemm.
+    match: Y = MatMul(A, B) + C
+    where: |
+      rank(A) == 2 and rank(B) == 2 and dtype(A) in [float, double, float16] and
+      (dims(C) == [dim(B, 1)] or dims(C) == [1, dim(B, 1)] or dims(C) == [dim(A, 0), dim(B, 1)])
+    replace: Y = Gemm(A, B, C)
+    examples:
+      - |
+        (float[N,3] A, float[3,2] B, float[2] C) => (float[N,2] Y) {
+          T = MatMul(A, B)  Y = Add(C, T)
+        }
+
+  - name: matmul-batch-norm
+    doc: Joins a product of matrices and a BatchNormalization into a Gemm.
+    match: |
+      C = MatMul(X, W)
+      Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
+    where: |
+      rank(X) == 2 and rank(W) == 2 and is_own(W) and are_statistics(G, S, M, V, dim(W, 1)) and
+      is_tame(norm_factor(G, V, e), W)
+    replace: |
+      F = norm_factor(G, V, e)
+      Y = Gemm(X, scale_columns(W, F, 0), CastLike(wide(S) - wide(M) * F, W))
+    examples:
+      - |
+        (float[3,2] X) => (float[3,2] Y)
+        <float[2,2] W = {1, 2, -3, 4}, float[2] G = {2, -1}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
+          C = MatMul(X, W)  Y = BatchNormalization(C, G, S, S, V)
+        }
+
+  - name: gelu-erf-quotient-half-last
+    doc: Gelu from erf(x / sqrt(2)), halving the result.
+    match: |
+      G = Erf(X / 1.4142135623730951) + 1
+      Y = X * G * 0.5
+    where: is_usual(X)
+    replace: Y = Gelu(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {1.4142135}> {
+          A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, G)  Y = Mul(T, Half)
+        }
+
+  - name: gelu-erf-quotient-half-input
+    doc: Gelu from erf(x / sqrt(2)), halving the input.
+    match: |
+      G = Erf(X / 1.4142135623730951) + 1
+      Y = X * 0.5 * G
+    where: is_usual(X)
+    replace: Y = Gelu(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {1.4142135}> {
+          A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, Half)  Y = Mul(T, G)
+        }
+
+  - name: gelu-erf-quotient-half-gate
+    doc: Gelu from erf(x / sqrt(2)), halving the gate.
+    match: |
+      G = Erf(X / 1.4142135623730951) + 1
+      Y = X * (G * 0.5)
+    where: is_usual(X)
+    replace: Y = Gelu(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {1.4142135}> {
+          A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(Half, G)  Y = Mul(X, T)
+        }
+
+  - name: gelu-erf-product-half-last
+    doc: Gelu from erf(x * sqrt(0.5)), halving the result.
+    match: |
+      G = Erf(X * 0.7071067811865476) + 1
+      Y = X * G * 0.5
+    where: is_usual(X)
+    replace: Y = Gelu(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {0.70710677}> {
+          A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, G)  Y = Mul(T, Half)
+        }
+
+  - name: gelu-erf-product-half-input
+    doc: Gelu from erf(x * sqrt(0.5)), halving the input.
+    match: |
+      G = Erf(X * 0.7071067811865476) + 1
+      Y = X * 0.5 * G
+    where: is_usual(X)
+    replace: Y = Gelu(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {0.70710677}> {
+          A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, Half)  Y = Mul(T, G)
+        }
+
+  - name: gelu-erf-product-half-gate
+    doc: Gelu from erf(x * sqrt(0.5)), halving the gate.
+    match: |
+      G = Erf(X * 0.7071067811865476) + 1
+      Y = X * (G * 0.5)
+    where: is_usual(X)
+    replace: Y = Gelu(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {0.70710677}> {
+          A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(Half, G)  Y = Mul(X, T)
+        }
+
+  - name: gelu-tanh-power-half-last
+    doc: Gelu from tanh and a power, halving the result.
+    match: |
+      G = Tanh((X + Pow(X, 3) * 0.044715) * 0.7978845608028654) + 1
+      Y = X * G * 0.5
+    where: is_usual(X)
+    replace: Y = Gelu<approximate = "tanh">(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float Three = {3},
+         float C = {0.044715}, float K = {0.7978846}> {
+          P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+          T = Mul(X, G)  Y = Mul(T, Half)
+        }
+
+  - name: gelu-tanh-power-half-input
+    doc: Gelu from tanh and a power, halving the input.
+    match: |
+      G = Tanh((X + Pow(X, 3) * 0.044715) * 0.7978845608028654) + 1
+      Y = X * 0.5 * G
+    where: is_usual(X)
+    replace: Y = Gelu<approximate = "tanh">(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float Three = {3},
+         float C = {0.044715}, float K = {0.7978846}> {
+          P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+          T = Mul(X, Half)  Y = Mul(T, G)
+        }
+
+  - name: gelu-tanh-power-half-gate
+    doc: Gelu from tanh and a power, halving the gate.
+    match: |
+      G = Tanh((X + Pow(X, 3) * 0.044715) * 0.7978845608028654) + 1
+      Y = X * (G * 0.5)
+    where: is_usual(X)
+    replace: Y = Gelu<approximate = "tanh">(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float Three = {3},
+         float C = {0.044715}, float K = {0.7978846}> {
+          P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+          T = Mul(Half, G)  Y = Mul(X, T)
+        }
+
+  - name: gelu-tanh-product-half-last
+    doc: Gelu from tanh and a product, halving the result.
+    match: |
+      G = Tanh((X + X * X * X * 0.044715) * 0.7978845608028654) + 1
+      Y = X * G * 0.5
+    where: is_usual(X)
+    replace: Y = Gelu<approximate = "tanh">(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5},
+         float C = {0.044715}, float K = {0.7978846}> {
+          Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+          T = Mul(X, G)  Y = Mul(T, Half)
+        }
+
+  - name: gelu-tanh-product-half-input
+    doc: Gelu from tanh and a product, halving the input.
+    match: |
+      G = Tanh((X + X * X * X * 0.044715) * 0.7978845608028654) + 1
+      Y = X * 0.5 * G
+    where: is_usual(X)
+    replace: Y = Gelu<approximate = "tanh">(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5},
+         float C = {0.044715}, float K = {0.7978846}> {
+          Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+          T = Mul(X, Half)  Y = Mul(T, G)
+        }
+
+  - name: gelu-tanh-product-half-gate
+    doc: Gelu from tanh and a product, halving the gate.
+    match: |
+      G = Tanh((X + X * X * X * 0.044715) * 0.7978845608028654) + 1
+      Y = X * (G * 0.5)
+    where: is_usual(X)
+    replace: Y = Gelu<approximate = "tanh">(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5},
+         float C = {0.044715}, float K = {0.7978846}> {
+          Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+          T = Mul(Half, G)  Y = Mul(X, T)
+        }
+
+  - name: hard-swish-from-sigmoid
+    doc: HardSwish from a HardSigmoid.
+    match: Y = X * HardSigmoid<alpha = a, beta = 0.5>(X)
+    where: is_usual(X) and Abs(a * 6 - 1) < 1e-6
+    replace: Y = HardSwish(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) {
+          G = HardSigmoid<alpha = 0.16666667>(X)  Y = Mul(X, G)
+        }
+
+  - name: hard-swish-divide-last
+    doc: HardSwish from a Clip, dividing the result.
+    match: Y = X * Clip(X + 3, 0, 6) / 6
+    where: is_usual(X)
+    replace: Y = HardSwish(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float Zero = {0}, float Three = {3}, float Six = {6}> {
+          A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(X, G)  Y = Div(T, Six)
+        }
+
+  - name: hard-swish-divide-gate
+    doc: HardSwish from a Clip, dividing the gate.
+    match: Y = X * (Clip(X + 3, 0, 6) / 6)
+    where: is_usual(X)
+    replace: Y = HardSwish(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float Zero = {0}, float Three = {3}, float Six = {6}> {
+          A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Div(G, Six)  Y = Mul(X, T)
+        }
+
+  - name: hard-swish-scale-last
+    doc: HardSwish from a Clip, scaling the result.
+    match: Y = X * Clip(X + 3, 0, 6) * 0.16666666666666666
+    where: is_usual(X)
+    replace: Y = HardSwish(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float Zero = {0}, float Three = {3}, float Six = {6},
+         float Sixth = {0.16666667}> {
+          A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(X, G)  Y = Mul(T, Sixth)
+        }
+
+  - name: hard-swish-scale-gate
+    doc: HardSwish from a Clip, scaling the gate.
+    match: Y = X * (Clip(X + 3, 0, 6) * 0.16666666666666666)
+    where: is_usual(X)
+    replace: Y = HardSwish(X)
+    examples:
+      - |
+        (float[5] X) => (float[5] Y) <float Zero = {0}, float Three = {3}, float Six = {6},
+         float Sixth = {0.16666667}> {
+          A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(G, Sixth)  Y = Mul(X, T)
+        }
+
+  - name: layer-norm-power-quotient
+    doc: LayerNormalization that squares by a power and normalises by a quotient.
+    match: |
+      D = X - ReduceMean<axes = b>(X)
+      R = Sqrt(ReduceMean<axes = a>(Pow(D, 2)) + E)
+      Y = D / R * G
+    where: normalises(X, a, E, G) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
+          M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+          N = Div(D, R)  Y = Mul(N, G)
+        }
+
+  - name: layer-norm-power-reciprocal
+    doc: LayerNormalization that squares by a power and normalises by a reciprocal.
+    match: |
+      D = X - ReduceMean<axes = b>(X)
+      R = Sqrt(ReduceMean<axes = a>(Pow(D, 2)) + E)
+      Y = D * Reciprocal(R) * G
+    where: normalises(X, a, E, G) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
+          M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+          I = Reciprocal(R)  N = Mul(D, I)  Y = Mul(N, G)
+        }
+
+  - name: layer-norm-product-quotient
+    doc: LayerNormalization that squares by a product and normalises by a quotient.
+    match: |
+      D = X - ReduceMean<axes = b>(X)
+      R = Sqrt(ReduceMean<axes = a>(D * D) + E)
+      Y = D / R * G
+    where: normalises(X, a, E, G) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}> {
+          M = ReduceMean(X, A)  D = Sub(X, M)  Q = Mul(D, D)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+          N = Div(D, R)  Y = Mul(N, G)
+        }
+
+  - name: layer-norm-product-reciprocal
+    doc: LayerNormalization that squares by a product and normalises by a reciprocal.
+    match: |
+      D = X - ReduceMean<axes = b>(X)
+      R = Sqrt(ReduceMean<axes = a>(D * D) + E)
+      Y = D * Reciprocal(R) * G
+    where: normalises(X, a, E, G) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}> {
+          M = ReduceMean(X, A)  D = Sub(X, M)  Q = Mul(D, D)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+          I = Reciprocal(R)  N = Mul(D, I)  Y = Mul(N, G)
+        }
+
+  - name: rms-norm-power-quotient
+    doc: RMSNormalization that squares by a power and normalises by a quotient.
+    match: |
+      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
+      Y = X / R * G
+    where: normalises(X, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
+          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)  Y = Mul(N, G)
+        }
+
+  - name: rms-norm-power-reciprocal
+    doc: RMSNormalization that squares by a power and normalises by a reciprocal.
+    match: |
+      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
+      Y = X * Reciprocal(R) * G
+    where: normalises(X, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
+          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  N = Mul(X, I)
+          Y = Mul(N, G)
+        }
+
+  - name: rms-norm-power-inverse
+    doc: RMSNormalization that squares by a power and normalises by an inverse.
+    match: |
+      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
+      Y = X * (1 / R) * G
+    where: normalises(X, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}, float One = {1}> {
+          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  N = Mul(X, I)
+          Y = Mul(N, G)
+        }
+
+  - name: rms-norm-product-quotient
+    doc: RMSNormalization that squares by a product and normalises by a quotient.
+    match: |
+      R = Sqrt(ReduceMean<axes = a>(X * X) + E)
+      Y = X / R * G
+    where: normalises(X, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}> {
+          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)  Y = Mul(N, G)
+        }
+
+  - name: rms-norm-product-reciprocal
+    doc: RMSNormalization that squares by a product and normalises by a reciprocal.
+    match: |
+      R = Sqrt(ReduceMean<axes = a>(X * X) + E)
+      Y = X * Reciprocal(R) * G
+    where: normalises(X, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}> {
+          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  N = Mul(X, I)
+          Y = Mul(N, G)
+        }
+
+  - name: rms-norm-product-inverse
+    doc: RMSNormalization that squares by a product and normalises by an inverse.
+    match: |
+      R = Sqrt(ReduceMean<axes = a>(X * X) + E)
+      Y = X * (1 / R) * G
+    where: normalises(X, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float One = {1}> {
+          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  N = Mul(X, I)
+          Y = Mul(N, G)
+        }
+
+  - name: layer-norm-bias
+    doc: Folds an addend into the LayerNormalization before it.
+    match: Y = LayerNormalization<...rest>(X, G) + B
+    where: is_const(B) and dims(B) == dims(G)
+    replace: Y = LayerNormalization<...rest>(X, G, B)
+    examples:
+      - |
+        (float[N,2] X, float[2] G) => (float[N,2] Y) <float[2] B = {1, -2}> {
+          T = LayerNormalization(X, G)  Y = Add(T, B)
+        }
