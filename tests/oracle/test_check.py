@@ -160,6 +160,22 @@ def test_only_strict_fails_on_a_warning():
     assert not Path("out.onnx").exists()
 
 
+def test_a_target_is_checked_along_with_the_rest():
+    Path("target.yaml").write_text("require: {deny: [Neg]}")
+    both = write(example("A = Neg (X) Y = Gelu (A)"))
+    good = write(example("Y = Abs (X)"), "good.onnx")
+    outcome = cli("check", "--target", "target.yaml", both, good, code=1)
+    assert all(word in outcome.err for word in ("Neg_0", "Gelu_1", "good.onnx is valid and fits"))
+    cli("check", "--fix", "--target", "target.yaml", write(example()), code=1)
+    assert cli("check", "--target", "absent.yaml", both, good, code=2).err.count("error") == 1
+
+
+def test_as_a_step():
+    Path("steps.yaml").write_text("steps: [{use: check, with: {fix: true}}, {use: check, with: {strict: true}}]")
+    assert not codes(rewrite(example("[n] A = Neg (X) [n] Y = Abs (A)"), "apply", "-r", "steps.yaml"))
+    cli("apply", "-r", "steps.yaml", write(example("(float[] X) => (float[4] Y)")), code=1)
+
+
 def test_fix_repairs_everything_at_once():
     function = '<domain: "lib", opset_import: ["" : 18]> F (a) => (b) { b = Abs (a) }'
     good = model_of(f"{SIGNATURE} {{ A = Neg (X) B = ai.onnx.ml.Binarizer (A) Y = lib.F (B) }} {function}")

@@ -5,6 +5,8 @@
 #include "check/check.h"
 #include "ir/link.h"
 #include "pass/fix.h"
+#include "pipeline/steps.h"
+#include "rule/target.h"
 
 static orw_status worse(orw_status a, orw_status b)
 {
@@ -25,6 +27,22 @@ static orw_status judge(const orw_job *job, orw_model *model, orw_diags *diags)
     return ORW_OK;
 }
 
+static const char *target_of(const orw_job *job)
+{
+    const char *target = orw_options_get(&job->options, "target");
+    return target ? orw_job_rules(job, target) : NULL;
+}
+
+/* A target's patterns need a sound graph, but not a valid one, so most models get all their problems in one run. */
+static orw_status check_target(const orw_job *job, orw_model *model)
+{
+    const char *target = target_of(job);
+    if (!target || orw_check_structure(model, &(orw_diags){.arena = model->arena}) != ORW_OK) {
+        return ORW_OK;
+    }
+    return orw_check_target(job->run, model, target);
+}
+
 static orw_status report_one(const orw_job *job, const char *path)
 {
     orw_diags *diags = job->run->diags;
@@ -33,10 +51,13 @@ static orw_status report_one(const orw_job *job, const char *path)
     ORW_TRY(orw_load_model(&model, job->run, path));
     orw_status status = judge(job, model, diags);
     size_t warnings = diags->warnings - before;
-    if (status == ORW_OK && warnings > 0) {
-        orw_note(diags, NULL, "%s is valid, with %zu warning%s", model->path, warnings, orw_plural(warnings));
-    } else if (status == ORW_OK) {
-        orw_note(diags, NULL, "%s is valid", model->path);
+    status = worse(status, check_target(job, model));
+    if (status == ORW_OK) {
+        const char *target = target_of(job);
+        const char *caveat =
+            warnings ? orw_format(model->arena, ", with %zu warning%s", warnings, orw_plural(warnings)) : "";
+        orw_note(diags, NULL, "%s is valid%s%s%s", model->path, target ? " and fits " : "", target ? target : "",
+                 caveat);
     }
     orw_arena_free(model->arena);
     return status;
@@ -44,6 +65,11 @@ static orw_status report_one(const orw_job *job, const char *path)
 
 static orw_status report(orw_job *job)
 {
+    const char *target = target_of(job);
+    if (target) {
+        const orw_rule_file *file;
+        ORW_TRY(orw_load_target(&file, job->run, target)); /* a bad one is reported once, not for each model */
+    }
     orw_status status = ORW_OK;
     for (size_t i = 0; i < job->operands.count; i++) {
         status = worse(status, report_one(job, job->operands.items[i]));
@@ -67,11 +93,14 @@ static orw_status rewrite(orw_job *job, orw_model *model)
     if (fixes) {
         orw_fix_model(model, job->run->diags);
     }
-    return fixes && !orw_options_on(&job->options, "strict") ? ORW_OK : judge_midway(job, model);
+    if (!fixes || orw_options_on(&job->options, "strict")) {
+        ORW_TRY(judge_midway(job, model));
+    }
+    return check_target(job, model);
 }
 
 static const orw_flag flags[] = {
-    {"target", 0, "FILE", "also check what this target file requires", false},
+    {"target", 0, "FILE", "also check what a target file, or the built-in target of this name, requires", false},
     {"strict", 0, NULL, "fail on warnings too", false},
     {"fix", 0, NULL, "make the safe repairs and write the model", false},
     {0},
