@@ -44,9 +44,11 @@ static void put_header(orw_buffer *out, const orw_model *model)
     end_items(out, model->metadata.count, "}");
 }
 
-static void put_shape(orw_buffer *out, const orw_type *type)
+static void put_tensor_facts(orw_buffer *out, const orw_type *type)
 {
-    int rank = orw_type_rank(type);
+    orw_dtype dtype = orw_type_dtype(type);
+    int rank = type ? orw_type_rank(type) : ORW_UNKNOWN;
+    put_text(out, ", \"dtype\": ", dtype ? orw_dtype_name(dtype) : NULL);
     orw_buffer_put(out, rank < 0 ? ", \"shape\": null" : ", \"shape\": [");
     for (int i = 0; i < rank; i++) {
         if (type->dims[i].size >= 0) {
@@ -66,8 +68,7 @@ static void put_interface(orw_buffer *out, orw_arena *arena, const char *key, co
         start_item(out, i);
         put_text(out, "{\"name\": ", item->use.value->name);
         put_text(out, ", \"type\": ", item->type ? orw_type_describe(arena, item->type) : NULL);
-        put_text(out, ", \"dtype\": ", orw_type_dtype(item->type) ? orw_dtype_name(item->type->dtype) : NULL);
-        put_shape(out, item->type);
+        put_tensor_facts(out, item->type);
         if (item->role == ORW_DECLARES_INPUT) {
             orw_buffer_printf(out, ", \"has_default\": %s", item->use.value->is_initializer ? "true" : "false");
         } else {

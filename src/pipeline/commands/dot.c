@@ -2,12 +2,14 @@
 #include "report/dot.h"
 #include "base/number.h"
 #include "pipeline/commands/document.h"
+#include "rule/find.h"
 
 enum {
     USUAL_RADIUS = 3
 };
 
 static const orw_flag flags[] = {
+    {"highlight", 0, "PATTERN", "colour the nodes that this pattern finds", true},
     {"around", 0, "NODE", "draw only the surroundings of the nodes with this name or glob", true},
     {"radius", 0, "N", "how many edges the surroundings reach (3)"},
     {0},
@@ -29,12 +31,30 @@ static orw_status choose_surroundings(orw_picture *picture, orw_job *job, orw_mo
                                 : ORW_OK;
 }
 
+static orw_status choose_highlighted(orw_picture *picture, orw_job *job, orw_model *model)
+{
+    orw_run *run = job->run;
+    orw_strings patterns = orw_options_all(run->arena, &job->options, "highlight");
+    for (size_t i = 0; i < patterns.count; i++) {
+        orw_nodes found = {0};
+        ORW_TRY(orw_find_pattern(&found, run, model, patterns.items[i]));
+        if (found.count == 0) {
+            orw_warning(run->diags, "no-match", model->path, "nothing matches '%s'", patterns.items[i]);
+        }
+        for (size_t k = 0; k < found.count; k++) {
+            ORW_PUSH(run->arena, &picture->highlighted, found.items[k]);
+        }
+    }
+    return ORW_OK;
+}
+
 static orw_status dot(orw_job *job)
 {
     orw_model *model;
     orw_picture picture = {0};
     ORW_TRY(orw_load_model(&model, job->run, job->operands.items[0]));
     ORW_TRY(choose_surroundings(&picture, job, model));
+    ORW_TRY(choose_highlighted(&picture, job, model));
     orw_buffer *out = orw_document_start(job);
     orw_put_dot(out, model, &picture);
     orw_document_end(job, out, "dot");
