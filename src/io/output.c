@@ -313,27 +313,18 @@ orw_status orw_output_finish(orw_output *output, bool durable)
     return report(output);
 }
 
-/* Gives the file at `from` a further name in `folder`. Returns it, or NULL with errno set. */
-static const char *link_aside(orw_arena *arena, const char *from, const char *folder)
+static int give_name(orw_output *output)
 {
-    for (unsigned attempt = 0;; attempt++) {
-        const char *name = temporary_name(arena, folder, attempt);
+    const char *from = descriptor_path(output);
+    for (unsigned attempt = 0; !output->temporary; attempt++) {
+        const char *name = temporary_name(output->arena, output->folder, attempt);
         if (linkat(AT_FDCWD, from, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0) {
-            return name;
-        }
-        if (errno != EEXIST) {
-            return NULL;
+            output->temporary = name;
+        } else if (errno != EEXIST) {
+            return errno;
         }
     }
-}
-
-static int rename_or_remove(const char *from, const char *to)
-{
-    int error = rename(from, to) == 0 ? 0 : errno;
-    if (error) {
-        unlink(from);
-    }
-    return error;
+    return 0;
 }
 
 /* The rename has happened by now, so a folder that cannot be synced is no failure. */
@@ -351,17 +342,13 @@ orw_status orw_output_land(orw_output *output)
     if (output->is_stream) {
         return ORW_OK;
     }
-    const char *name =
-        output->temporary ? output->temporary : link_aside(output->arena, descriptor_path(output), output->folder);
+    if (!fail(output, give_name(output)) && rename(output->temporary, output->path) != 0) {
+        fail(output, errno);
+        discard(output);
+    }
     output->temporary = NULL;
-    if (!fail(output, name ? rename_or_remove(name, output->path) : errno) && output->is_durable) {
+    if (!output->buffer.error && output->is_durable) {
         sync_folder(output->folder);
     }
     return report(output);
-}
-
-bool orw_link_over(orw_arena *arena, const char *from, const char *to)
-{
-    const char *name = link_aside(arena, from, orw_path_folder(arena, to));
-    return name && rename_or_remove(name, to) == 0;
 }

@@ -26,8 +26,6 @@ orw_status orw_output_finish(orw_output *output, bool durable);
 
 /* Puts a finished file in place of its target. */
 orw_status orw_output_land(orw_output *output);
-/* Makes the file at `from`, which stays, take the place of `to`. Returns false where there are no hard links. */
-bool orw_link_over(orw_arena *arena, const char *from, const char *to);
 
 /* Holds back the signals that end a program, until the arena is freed. */
 void orw_hold_signals(orw_arena *arena);

@@ -22,12 +22,12 @@ static bool is_plainly_at(const orw_placement *placement, const char *location, 
     const char *real = orw_real_path(scratch, path);
     struct stat state;
     bool found = real && orw_path_is_inside(real, placement->folder) && lstat(path, &state) == 0 &&
-                 orw_same_file(&state, &file->state);
+                 orw_same_file(&state, &file->state) && state.st_nlink == 1;
     orw_arena_free(scratch);
     return found;
 }
 
-/* Whether the tensor's location, read from the output's folder, is the same file and no link. */
+/* Whether the tensor's location, read from the output's folder, is the same file and no link of either kind. */
 static bool can_share(orw_placement *placement, const orw_tensor *tensor)
 {
     if (placement->wish == ORW_DATA_EMBEDDED || tensor->data || !tensor->span.file) {

@@ -1,7 +1,7 @@
 /* Writes a model and its side file in an order that leaves a whole model at every moment. */
 #include "io/encoder.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -151,12 +151,14 @@ static orw_status replace_both(writer *w, const orw_encoder *encoder, const char
     ORW_TRY(stage_model(&interim, w, encode(w, spare)));
     ORW_TRY(stage_model(&final, w, encoder));
     ORW_TRY(land_both(w, data, spare, interim));
-    if (!orw_link_over(w->arena, spare, *side)) {
+    if (unlink(*side) != 0 || linkat(AT_FDCWD, spare, AT_FDCWD, *side, 0) != 0) {
         *side = spare;
         return ORW_OK;
     }
+    /* Only one of the names may stay, since `onnx.load` refuses a file that has two. */
+    w->unclaimed = *side;
     ORW_TRY(orw_output_land(final));
-    unlink(spare);
+    w->unclaimed = spare;
     return ORW_OK;
 }
 

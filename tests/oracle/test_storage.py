@@ -101,6 +101,13 @@ def test_beside_its_input_an_output_shares_and_elsewhere_it_copies():
     assert_runs("out.onnx")
 
 
+def test_a_side_file_with_a_hard_link_is_not_shared():
+    source = save_external()
+    os.link("in/weights.bin", "cached.bin")
+    cli("convert", source)
+    assert_runs("in/model.rw.onnx")
+
+
 def test_running_again_gives_the_same_files():
     def result():
         cli("convert", "in/model.onnx", "-o", "out.onnx")
