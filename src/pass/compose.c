@@ -221,11 +221,13 @@ static void describe(const orw_composer *c, const port *entry)
 static void build_interface(orw_composer *c, ports open)
 {
     interface face = {.composer = c, .values = orw_main_values(c->arena, c->host)};
-    for (port *entry = open.items; entry < open.items + open.count; entry++) {
+    for (size_t i = 0; i < open.count; i++) {
+        port *entry = &open.items[i];
         entry->value = orw_clone_lookup(&entry->stage->cloner, entry->declaration->use.value);
         *orw_map_slot(c->arena, &face.values, entry->value->name) = entry->value;
     }
-    for (port *entry = open.items; entry < open.items + open.count; entry++) {
+    for (size_t i = 0; i < open.count; i++) {
+        port *entry = &open.items[i];
         restore_name(&face, entry);
         declare(c, entry);
         describe(c, entry);

@@ -7,10 +7,11 @@
 
 extern const orw_action orw_action_inline;
 
-/* Inlines every call at any depth, and removes every function. Says nothing unless it refuses. */
+/* Inlines every call at any depth, and removes every function. Leaves the summary to the caller. */
 orw_status orw_inline_all(orw_run *run, orw_model *model);
 
-/* Puts one copy of the callee's body in the place of `call`. Calls in that copy stay, and so does the function. */
+/* Puts one copy of the callee's body in the place of `call`. Calls in that copy stay, and so does the function,
+ * whose value_info is not carried over. */
 orw_status orw_inline_call(orw_run *run, orw_node *call);
 
 #endif

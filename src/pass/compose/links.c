@@ -5,7 +5,6 @@
 #include "infer/infer.h"
 #include "pass/declared.h"
 #include "pass/edit.h"
-#include "pass/hook_tap.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,13 +1,12 @@
 /* Brings the models to one set of opsets and one IR version. */
 #include "pass/compose/composer.h"
 
+#include "pass/convert.h"
 #include "pass/edit.h"
 #include "schema/schema.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-orw_status orw_convert_opset(orw_run *run, orw_model *model, const char *domain, int64_t opset);
 
 static int64_t newest_import(const orw_composer *c, const char *domain)
 {

@@ -1,11 +1,10 @@
 /* Reconciles a function's imports with those of the graph that its body moves into. */
 #include "pass/inline/inliner.h"
 
+#include "pass/convert.h"
 #include "schema/schema.h"
 
 #include <inttypes.h>
-
-orw_status orw_convert_function(orw_run *run, orw_function *function, const char *domain, int64_t opset);
 
 static orw_status refuse_versions(orw_inliner *inliner, const orw_node *node, int64_t wanted, const char *why)
 {
@@ -67,6 +66,9 @@ static orw_status fit_function(orw_inliner *inliner, orw_graph *host, orw_functi
             return ORW_OK;
         }
         int64_t wanted = orw_graph_opset(host, stale);
+        orw_note(inliner->run->diags, inliner->firing->rule, "function %s goes from %s opset %" PRId64 " to %" PRId64,
+                 orw_graph_path(inliner->scratch, function->body), orw_domain_label(stale),
+                 orw_graph_opset(function->body, stale), wanted);
         ORW_TRY(orw_convert_function(inliner->run, function, stale, wanted));
         orw_graph_set_opset(function->body, stale, wanted);
     }

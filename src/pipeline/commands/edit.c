@@ -5,7 +5,6 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "pass/declared.h"
-#include "pass/hook_tap.h"
 #include "pipeline/pair.h"
 
 #include <inttypes.h>
