@@ -4,6 +4,7 @@
 #include "infer/family.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
+#include "schema/hooks.h"
 
 /* The budget counts the values that are read and written. */
 enum {
@@ -48,6 +49,14 @@ static void store_results(orw_site *site)
     }
 }
 
+/* A hook's callback may give other shapes. */
+static void pass_element_types(orw_site *site)
+{
+    for (size_t i = 0; i < site->node->output_count; i++) {
+        site->results[i].type = orw_type_believed(site->arena, orw_site_type(site, i), ORW_TRUST_ELEMENT_TYPE);
+    }
+}
+
 static void run_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
 {
     orw_site site = {.engine = engine, .node = node, .schema = orw_node_schema(node), .arena = scratch};
@@ -61,6 +70,8 @@ static void run_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
         orw_apply_family(&site);
     } else if (callee) {
         follow_call(&site, callee);
+    } else if (orw_node_is_hook(node)) {
+        pass_element_types(&site);
     }
     if (node->attribute_count && !(site.family && site.family->runs_subgraphs)) {
         orw_run_subgraphs(&site);

@@ -8,10 +8,6 @@
 
 #include <string.h>
 
-/* A hook's own values are named after the hooked ones, which is how a later run tells the two sides apart. */
-#define AFTER_HOOK "_hkd"
-#define BEFORE_HOOK "_raw"
-
 enum {
     FUNCTION_INFO_IR_VERSION = 10,
     NOTED_HOOKS = 8
@@ -31,37 +27,12 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-bool orw_node_is_hook(const orw_node *node)
-{
-    if (strcmp(node->domain, ORW_HOOK_DOMAIN) != 0 || !starts_with(node->op_type, "op_") || orw_node_callee(node)) {
-        return false;
-    }
-    for (size_t i = 0; i < node->input_count; i++) {
-        if (!orw_node_input(node, i) || !orw_node_output(node, i)) {
-            return false;
-        }
-    }
-    return node->input_count > 0 && node->input_count == node->output_count;
-}
-
-static bool is_on_outputs(const orw_node *hook)
-{
-    const char *input = hook->inputs[0].value->name;
-    const char *output = hook->outputs[0]->name;
-    return starts_with(input, output) && starts_with(input + strlen(output), BEFORE_HOOK);
-}
-
-const char *orw_hooked_name(const orw_node *hook, size_t index)
-{
-    return is_on_outputs(hook) ? hook->outputs[index]->name : hook->inputs[index].value->name;
-}
-
 /* The hook on our side that stands next to the node, through the value. */
 static const orw_node *adjacent_hook(const hooker *h, const orw_value *value)
 {
     const orw_node *sole_reader = value->use_count == 1 ? value->uses->node : NULL;
     const orw_node *node = h->on_outputs ? sole_reader : value->producer;
-    return node && orw_node_is_hook(node) && is_on_outputs(node) == h->on_outputs ? node : NULL;
+    return node && orw_node_is_hook(node) && orw_hook_is_on_outputs(node) == h->on_outputs ? node : NULL;
 }
 
 /* Hooks of other functions may stand in between. */
@@ -162,7 +133,7 @@ static void route_inputs(const hooker *h, orw_node *node, orw_node *hook, const 
     orw_map twins = {0};
     for (size_t i = 0; i < values->count; i++) {
         orw_node_set_input(hook, i, values->items[i]);
-        orw_node_set_output(hook, i, twin_of(h, values->items[i], node->graph, AFTER_HOOK));
+        orw_node_set_output(hook, i, twin_of(h, values->items[i], node->graph, ORW_AFTER_HOOK));
         *orw_map_slot_pointer(h->arena, &twins, values->items[i]) = hook->outputs[i];
     }
     for (size_t i = 0; i < node->input_count; i++) {
@@ -179,9 +150,32 @@ static void route_outputs(const hooker *h, orw_node *node, orw_node *hook, const
     for (size_t i = 0, next = 0; next < values->count; i++) {
         orw_value *value = node->outputs[i];
         if (value == values->items[next]) {
-            orw_node_set_output(node, i, twin_of(h, value, node->graph, BEFORE_HOOK));
+            orw_node_set_output(node, i, twin_of(h, value, node->graph, ORW_BEFORE_HOOK));
             orw_node_set_input(hook, next, node->outputs[i]);
             orw_node_set_output(hook, next++, value);
+        }
+    }
+}
+
+/* ONNX Runtime finds no types behind a custom operator in a function, so they are declared where it is called. */
+static void declare_call_results(const hooker *h)
+{
+    orw_diag *nested = NULL;
+    for (const orw_node *node = orw_model_first(h->call->model); node; node = orw_model_next(node)) {
+        const orw_function *callee = orw_node_callee(node);
+        if (!callee || orw_graph_opset(callee->body, ORW_HOOK_DOMAIN) == 0) {
+            continue;
+        }
+        for (size_t i = 0; i < node->output_count && !node->graph->function; i++) {
+            if (node->outputs[i]) {
+                declare_type(node->outputs[i]);
+            }
+        }
+        if (node->graph->function && !nested) {
+            nested =
+                orw_node_report(h->call->run->diags, ORW_WARNING, "nested-hook", node,
+                                "calls a hooked function from a function, which ONNX Runtime cannot load as it is");
+            orw_diag_help(nested, "`onnxrw run` can; for Python, run `onnxrw inline-functions` before hooking");
         }
     }
 }
@@ -199,7 +193,8 @@ static const orw_node *insert_hook(hooker *h, orw_node *node, const orw_values *
     pin_label(h, node);
     orw_node *hook = orw_graph_add_node(node->graph, h->on_outputs ? node->next : node, ORW_HOOK_DOMAIN,
                                         fresh_operator(h, node->name), values->count, values->count);
-    orw_node_set_name(hook, orw_fresh_name(model, ORW_NODE_NAME, orw_format(h->arena, "%s" AFTER_HOOK, node->name)));
+    orw_node_set_name(hook,
+                      orw_fresh_name(model, ORW_NODE_NAME, orw_format(h->arena, "%s" ORW_AFTER_HOOK, node->name)));
     orw_firing firing = {orw_strdup(model->arena, h->call->rule), 1};
     hook->firing = orw_copy(model->arena, &firing, sizeof firing);
     (h->on_outputs ? route_outputs : route_inputs)(h, node, hook, values);
@@ -291,6 +286,9 @@ static orw_status hook_selection(hooker *h)
     }
     for (size_t i = 0; i < nodes.count; i++) {
         hook_node(h, nodes.items[i]);
+    }
+    if (h->call->count > 0) {
+        declare_call_results(h);
     }
     return summarise(h, nodes.items[0]);
 }

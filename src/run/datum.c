@@ -147,7 +147,7 @@ bool orw_datum_make(orw_ort *out, orw_arena *scratch, orw_runtime *runtime, cons
 {
     const orw_tensor *tensor = datum->tensor;
     if (tensor) {
-        return ORW_ORT(runtime, CreateTensorAsValue, runtime->allocator, tensor->dims, (size_t)tensor->rank,
+        return ORW_ORT(runtime, CreateTensorAsOrtValue, runtime->allocator, tensor->dims, (size_t)tensor->rank,
                        tensor->dtype, out) &&
                orw_datum_fill(*out, scratch, runtime, tensor);
     }

@@ -36,7 +36,7 @@ typedef void *orw_ort;
     X(26, CreateCustomOpDomain, orw_ort, (const char *name, orw_ort *out)) \
     X(27, CustomOpDomain_Add, orw_ort, (orw_ort domain, const void *op)) \
     X(28, AddCustomOpDomain, orw_ort, (orw_ort options, orw_ort domain)) \
-    X(48, CreateTensorAsValue, orw_ort, \
+    X(48, CreateTensorAsOrtValue, orw_ort, \
       (orw_ort allocator, const int64_t *dims, size_t rank, int dtype, orw_ort *out)) \
     X(51, GetTensorMutableData, orw_ort, (orw_ort value, void **out)) \
     X(52, FillStringTensor, orw_ort, (orw_ort value, const char *const *strings, size_t count)) \
@@ -78,7 +78,7 @@ typedef struct orw_ort_base {
     const char *(*GetVersionString)(void);
 } orw_ort_base;
 
-/* The start of OrtCustomOp, which is all that the runtime reads of an operator whose version is below 8. */
+/* The start of OrtCustomOp, which is all that the runtime reads of an operator of version 13. */
 typedef struct orw_ort_operator {
     uint32_t version;
     void *(*CreateKernel)(const struct orw_ort_operator *op, const void *api, orw_ort info);
@@ -90,6 +90,9 @@ typedef struct orw_ort_operator {
     size_t (*GetOutputTypeCount)(const struct orw_ort_operator *op);
     void (*KernelCompute)(void *kernel, orw_ort context);
     void (*KernelDestroy)(void *kernel);
+    int (*GetInputCharacteristic)(const struct orw_ort_operator *op, size_t index);
+    int (*GetOutputCharacteristic)(const struct orw_ort_operator *op, size_t index);
+    int (*GetInputMemoryType)(const struct orw_ort_operator *op, size_t index);
     void *later[32]; /* zeroes, in case a runtime looks further */
 } orw_ort_operator;
 

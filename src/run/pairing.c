@@ -82,7 +82,7 @@ static bool pair_input(pairer *p, const orw_declaration *input, size_t position)
     const char *name = name_of(input);
     orw_demand *demand = demand_for(p, name, position);
     const orw_value *inner = orw_map_get(&p->in_before, name);
-    ORW_PUSH(p->arena, &p->out->feeds, (orw_pair){demand ? name_of(demand->input) : name, name});
+    ORW_PUSH(p->arena, &p->out->feeds, (orw_partners){demand ? name_of(demand->input) : name, name});
     if (demand) {
         demand->twin = input;
         return true;
@@ -149,7 +149,7 @@ static void pair_new_output(pairer *p, const char *name)
     const orw_value *inner = orw_map_get(&p->in_before, name);
     if (inner && inner->producer) {
         ORW_PUSH(p->arena, &p->out->exposed_before, name);
-        ORW_PUSH(p->arena, &p->out->results, (orw_pair){name, name});
+        ORW_PUSH(p->arena, &p->out->results, (orw_partners){name, name});
     } else {
         orw_warning(p->diags, "not-compared", p->after->path, "output '%s' is new, so it is not compared", name);
     }
@@ -163,7 +163,7 @@ static void pair_outputs(pairer *p)
         const char *partner = pair_output(p, name, i);
         if (partner) {
             *orw_map_slot(p->arena, &paired, partner) = p;
-            ORW_PUSH(p->arena, &p->out->results, (orw_pair){name, partner});
+            ORW_PUSH(p->arena, &p->out->results, (orw_partners){name, partner});
         }
     }
     for (size_t i = 0; i < p->after->graph->outputs.count; i++) {

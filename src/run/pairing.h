@@ -7,17 +7,18 @@
 
 #include "run/inputs.h"
 
-typedef struct orw_pair {
+typedef struct orw_partners {
     const char *before, *after;
-} orw_pair;
+} orw_partners;
 
-typedef ORW_VEC(orw_pair) orw_pairs;
+typedef ORW_VEC(orw_partners) orw_partner_list;
 
 typedef struct orw_pairing {
     orw_demands demands; /* the first model's, and then those that only the second has */
     size_t shared_demands;
-    orw_pairs feeds; /* each input of the second, from an input or a result of the first, or from a later demand */
-    orw_pairs results;
+    orw_partner_list
+        feeds; /* each input of the second, from an input or a result of the first, or from a later demand */
+    orw_partner_list results;
     orw_strings exposed_before, exposed_after;
 } orw_pairing;
 

@@ -115,7 +115,8 @@ static orw_status stage(const char **path, orw_session *session, orw_arena *scra
     ORW_TRY(orw_write_binary(model, *path, ORW_DATA_AS_IS, diags));
     ORW_TRY(orw_read_binary(&copy, scratch, *path, diags));
     uint64_t edits = copy->edits;
-    orw_watch_hooks(&session->watcher, copy);
+    copy->path = orw_strdup(scratch, model->path);
+    ORW_TRY(orw_watch_hooks(&session->watcher, copy, diags));
     seed_random_nodes(copy, session->settings->seed);
     expose(scratch, copy->graph, exposed);
     for (size_t i = 0; i < copy->graph->outputs.count; i++) {

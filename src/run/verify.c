@@ -70,7 +70,7 @@ static orw_status compare_run(verifier *v, orw_recipe recipe)
     /* Wide inputs leave the range that a model was made for, so where it overflows nothing is asked of the other. */
     v->tolerance.only_finite = recipe.spread == ORW_SPREAD_WIDE;
     for (size_t i = 0; i < v->pairing.results.count; i++) {
-        orw_pair pair = v->pairing.results.items[i];
+        orw_partners pair = v->pairing.results.items[i];
         orw_difference *difference = &v->verdict->outputs[i];
         difference->name = pair.before;
         orw_compare(difference, v->arena, orw_map_get(&expected, pair.before), orw_map_get(&actual, pair.after),

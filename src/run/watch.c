@@ -1,7 +1,12 @@
 /* The custom operator that stands in for hooks. */
 #include "run/watch.h"
 
-#include "pass/hook.h"
+#include "check/check.h"
+#include "ir/link.h"
+#include "pass/inline.h"
+#include "pass/sort.h"
+#include "rule/library.h"
+#include "schema/hooks.h"
 
 #define WATCH_DOMAIN "onnxrw"
 #define WATCH_OPERATOR "Watch"
@@ -40,13 +45,28 @@ static void replace_hook(orw_watcher *watcher, orw_node *hook)
     orw_node_remove(hook);
 }
 
-void orw_watch_hooks(orw_watcher *watcher, orw_model *model)
+/* The runtime cannot infer the results of a function that holds a custom operator. */
+static orw_status inline_functions(orw_model *model, orw_diags *diags)
 {
+    static const orw_action *const no_actions[] = {NULL};
+    orw_run run = {.arena = model->arena, .diags = diags, .library = orw_library_new(model->arena, no_actions)};
+    ORW_TRY(orw_sort_model(model, diags));
+    ORW_TRY(orw_check_structure(model, diags));
+    ORW_TRY(orw_inline_all(&run, model));
+    orw_model_unshadow(model);
+    return ORW_OK;
+}
+
+orw_status orw_watch_hooks(orw_watcher *watcher, orw_model *model, orw_diags *diags)
+{
+    bool is_in_function = false;
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
         if (orw_node_is_hook(node)) {
+            is_in_function |= node->graph->function != NULL;
             replace_hook(watcher, node);
         }
     }
+    return is_in_function ? inline_functions(model, diags) : ORW_OK;
 }
 
 void orw_watcher_start(orw_watcher *watcher, orw_arena *arena, orw_data *seen)
@@ -116,11 +136,12 @@ static const char *on_the_cpu(const orw_ort_operator *op)
     return NULL;
 }
 
-static int any_type(const orw_ort_operator *op, size_t index)
+/* Zero stands for any element type, for a value that is required, and for ordinary memory. */
+static int plain(const orw_ort_operator *op, size_t index)
 {
     (void)op;
     (void)index;
-    return ORW_UNDEFINED;
+    return 0;
 }
 
 static size_t just_one(const orw_ort_operator *op)
@@ -134,16 +155,19 @@ bool orw_watcher_register(orw_watcher *watcher, orw_ort options)
     orw_runtime *runtime = watcher->runtime;
     orw_ort *domain = orw_runtime_hold(watcher->arena, 1, runtime->api.ReleaseCustomOpDomain);
     watcher->op = (orw_ort_operator){
-        .version = 1,
+        .version = 13,
         .CreateKernel = create_kernel,
         .GetName = operator_name,
         .GetExecutionProviderType = on_the_cpu,
-        .GetInputType = any_type,
+        .GetInputType = plain,
         .GetInputTypeCount = just_one,
-        .GetOutputType = any_type,
+        .GetOutputType = plain,
         .GetOutputTypeCount = just_one,
         .KernelCompute = compute,
         .KernelDestroy = destroy_kernel,
+        .GetInputCharacteristic = plain,
+        .GetOutputCharacteristic = plain,
+        .GetInputMemoryType = plain,
     };
     return ORW_ORT(runtime, CreateCustomOpDomain, WATCH_DOMAIN, domain) &&
            ORW_ORT(runtime, CustomOpDomain_Add, *domain, &watcher->op) &&

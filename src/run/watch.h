@@ -17,7 +17,7 @@ typedef struct orw_watcher {
 } orw_watcher;
 
 /* Replaces each hook by one node for each of its values. With one input, a node needs no declared type. */
-void orw_watch_hooks(orw_watcher *watcher, orw_model *model);
+orw_status orw_watch_hooks(orw_watcher *watcher, orw_model *model, orw_diags *diags);
 /* Adds the operator to a session's options. Returns false if the runtime complains. */
 bool orw_watcher_register(orw_watcher *watcher, orw_ort options);
 /* Before each run. Afterwards, `status` tells whether every value passed. */

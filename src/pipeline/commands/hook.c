@@ -1,6 +1,8 @@
 /* The `hook` command: a front end to the rule hook_model_op. */
 #include "pipeline/command.h"
 
+#include <string.h>
+
 static const orw_flag flags[] = {
     {"node", 0, "GLOB", "hook the nodes with this name", true},
     {"op", 0, "TYPE", "hook the nodes with this operator", true},
@@ -12,7 +14,15 @@ static const orw_flag flags[] = {
 
 static orw_status hook(orw_job *job, orw_model *model)
 {
-    return orw_use_builtin(job->run, model, "hook_model_op", &job->options);
+    orw_options with = {0};
+    for (size_t i = 0; i < job->options.count; i++) {
+        orw_option option = job->options.items[i];
+        if (job->folder && strcmp(option.name, "emit-python") == 0 && *option.value && *option.value != '/') {
+            option.value = orw_format(job->run->arena, "%s/%s", job->folder, option.value);
+        }
+        ORW_PUSH(job->run->arena, &with, option);
+    }
+    return orw_use_builtin(job->run, model, "hook_model_op", &with);
 }
 
 const orw_command orw_command_hook = {
