@@ -30,7 +30,7 @@ configure() {
 # Shows what a command printed only if it fails.
 quietly() {
     log=$("$@" 2>&1 </dev/null) || {
-        printf '%s\n' "$log" >&2
+        printf '%s\n' "$log" | grep -v '^\[[0-9]*/[0-9]*\]' >&2
         exit 2
     }
 }

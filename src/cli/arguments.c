@@ -159,7 +159,7 @@ static orw_status check_operands(orw_arguments *out, orw_run *run, bool input_is
         ORW_PUSH(run->arena, &out->operands, "-");
     }
     if (out->operands.count < range.least) {
-        bool lacks_model = range.ends_with_model && out->operands.count + 1 == range.least;
+        bool lacks_model = range.ends_with_model && range.least == 1;
         orw_usage_error(run, command, "`%s` needs %s", command->name, lacks_model ? "a model" : form);
         return ORW_FAILED;
     }
