@@ -1,23 +1,23 @@
 /* Atomic files, and the fastest way that the system has to copy into them. */
-#define _GNU_SOURCE /* NOLINT: O_TMPFILE and copy_file_range, each of which has a fallback */
+#define _GNU_SOURCE /* NOLINT: O_TMPFILE, copy_file_range and fallocate, none of which is required */
 #include "io/output.h"
+
+#include "io/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
     BUFFERED_PIECE = 64 << 10, /* shorter spans go through the buffer */
+    PAGE_BYTES = 4 << 10,
     READ_PIECE = 256 << 10,
     KERNEL_PIECE = 32 << 20, /* between two looks at progress and signals */
     LONG_WORK = 256 << 20,
     PERMISSIONS = 0777
 };
-
-static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 
 struct orw_output {
     orw_arena *arena;
@@ -32,48 +32,6 @@ struct orw_output {
     char *piece;
     uint64_t done, size;
 };
-
-static void release_signals(void *held)
-{
-    sigprocmask(SIG_UNBLOCK, held, NULL);
-}
-
-static const sigset_t *hold_signals(orw_arena *arena)
-{
-    sigset_t *held = ORW_NEW(arena, sigset_t);
-    sigset_t blocked;
-    sigemptyset(held);
-    sigprocmask(SIG_BLOCK, NULL, &blocked);
-    for (size_t i = 0; i < ORW_COUNT(fatal_signals); i++) {
-        struct sigaction action;
-        if (!sigismember(&blocked, fatal_signals[i]) && sigaction(fatal_signals[i], NULL, &action) == 0 &&
-            action.sa_handler != SIG_IGN) {
-            sigaddset(held, fatal_signals[i]);
-        }
-    }
-    orw_arena_defer(arena, release_signals, held);
-    sigprocmask(SIG_BLOCK, held, NULL);
-    return held;
-}
-
-void orw_hold_signals(orw_arena *arena)
-{
-    hold_signals(arena);
-}
-
-static bool is_interrupted(const orw_output *output)
-{
-    sigset_t pending;
-    if (!output->held || sigpending(&pending) != 0) {
-        return false;
-    }
-    for (size_t i = 0; i < ORW_COUNT(fatal_signals); i++) {
-        if (sigismember(&pending, fatal_signals[i]) && sigismember(output->held, fatal_signals[i])) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static int fail(orw_output *output, int error)
 {
@@ -91,7 +49,7 @@ static void advance(orw_output *output, size_t size)
         before / KERNEL_PIECE != output->done / KERNEL_PIECE) {
         orw_progress(output->diags, "writing", output->done, output->size);
     }
-    fail(output, is_interrupted(output) ? EINTR : 0);
+    fail(output, output->held && orw_is_interrupted(output->held) ? EINTR : 0);
 }
 
 static int write_out(void *context, const char *data, size_t size)
@@ -178,7 +136,7 @@ static int open_file(orw_output *output)
     if (open_unnamed(output)) {
         return 0;
     }
-    output->held = hold_signals(output->arena);
+    output->held = orw_hold_signals(output->arena);
     orw_arena_defer(output->arena, discard, output); /* again, so that it runs before the signals arrive */
     return open_named(output);
 }
@@ -235,13 +193,32 @@ void orw_output_put(orw_output *output, const void *data, size_t size)
     }
 }
 
+/* Out of step with the pages of its source, the kernel shares no blocks and copies a third slower than we do. */
+static bool is_in_step(const orw_output *output, orw_span span)
+{
+    return span.offset % PAGE_BYTES == output->done % PAGE_BYTES;
+}
+
+/* Only a hint: blocks are cheaper to allocate all at once. */
+static void reserve(const orw_output *output, orw_span span)
+{
+#ifdef __linux__
+    if (!output->is_stream && span.size >= KERNEL_PIECE && !is_in_step(output, span)) {
+        (void)!fallocate(output->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)output->done, (off_t)span.size);
+    }
+#else
+    (void)output;
+    (void)span;
+#endif
+}
+
 /* Returns the bytes copied. Whatever goes wrong shows again, with its cause, when they are read and written. */
 static size_t copy_in_kernel(orw_output *output, orw_span span)
 {
 #ifdef __linux__
     off_t offset = (off_t)span.offset;
     size_t size = span.size < KERNEL_PIECE ? (size_t)span.size : KERNEL_PIECE;
-    if (!output->kernel_refuses && span.file->descriptor >= 0) {
+    if (!output->kernel_refuses && span.file->descriptor >= 0 && is_in_step(output, span)) {
         ssize_t copied = copy_file_range(span.file->descriptor, &offset, output->descriptor, NULL, size, 0);
         if (copied > 0) {
             advance(output, (size_t)copied);
@@ -258,7 +235,8 @@ static size_t copy_in_kernel(orw_output *output, orw_span span)
 
 static size_t copy_through_memory(orw_output *output, orw_span span)
 {
-    size_t size = span.size < READ_PIECE ? (size_t)span.size : READ_PIECE;
+    size_t to_boundary = READ_PIECE - (size_t)(output->done % READ_PIECE);
+    size_t size = span.size < to_boundary ? (size_t)span.size : to_boundary;
     output->piece = output->piece ? output->piece : orw_alloc(output->arena, READ_PIECE, 1);
     if (orw_file_read(span.file, span.offset, output->piece, size) == 0) {
         write_out(output, output->piece, size);
@@ -274,6 +252,7 @@ void orw_output_copy(orw_output *output, orw_span span)
         return;
     }
     orw_buffer_flush(&output->buffer);
+    reserve(output, span);
     while (span.size > 0 && !output->buffer.error && !span.file->error) {
         size_t copied = copy_in_kernel(output, span);
         copied = copied ? copied : copy_through_memory(output, span);

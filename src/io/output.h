@@ -27,7 +27,4 @@ orw_status orw_output_finish(orw_output *output, bool durable);
 /* Puts a finished file in place of its target. */
 orw_status orw_output_land(orw_output *output);
 
-/* Holds back the signals that end a program, until the arena is freed. */
-void orw_hold_signals(orw_arena *arena);
-
 #endif

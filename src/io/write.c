@@ -1,5 +1,6 @@
 /* Writes a model and its side file in an order that leaves a whole model at every moment. */
 #include "io/encoder.h"
+#include "io/signals.h"
 
 #include <fcntl.h>
 #include <string.h>

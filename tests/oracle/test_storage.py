@@ -231,3 +231,11 @@ def test_memory_does_not_grow_with_the_weights():
 def test_more_than_two_gibibytes_cannot_be_embedded(flags):
     assert "2 GiB" in cli("convert", hollow_model(2048), *flags, code=1).err
     assert sorted(path.name for path in Path().iterdir()) == ["hollow.bin", "model.onnx"]
+
+
+def test_a_large_weight_is_copied_exactly_to_another_offset():
+    values = np.random.default_rng(0).random(9 << 20, np.float32)
+    model = model_of(f"(float[1] X) => (float[{values.size}] Y) {{ [scale] Y = Mul(X, W) }}")
+    model.graph.initializer.append(numpy_helper.from_array(values, "W"))
+    cli("hook", "--node", "scale", write(model), "-o", "out.onnx")
+    assert onnx.load("out.onnx").graph.initializer[0].raw_data == values.tobytes()
