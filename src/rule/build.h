@@ -16,6 +16,7 @@ typedef struct orw_builder {
     const orw_rule *rule;      /* may be NULL */
     const orw_options *params; /* may be NULL */
     bool keeps_versions;       /* a node that the host's opset cannot express is built anyway, with its own `opset` */
+    bool only_asks;            /* nothing built will be kept, so every node stays at the version it is written for */
     bool may_be_integer;       /* a tensor of unknown type cannot be trusted with a fraction */
     int depth;
     size_t work;

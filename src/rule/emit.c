@@ -177,6 +177,9 @@ static int64_t opset_for(const orw_builder *b, const char *domain, int64_t *aske
 
 const orw_term *orw_emit(orw_builder *b, orw_call *call)
 {
+    if (b->only_asks && call->schema) {
+        return emit_as_written(b, call, call->schema->since);
+    }
     int64_t asked;
     int64_t opset = opset_for(b, call->domain, &asked);
     if (!opset) {

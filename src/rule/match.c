@@ -436,7 +436,10 @@ static bool conclude(matcher *m)
         return false;
     }
     m->b->may_be_integer = may_be_integer(match);
-    const char *reason = m->rule->where ? orw_condition_fails(m->b, &match->bindings, m->rule->where) : NULL;
+    orw_builder aside = *m->b;
+    aside.draft = aside.graph = orw_graph_draft(aside.arena, aside.host);
+    aside.only_asks = true;
+    const char *reason = m->rule->where ? orw_condition_fails(&aside, &match->bindings, m->rule->where) : NULL;
     m->depth++;
     if (reason) {
         (void)MISS(m, "%s", reason);

@@ -16,11 +16,18 @@ typedef enum step_class {
     DIFFERENT
 } step_class;
 
+/* A new parameter, and when it has no effect. */
+typedef struct moot_parameter {
+    const char *name;
+    const orw_block *where;
+} moot_parameter;
+
 /* How a version differs from the one before it. */
 typedef struct step {
     step_class class;
     const orw_yaml *renamed; /* old attribute -> new name */
     const orw_block *where;  /* over the newer version's parameters: when the two agree */
+    ORW_VEC(moot_parameter) moot;
 } step;
 
 typedef struct orw_version_table {
@@ -47,9 +54,11 @@ static version_table *table_of(orw_library *library, orw_diags *diags)
     return library->versions = table;
 }
 
-static orw_status parse_where(step *out, const orw_loader *loader, const orw_yaml *where, const orw_schema *schema)
+static orw_status parse_where(const orw_block **out, const orw_loader *loader, const orw_yaml *where,
+                              const orw_schema *schema)
 {
     orw_strings names = {0};
+    ORW_PUSH(loader->arena, &names, "outputs");
     for (size_t i = 0; i < schema->input_count; i++) {
         ORW_PUSH(loader->arena, &names, schema->inputs[i].name);
     }
@@ -58,7 +67,7 @@ static orw_status parse_where(step *out, const orw_loader *loader, const orw_yam
     }
     orw_block *block;
     ORW_TRY(orw_load_block(&block, loader, where));
-    out->where = block;
+    *out = block;
     return orw_resolve_value(&(orw_resolver){.arena = loader->arena, .diags = loader->diags, .file = loader->file},
                              block, &names);
 }
@@ -66,12 +75,20 @@ static orw_status parse_where(step *out, const orw_loader *loader, const orw_yam
 static void parse_step(step *out, const orw_loader *loader, const orw_yaml *node, const orw_schema *schema)
 {
     static const char *const classes[] = {[SAME] = "same", [EXTENDED] = "extended", [DIFFERENT] = "different"};
-    static const char *const keys[] = {"class", "where", "renamed", NULL};
+    static const char *const keys[] = {"class", "where", "renamed", "moot", NULL};
     const orw_yaml *class = node->kind == ORW_YAML_MAP ? orw_yaml_get(node, "class") : node;
     const orw_yaml *where = orw_yaml_get(node, "where");
     if ((node->kind == ORW_YAML_MAP && orw_yaml_expect_map(node, "a version step", keys, loader->diags) != ORW_OK) ||
-        (where && parse_where(out, loader, where, schema) != ORW_OK)) {
+        (where && parse_where(&out->where, loader, where, schema) != ORW_OK)) {
         return;
+    }
+    const orw_yaml *moot = orw_yaml_get(node, "moot");
+    for (size_t i = 0; moot && i < moot->items.count; i++) {
+        moot_parameter parameter = {moot->items.items[i]->key->text, NULL};
+        if (parse_where(&parameter.where, loader, moot->items.items[i], schema) != ORW_OK) {
+            return;
+        }
+        ORW_PUSH(loader->arena, &out->moot, parameter);
     }
     out->renamed = orw_yaml_get(node, "renamed");
     for (step_class i = SAME; class && i <= DIFFERENT; i++) {
@@ -145,11 +162,40 @@ static bool is_default(orw_builder *b, const orw_call *call, orw_argument argume
     return attribute && orw_attribute_is_default(b->arena, call->schema, attribute);
 }
 
-static const char *lacks(orw_builder *b, const orw_call *call, const orw_schema *target, const char *name,
-                         const orw_term *term)
+static const char *condition_fails(orw_builder *b, const orw_call *newer, const orw_block *condition)
 {
-    return orw_format(b->arena, "%s of opset %d has no '%s', which is %s here", call->op_type, (int)target->since, name,
-                      orw_term_describe(b->arena, term));
+    const orw_schema *schema = newer->schema;
+    orw_scope scope = {0};
+    ORW_PUSH(b->arena, &scope.names,
+             (orw_argument){"outputs", orw_term_int(b->arena, (int64_t)newer->output_count, true), 0});
+    for (size_t i = 0; i < schema->input_count; i++) {
+        ORW_PUSH(b->arena, &scope.names, (orw_argument){schema->inputs[i].name, orw_call_input(newer, i), 0});
+    }
+    for (size_t i = 0; i < schema->attribute_count; i++) {
+        const orw_attribute_spec *spec = &schema->attributes[i];
+        const orw_term *term = orw_call_attribute(newer, spec->value.name);
+        term = term->kind == ORW_TERM_ABSENT && spec->has_default ? orw_term_attribute(b->arena, &spec->value) : term;
+        ORW_PUSH(b->arena, &scope.names, (orw_argument){spec->value.name, term, 0});
+    }
+    /* What asking builds is thrown away, so it need not fit the opset, which would mean asking again. */
+    orw_builder aside = orw_builder_start(b->arena, b->run, b->host);
+    aside.depth = b->depth;
+    aside.only_asks = true;
+    return orw_condition_fails(&aside, &scope, condition);
+}
+
+/* NULL if the parameter, which the target lacks, can be dropped. */
+static const char *drop(orw_builder *b, const orw_call *call, const orw_schema *target, const step *change,
+                        orw_argument parameter)
+{
+    for (size_t i = 0; target < call->schema && i < change->moot.count; i++) {
+        if (strcmp(change->moot.items[i].name, parameter.name) == 0 &&
+            !condition_fails(b, call, change->moot.items[i].where)) {
+            return NULL;
+        }
+    }
+    return orw_format(b->arena, "%s of opset %d has no '%s', which is %s here", call->op_type, (int)target->since,
+                      parameter.name, orw_term_describe(b->arena, parameter.term));
 }
 
 static const char *move_attributes(orw_builder *b, const orw_call *from, orw_call *to, const step *change)
@@ -167,7 +213,10 @@ static const char *move_attributes(orw_builder *b, const orw_call *from, orw_cal
             }
             orw_call_set_input(b->arena, to, (size_t)position, input);
         } else if (!is_default(b, from, argument)) {
-            return lacks(b, from, to->schema, argument.name, argument.term);
+            const char *problem = drop(b, from, to->schema, change, argument);
+            if (problem) {
+                return problem;
+            }
         }
     }
     return NULL;
@@ -187,7 +236,10 @@ static const char *move_inputs(orw_builder *b, const orw_call *from, orw_call *t
         if (orw_schema_input(to->schema, i)) {
             orw_call_set_input(b->arena, to, i, input);
         } else if (!spec) {
-            return lacks(b, from, to->schema, name, input);
+            const char *problem = drop(b, from, to->schema, change, (orw_argument){name, input, 0});
+            if (problem) {
+                return problem;
+            }
         } else if (spec->is_required || !tensor || orw_tensor_count(tensor) > 0) {
             ORW_PUSH(b->arena, &to->attributes, (orw_argument){name, input, spec->value.type});
         }
@@ -207,23 +259,6 @@ static void keep_defaults(orw_builder *b, const orw_call *from, orw_call *to)
                      (orw_argument){old->value.name, orw_term_attribute(b->arena, &old->value), old->value.type});
         }
     }
-}
-
-static const char *disagreement(orw_builder *b, const orw_call *newer, const step *change)
-{
-    const orw_schema *schema = newer->schema;
-    orw_scope scope = {0};
-    for (size_t i = 0; i < schema->input_count; i++) {
-        ORW_PUSH(b->arena, &scope.names, (orw_argument){schema->inputs[i].name, orw_call_input(newer, i), 0});
-    }
-    for (size_t i = 0; i < schema->attribute_count; i++) {
-        const orw_attribute_spec *spec = &schema->attributes[i];
-        const orw_term *term = orw_call_attribute(newer, spec->value.name);
-        term = term->kind == ORW_TERM_ABSENT && spec->has_default ? orw_term_attribute(b->arena, &spec->value) : term;
-        ORW_PUSH(b->arena, &scope.names, (orw_argument){spec->value.name, term, 0});
-    }
-    const char *why = orw_condition_fails(b, &scope, change->where);
-    return why ? orw_format(b->arena, "%s changed at opset %d, and %s", newer->op_type, (int)schema->since, why) : NULL;
 }
 
 static const char *take_step(orw_builder *b, orw_call *call, const orw_schema *target)
@@ -249,7 +284,9 @@ static const char *take_step(orw_builder *b, orw_call *call, const orw_schema *t
         keep_defaults(b, call, &moved);
     }
     if (!problem && is_conditional && change->where) {
-        problem = disagreement(b, upward ? &moved : call, change);
+        const char *why = condition_fails(b, upward ? &moved : call, change->where);
+        problem =
+            why ? orw_format(b->arena, "%s changed at opset %d, and %s", call->op_type, (int)newer->since, why) : NULL;
     }
     *call = moved;
     return problem;

@@ -188,6 +188,10 @@ static bool extend_chain(chain *out, const contest *c, const orw_rule *rule)
 static bool steps_the_right_way(const orw_rule *rule, const orw_node *node)
 {
     int64_t opset = orw_graph_opset(node->graph, node->domain);
+    const orw_schema *schema = orw_node_schema(node);
+    if (schema && schema->is_deprecated) {
+        return rule->step_from < rule->step_to; /* only its successor has rules */
+    }
     return node->opset && (rule->step_from > rule->step_to ? opset < rule->step_from : opset > rule->step_from);
 }
 

@@ -1,16 +1,20 @@
 /* The `rules` command: browses rules, and hands `rules test` on. */
 #include "base/escape.h"
 #include "pipeline/command.h"
-
+#include "pipeline/rule_tests.h"
 #include "rule/builtin.h"
 #include "rule/library.h"
 
 #include <string.h>
 
-orw_status orw_test_rules(orw_job *job);
-
 enum {
     NAME_WIDTH = 34
+};
+
+static const orw_flag flags[] = {
+    {"ops-library", 0, "FILE", "for test: load a library of custom operators", true},
+    {"seed", 0, "N", "for test: seed the random inputs (default: 0)", false},
+    {0},
 };
 
 static const char *first_line(orw_arena *arena, const char *doc)
@@ -152,6 +156,6 @@ const orw_command orw_command_rules = {
     .summary = "list rules, show one's source, or run their examples",
     .operands = "list [NAME...] | show NAME | test [NAME...]",
     .example = "onnxrw rules show leaky-relu-to-sign",
-    .flags = (const orw_flag[]){{0}},
+    .flags = flags,
     .report = rules,
 };

@@ -1,0 +1,103 @@
+doc: Steps of the operators that move data.
+define:
+  "wrap(X, pads, axis)": |
+    before = pads[axis]
+    after = pads[axis + rank(X)]
+    size = dim(X, axis)
+    if axis >= rank(X) or before + after == 0 then X else Gather<axis = axis>(X, Mod(range(-before, size + after), size))
+rules:
+  - name: split-18-up
+    doc: Says how many equal parts there are.
+    step: {from: 17, to: 18}
+    match: |
+      ...Ys = Split<axis = a>(X)
+    replace: |
+      ...Ys = Split<axis = a, num_outputs = len(Ys)>(X)
+    examples:
+      - '(float[2,6] X) => (float[2,3] A, float[2,3] B) { A, B = Split<axis = 1>(X) }'
+
+  - name: split-18-down
+    doc: Lists the sizes of the parts, unless they are known to be equal.
+    step: {from: 18, to: 17}
+    match: |
+      ...Ys = Split<axis = a, num_outputs = _>(X)
+    replace: |
+      n = len(Ys)
+      size = dim(X, a)
+      part = (size + (n - 1)) / n
+      is_even = known(size) and Mod(size, n) == 0
+      ...Ys = Split<axis = a>(X, if is_even then none else [...[part for i in range(n - 1)], size - part * (n - 1)])
+    examples:
+      - '(float[2,7] X) => (float[2,4] A, float[2,3] B) { A, B = Split<axis = 1, num_outputs = 2>(X) }'
+      - '(float[2,N] X) => (float[2,?] A, float[2,?] B) { A, B = Split<axis = -1, num_outputs = 2>(X) }'
+
+  - name: shape-15-down
+    doc: Slices the whole shape.
+    step: {from: 15, to: 14}
+    match: Y = Shape<start = s, end = e?>(X)
+    replace: Y = Shape(X)[s:e]
+    examples:
+      - '(float[N,M,4] X) => (int64[2] Y) { Y = Shape<start = -3, end = 2>(X) }'
+
+  - name: reshape-14-down
+    doc: Without an empty tensor, no size is 0, so `allowzero` has no effect.
+    step: {from: 14, to: 13}
+    match: Y = Reshape<allowzero = 1>(X, S)
+    where: not is_const(S)
+    assumes: no reshaped tensor is empty
+    replace: Y = Reshape(X, S)
+    examples:
+      - '(float[N,4] X, float[N,2,2] Z) => (float[N,2,2] Y) { S = Shape(Z) Y = Reshape<allowzero = 1>(X, S) }'
+
+  - name: reshape-to-empty-14-down
+    doc: An empty result has no values to keep.
+    step: {from: 14, to: 13}
+    match: Y = Reshape<allowzero = 1>(X, S)
+    where: any(S == 0)
+    replace: Y = Expand(CastLike(0, X), S)
+    examples:
+      - '(float[0,3] X) => (float[3,0] Y) <int64[2] S = {3,0}> { Y = Reshape<allowzero = 1>(X, S) }'
+
+  - name: pad-18-down
+    doc: Gives every axis its pads.
+    step: {from: 18, to: 17}
+    match: Y = Pad<mode = m>(X, P, V?, A)
+    replace: |
+      r = rank(X)
+      axes = Mod(Cast<to = int64>(A), r)
+      Y = Pad<mode = m>(X, ScatterElements([0 for i in range(2 * r)], [...axes, ...(axes + r)], P), V?)
+    examples:
+      - '(float[2,3,4] X) => (float[2,3,7] Y) <int64[2] P = {1,2}, int64[1] A = {-1}> { Y = Pad(X, P, "", A) }'
+
+  - name: pad-wrap-19-down
+    doc: Gathers each padded axis in a circle.
+    step: {from: 19, to: 18}
+    match: Y = Pad<mode = "wrap">(X, P, _?, A?)
+    where: rank(X) <= 5 and is_const(P) and all(P >= 0)
+    replace: |
+      r = rank(X)
+      axes = if has(A) then Mod(Cast<to = int64>(A), r) else range(r)
+      pads = ScatterElements([0 for i in range(2 * r)], [...axes, ...(axes + r)], P)
+      Y = wrap(wrap(wrap(wrap(wrap(X, pads, 0), pads, 1), pads, 2), pads, 3), pads, 4)
+    examples:
+      - '(float[2,3] X) => (float[3,9] Y) <int64[4] P = {1,2,0,4}> { Y = Pad<mode = "wrap">(X, P) }'
+
+  - name: scatter-11-up
+    doc: Scatter became ScatterElements.
+    step: {from: 10, to: 11}
+    match: Y = Scatter<axis = a>(X, I, U)
+    replace: Y = ScatterElements<axis = a>(X, I, U)
+    examples:
+      - '(float[1,4] X, float[1,2] U) => (float[1,4] Y) <int64[1,2] I = {3,1}> { Y = Scatter<axis = 1>(X, I, U) }'
+
+  - name: gather-nd-29-down
+    doc: Widens the indices.
+    step: {from: 29, to: 28}
+    match: Y = GatherND<...rest>(X, I)
+    where: dtype(I) == int32
+    replace: Y = GatherND<...rest>(X, Cast<to = int64>(I))
+    examples:
+      - model: |
+          (float[3,4] X, int32[2,1] I) => (float[2,4] Y) { Y = GatherND(X, I) }
+        same_as: |
+          (float[3,4] X, int32[2,1] I) => (float[2,4] Y) { J = Cast<to = 7>(I) Y = GatherND(X, J) }
