@@ -1,7 +1,7 @@
 /* Loads ONNX Runtime and takes the functions that we need from its table. */
 #include "run/runtime.h"
 
-#include "io/output.h"
+#include "io/signals.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -32,6 +32,14 @@ orw_ort *orw_runtime_hold(orw_arena *arena, size_t count, void (*release)(orw_or
     return held->objects;
 }
 
+/* From the closing parenthesis of a signature, skips what may follow: " const" and " [with T = float]". */
+static const char *after_signature(const char *close)
+{
+    const char *end = close + (strncmp(close, ") const ", 8) == 0 ? 7 : 1);
+    const char *bracket = strncmp(end, " [with ", 7) == 0 ? strstr(end, "] ") : NULL;
+    return bracket ? bracket + 1 : end;
+}
+
 /* Skips "file.cc:12 function " or "file.h:12 type space::function(parameters) ", if the text starts so. */
 static const char *after_source_place(const char *text)
 {
@@ -44,8 +52,8 @@ static const char *after_source_place(const char *text)
     const char *second_word = end + 1 + strcspn(end + 1, " ");
     const char *scope = strstr(end, "::");
     const char *close = strstr(end, ") ");
-    return scope && close && scope < second_word + 1 + strcspn(second_word + (*second_word != 0), " ") ? close + 1
-                                                                                                       : second_word;
+    const char *third_word = second_word + (*second_word ? 1 + strcspn(second_word + 1, " ") : 0);
+    return scope && close && scope < third_word ? after_signature(close) : second_word;
 }
 
 /* On one line, without the temporary file's name and the places in the runtime's source, which tell a user nothing. */

@@ -2,7 +2,7 @@
 #include "run/session.h"
 
 #include "io/io.h"
-#include "io/output.h"
+#include "io/signals.h"
 #include "ir/walk.h"
 #include "run/watch.h"
 #include "schema/traits.h"
