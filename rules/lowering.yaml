@@ -1,3 +1,6 @@
 doc: Every rule that `convert` may choose from. Some undo each other, so this is not a pack to apply.
 include:
+  - decompose
   - leaky-relu
+  - comparisons
+  - steps

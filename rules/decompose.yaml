@@ -1,0 +1,6 @@
+doc: Opens compound operators into the primitives that they are made of. It always settles.
+include:
+  - activations
+  - normalisations
+  - recurrences
+  - transformers
