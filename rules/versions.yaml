@@ -166,7 +166,8 @@ versions:
   MaxRoiPool: {22: same}
   MaxUnpool: {11: same, 22: same}
   Mean: {6: same, 8: {class: extended, where: 'false'}, 13: same}
-  MeanVarianceNormalization: {13: same, 29: {class: extended, where: 'len(axes) > 0'}}
+  # From opset 29 the variance is taken around the mean, which the older formula loses to cancellation.
+  MeanVarianceNormalization: {13: same, 29: {class: extended, where: 'false'}}
   Min: {6: same, 8: {class: extended, where: 'false'}, 12: same, 13: same}
   Mish: {22: same}
   Mod: {13: same, 28: {class: extended, where: 'fmod == 1 or not is_float(A)'}}

@@ -1,4 +1,5 @@
 doc: Steps of constants, arithmetic and quantisation.
+include: versions
 rules:
   - name: constant-float-12-down
     doc: Writes value_float as a tensor.
@@ -110,3 +111,22 @@ rules:
     replace: Y = QuantizeLinear<...rest>(X, S, Cast<to = t>(Expand(0, dims(S))))
     examples:
       - '(float[8] X) => (int8[8] Y) <float S = {0.1}> { Y = QuantizeLinear<output_dtype = 3>(X, S) }'
+
+  - name: bit-shift-28-down
+    doc: Shifts in uint64, and supplies the sign and the result of a shift that is too far.
+    step: {from: 28, to: 27}
+    match: Y = BitShift<direction = d>(X, N)
+    replace: |
+      Wide = Cast<to = int64>(X)
+      Count = Cast<to = int64>(N)
+      InRange = Cast<to = int64>(Count > -1 and Count < bits(X))
+      flips = d == "RIGHT" and dtype(X) in [int8, int16, int32, int64]
+      Bits = if flips then Where(Wide < 0, -1 - Wide, Wide) else Wide
+      Moved = BitShift<direction = d>(Cast<to = uint64>(Bits), Cast<to = uint64>(Count * InRange))
+      Kept = Cast<to = int64>(Moved) * InRange
+      Y = CastLike(if flips then Where(Wide < 0, -1 - Kept, Kept) else Kept, X)
+    examples:
+      - model: |
+          () => (int8[4] Y) <int8[4] A = {-8,-8,8,8}, int8[4] N = {1,9,1,-1}> { Y = BitShift<direction = "RIGHT">(A, N) }
+        same_as: |
+          () => (int8[4] Y) { Y = Constant<value = int8[4] {-4,-1,4,0}>() }
