@@ -2,6 +2,7 @@
 #include "pipeline/example.h"
 
 #include "check/check.h"
+#include "pass/convert.h"
 #include "pipeline/rewrite.h"
 #include "pipeline/steps.h"
 #include "run/session.h"
@@ -47,6 +48,7 @@ typedef struct variant {
     int64_t opset;
     const char *dtype; /* for each `float`, or NULL */
     size_t fired;
+    int64_t lowered_to;
     const char *reason;
 } variant;
 
@@ -129,13 +131,21 @@ static bool *has_run(const variant *v, const orw_model *before, const orw_model 
     return *slot;
 }
 
+static bool runtime_said(const orw_diags *diags, const char *words)
+{
+    const orw_diag *error = first_error(diags);
+    return error && strcmp(error->code, "cannot-load") == 0 && strstr(error->message, words);
+}
+
+static bool is_too_new(const orw_diags *diags)
+{
+    return runtime_said(diags, "*guarantees*") || runtime_said(diags, "IR version");
+}
+
 /* The runtime has kernels for only some of the types and versions that ONNX allows, and none for foreign operators. */
 static bool lacks_kernel(const orw_diags *diags)
 {
-    const orw_diag *error = first_error(diags);
-    return error && strcmp(error->code, "cannot-load") == 0 &&
-           (strstr(error->message, "implementation") || strstr(error->message, "not a registered") ||
-            strstr(error->message, "*guarantees*") || strstr(error->message, "IR version"));
+    return is_too_new(diags) || runtime_said(diags, "implementation") || runtime_said(diags, "not a registered");
 }
 
 static stage compare(variant *v, orw_model *expected, orw_model *after)
@@ -159,6 +169,38 @@ static stage compare(variant *v, orw_model *expected, orw_model *after)
                                       : stop(v, FAILED, "the rule changes the results");
 }
 
+static bool was_rewritten_by(const orw_model *model, const orw_rule *rule)
+{
+    const orw_node *node = orw_model_first(model);
+    while (node && !(node->firing && strcmp(node->firing->rule, rule->name) == 0)) {
+        node = orw_model_next(node);
+    }
+    return node != NULL;
+}
+
+static orw_status lower(void *context, orw_model *model)
+{
+    variant *v = context;
+    bool is_newer = orw_graph_opset(model->graph, "") > v->lowered_to;
+    return is_newer ? orw_convert(&v->run, model, &(orw_conversion){.opset = v->lowered_to}) : ORW_OK;
+}
+
+/* The runtime lags ONNX, so what is too new for it is converted down, but never by the rule that is on trial. */
+static stage compare_lowered(variant *v, orw_model *expected, orw_model *after)
+{
+    int64_t newest = orw_graph_opset(after->graph, "");
+    v->lowered_to = newest > v->opset ? newest : v->opset;
+    stage reached = compare(v, expected, after);
+    while (reached == NOT_RUN && is_too_new(v->run.diags) && --v->lowered_to >= OLDEST_RUNNABLE_OPSET) {
+        if (orw_edit_model(&v->run, expected, lower, v) != ORW_OK || was_rewritten_by(expected, v->trial->rule) ||
+            orw_edit_model(&v->run, after, lower, v) != ORW_OK) {
+            return NOT_RUN;
+        }
+        reached = compare(v, expected, after);
+    }
+    return reached;
+}
+
 static stage judge_result(variant *v, orw_model *before, orw_model *after)
 {
     const orw_text *same_as = v->trial->example->expected;
@@ -172,16 +214,30 @@ static stage judge_result(variant *v, orw_model *before, orw_model *after)
         return stop(v, NOT_RUN, "`same_as` is invalid");
     }
     bool *is_done = has_run(v, expected, after);
-    stage reached = *is_done ? INVALID : compare(v, expected, after);
+    stage reached = *is_done ? INVALID : compare_lowered(v, expected, after);
     *is_done |= reached == PASSED;
     return reached;
+}
+
+/* A rule may exist to get rid of a deprecated operator, and `same_as` then says what that meant. */
+static bool is_valid_example(const variant *v, orw_model *model)
+{
+    orw_check_model(model, v->run.diags);
+    for (size_t i = 0; i < v->run.diags->list.count; i++) {
+        const orw_diag *diag = v->run.diags->list.items[i];
+        if (diag->severity == ORW_ERROR &&
+            !(v->trial->example->expected && strcmp(diag->code, "deprecated-operator") == 0)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static stage judge(variant *v)
 {
     const orw_example *example = v->trial->example;
     orw_model *before = parse(v, example->model, v->opset);
-    if (!before || orw_check_model(before, v->run.diags) != ORW_OK) {
+    if (!before || !is_valid_example(v, before)) {
         return stop(v, INVALID, "it is invalid");
     }
     orw_model *after = parse(v, example->model, v->opset);
