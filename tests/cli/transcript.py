@@ -77,7 +77,7 @@ def complaint(example: Example, folder: Path, environment: dict[str, str]) -> st
 
 def run_page(page: Path, scratch: Path, program: Path) -> int:
     """Returns the number of failures."""
-    folder = shutil.copytree(ROOT / "docs/examples", scratch / "work")
+    folder = shutil.copytree(ROOT / "docs/examples", scratch / "work", ignore=shutil.ignore_patterns("*.rw.*"))
     (scratch / "onnxrw").symlink_to(program)
     path = os.pathsep.join([str(scratch), str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = {**os.environ, "PATH": path, "LC_ALL": "C"}
