@@ -2,9 +2,10 @@ doc: Removes nodes that do nothing, and merges runs of nodes that only move or c
 define:
   "absolute_axes(A, R)": "[if a < 0 then a + R else a for a in A]"
   "other_axes(A, R)": "[i for i in range(R) if not (i in absolute_axes(A, R))]"
-  "is_all(C, N)": is_const(C) and all(Equal(C, CastLike(N, C)))
+  "is_all(C, N)": is_const(C) and all(C == N)
   "same_shape(A, B)": dims(A) == dims(B)
-  "is_neutral(C, N, X, Y)": is_const(C) and (rank(C) == 0 or same_shape(X, Y)) and is_all(C, N)
+  "is_neutral(C, N, X, Y)": is_const(C) and all(C == N) and (rank(C) == 0 or same_shape(X, Y))
+  "is_empty(P, A)": is_const(P) and dim(P, A) == 0
   "slice_axes(A, S)": if has(A) then Cast<to = int64>(A) else range(len(S))
   "slice_steps(T, S)": if has(T) then Cast<to = int64>(T) else [1 for s in S]
   "as_int64(L)": Cast<to = int64>(L)
@@ -262,9 +263,18 @@ rules:
     examples:
       - "(float[3] X) => (float[3] Y) { T = Concat<axis = 0>(X)  Y = Neg(T) }"
 
+  - name: drop-empty-parts
+    doc: Takes the empty constants out of a Concat.
+    match: Y = Concat<axis = a>(...parts)
+    where: any([is_empty(P, a) for P in parts]) and not all([is_empty(P, a) for P in parts])
+    replace: Y = Concat<axis = a>(...[P for P in parts if not is_empty(P, a)])
+    examples:
+      - "(float[2] X) => (float[4] Y) <float[0] E = {}> { Y = Concat<axis = 0>(X, E, X) }"
+
   - name: merge-concats
     doc: Opens a Concat that is the first input of another on the same axis.
     match: Y = Concat<axis = a>(Concat<axis = a>(...inner), ...after)
+    where: len(inner) < 32 # each merge copies the list
     replace: Y = Concat<axis = a>(...inner, ...after)
     examples:
       - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(T, A) }"
@@ -272,6 +282,7 @@ rules:
   - name: merge-concats-second
     doc: Opens a Concat that is the second input of another on the same axis.
     match: Y = Concat<axis = a>(First, Concat<axis = a>(...inner), ...after)
+    where: len(inner) < 32
     replace: Y = Concat<axis = a>(First, ...inner, ...after)
     examples:
       - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(A, T) }"
@@ -358,7 +369,7 @@ rules:
   - name: drop-where
     doc: Removes a Where that always makes the same choice, unless it broadcasts.
     match: Y = Where(C, A, B)
-    where: is_const(C) and ((is_all(C, 1) and same_shape(A, Y)) or (is_all(C, 0) and same_shape(B, Y)))
-    replace: Y = if is_all(C, 1) then A else B
+    where: is_const(C) and (if all(C) then same_shape(A, Y) else not any(C) and same_shape(B, Y))
+    replace: Y = if all(C) then A else B
     examples:
       - "(float[3] A, float[3] B) => (float[3] Y) <bool C = {0}> { T = Where(C, A, B)  Y = Neg(T) }"

@@ -22,6 +22,7 @@ define:
     Grouped = Reshape(W, [G, Div(dim(W, 0), G), dim(W, 1), -1])
     Reshape(Grouped * Reshape(CastLike(F, W), [G, 1, -1, 1]), dims(W))
   "scale_columns(W, F, T)": W * Reshape(CastLike(F, W), if T == 0 then [1, -1] else [-1, 1])
+  "gives_matrix(X)": opset() < 29 or rank(X) == 2
   "columns(W, T)": dim(W, if T == 0 then 1 else 0)
   # Runtimes often lack the fused activations and normalisations for other types.
   "is_usual(X)": dtype(X) in [float, float16]
@@ -135,7 +136,7 @@ rules:
       C = Gemm<transB = t, beta = b, ...rest>(X, W, B?)
       Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
     where: |
-      is_own(W) and is_fixed(B) and are_statistics(G, S, M, V, columns(W, t)) and
+      is_own(W) and is_fixed(B) and gives_matrix(X) and are_statistics(G, S, M, V, columns(W, t)) and
       is_tame(norm_factor(G, V, e), W)
     replace: |
       F = norm_factor(G, V, e)
@@ -152,7 +153,8 @@ rules:
     match: |
       C = Gemm<transB = t, beta = b, ...rest>(X, W, B?)
       Y = C * K
-    where: is_own(W) and is_fixed(B) and is_per_channel(K, rank(W), columns(W, t)) and is_tame(K, W)
+    where: |
+      is_own(W) and is_fixed(B) and gives_matrix(X) and is_per_channel(K, rank(W), columns(W, t)) and is_tame(K, W)
     replace: |
       F = channels(K, columns(W, t))
       Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), if has(B) then CastLike(wide(B) * b * F, W) else none)
@@ -168,7 +170,7 @@ rules:
       C = Gemm<transB = t, beta = b, ...rest>(X, W, B?)
       Y = C + K
     where: |
-      is_const(W) and is_fixed(B) and dtype(W) in [float, double, float16] and
+      is_const(W) and is_fixed(B) and gives_matrix(X) and dtype(W) in [float, double, float16] and
       is_per_channel(K, rank(W), columns(W, t))
     replace: Y = Gemm<transB = t, ...rest>(X, W, CastLike(or_zero(B) * b + channels(K, columns(W, t)), W))
     examples:

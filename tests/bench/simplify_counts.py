@@ -1,8 +1,8 @@
 """Prints a table of the nodes that `onnxrw simplify` and other optimisers leave in some models.
 
 Needs onnxsim, onnxslim, onnxscript and onnxruntime. Each result is run on ONNX Runtime beside its original. A tool that
-fails, or changes the results, is marked and counted with the original's nodes. Exits with 1 if onnxrw is marked, or
-leaves more nodes in total than another tool.
+fails, or moves the results by more than 0.1% and more than twice the model's own rounding noise, is counted with the
+original's nodes. Exits with 1 if onnxrw fails, or leaves more nodes in total than another tool.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import onnx
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "oracle"))
 from harness import PROGRAM, census, run, sample_inputs
 
+TOLERANCE = 1e-3
 ONNXSCRIPT = "import sys, onnx, onnxscript.optimizer as o; onnx.save(o.optimize(onnx.load(sys.argv[1])), sys.argv[2])"
 TOOLS = {
     "onnxrw": lambda source, target: [PROGRAM, "simplify", "--embed-data", source, "-o", target],
@@ -48,24 +49,38 @@ def inputs_for(path):
     return inputs | {name: array for name, array in SPECIAL_INPUTS.items() if name in inputs}
 
 
-def is_close(actual, expected):
-    if not isinstance(expected, np.ndarray) or expected.dtype.kind != "f":
-        return np.array_equal(actual, expected)
-    return actual.shape == expected.shape and np.linalg.norm(actual - expected) <= 1e-3 * np.linalg.norm(expected)
+def distance(actual, expected):
+    """The largest relative difference between two lists of outputs."""
+    worst = 0.0
+    for left, right in zip(actual, expected, strict=True):
+        if isinstance(right, np.ndarray) and right.dtype.kind == "f" and left.shape == right.shape:
+            worst = max(worst, np.nan_to_num(np.linalg.norm(left - right) / np.linalg.norm(right), nan=np.inf))
+        elif not np.array_equal(left, right):
+            return np.inf
+    return worst
 
 
-def keeps_results(path, inputs, expected):
+def sensitivity(path, inputs, expected):
+    """How far the model's own outputs move when its float inputs change in the last bit."""
+    nudged = {
+        name: array * np.float32(1 + 2**-23) if array.dtype.kind == "f" else array for name, array in inputs.items()
+    }
+    return distance(run(path, nudged), expected)
+
+
+def error_of(path, inputs, expected):
     try:
-        return all(is_close(*pair) for pair in zip(run(path, inputs), expected, strict=True))
+        return distance(run(path, inputs), expected)
     except Exception:  # noqa: BLE001 (ONNX Runtime's errors have no narrower common class)
-        return False
+        return np.inf
 
 
 def measure(source, folder):
     """For each tool, the nodes that count and a mark."""
     inputs = inputs_for(source)
     expected = run(source, inputs)
-    row = {"original": (count(source), "")}
+    noise = sensitivity(source, inputs, expected)
+    row = {"original": (count(source), f" (noise {noise:.2f})" if noise > TOLERANCE else "")}
     for tool, command in TOOLS.items():
         target = folder / f"{source.stem}.{tool}.onnx"
         if tool == "onnxrw" or not target.exists():
@@ -73,10 +88,10 @@ def measure(source, folder):
             subprocess.run(command(source, target), capture_output=True, check=False)
         if not target.exists():
             row[tool] = (count(source), " (fails)")
-        elif not keeps_results(target, inputs, expected):
-            row[tool] = (count(source), f" (differs at {count(target)})")
+        elif (error := error_of(target, inputs, expected)) > max(TOLERANCE, 2 * min(noise, 0.25)):
+            row[tool] = (count(source), f" (fails the comparison at {count(target)})")
         else:
-            row[tool] = (count(target), "")
+            row[tool] = (count(target), f" (moves {error:.2f})" if error > TOLERANCE else "")
     return row
 
 
@@ -94,7 +109,7 @@ def main():
             print(f"| {source.stem} |", " | ".join(f"{n}{mark}" for n, mark in rows[-1].values()), "|", flush=True)
     totals = {column: sum(row[column][0] for row in rows) for column in columns}
     print("| total |", " | ".join(map(str, totals.values())), "|")
-    return int(totals["onnxrw"] > min(totals.values()) or any(row["onnxrw"][1] for row in rows))
+    return int(totals["onnxrw"] > min(totals.values()) or any("fails" in row["onnxrw"][1] for row in rows))
 
 
 if __name__ == "__main__":

@@ -63,7 +63,8 @@ class Builder:
     def step_cast(self, x, shape):
         for to in self.random.choices([TensorProto.FLOAT, TensorProto.DOUBLE], k=2):
             x = self.emit("Cast", x, to=to)
-        return self.emit("Cast", x, to=TensorProto.FLOAT), shape
+        # ONNX Runtime drops a round trip of casts that only a subgraph reads, and then fails; the Neg reads it.
+        return self.emit("Neg", self.emit("Cast", x, to=TensorProto.FLOAT)), shape
 
     def step_arithmetic(self, x, shape):
         other = [size if self.chance(0.4) else 1 for size in (1, *shape)][self.random.randint(0, len(shape) + 1) :]

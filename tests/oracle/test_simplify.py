@@ -127,6 +127,12 @@ def test_constants_may_grow_the_file_by_a_mebibyte_in_all(sizes, left):
     assert rewrite(after, "simplify") == after
 
 
+def test_a_chain_of_growing_constants_stops():
+    pads = " ".join(f"v{i + 1} = Pad(v{i}, p)" for i in range(5))
+    before = model_of(f"() => (float[n] v5) <float[1] v0 = {{1}}, int64[2] p = {{0, 200000}}> {{ {pads} }}")
+    assert census(rewrite(before, "simplify")) == {"Pad": 4}
+
+
 def with_weights(text, **weights):
     model = model_of(text)
     model.graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items())

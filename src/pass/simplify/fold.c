@@ -139,25 +139,26 @@ static double freed_share(orw_value *input)
     return goes ? size / input->use_count : 0;
 }
 
-/* The bytes that the results add to the file, less those that folding frees. */
-static double growth_of(const orw_node *node, const orw_tensor *const *outputs)
+static double result_size(const orw_node *node, const orw_tensor *const *outputs)
 {
-    double growth = 0;
+    double size = 0;
     for (size_t i = 0; i < node->output_count; i++) {
-        growth += orw_value_is_used(node->outputs[i]) ? stored_size(outputs[i]) : 0;
+        size += orw_value_is_used(node->outputs[i]) ? stored_size(outputs[i]) : 0;
     }
-    for (size_t i = 0; i < node->input_count; i++) {
-        growth -= freed_share(node->inputs[i].value);
-    }
-    return growth;
+    return size;
 }
 
+/* A fold that grows the file is put off, and weighed by its whole result so that a chain of them comes to an end. */
 static bool is_affordable(orw_sweep *sweep, orw_node *node, const orw_tensor *const *outputs)
 {
-    double growth = growth_of(node, outputs);
-    if (growth > FREE_GROWTH && growth <= ORW_MAX_FOLD_GROWTH) {
+    double size = result_size(node, outputs);
+    double growth = size;
+    for (size_t i = 0; growth > FREE_GROWTH && i < node->input_count; i++) {
+        growth -= freed_share(node->inputs[i].value);
+    }
+    if (growth > FREE_GROWTH && size <= ORW_MAX_FOLD_GROWTH) {
         ORW_PUSH(sweep->arena, &sweep->growing, node);
-        sweep->growth += (uint64_t)growth;
+        sweep->growth += (uint64_t)size;
     }
     return growth <= FREE_GROWTH;
 }
@@ -178,9 +179,10 @@ static bool fold(orw_sweep *sweep, orw_node *node, const orw_schema *schema, boo
         scratch,           schema,  node->attributes,   node->attribute_count, inputs,
         node->input_count, outputs, node->output_count,
     };
-    bool folded = (may_grow || is_affordable(sweep, node, outputs)) && orw_evaluate(&evaluation) &&
-                  (may_grow ? growth_of(node, outputs) <= ORW_MAX_FOLD_GROWTH : is_affordable(sweep, node, outputs)) &&
-                  orw_replace_by_constants(sweep, node, outputs);
+    bool folded =
+        (may_grow || is_affordable(sweep, node, outputs)) && orw_evaluate(&evaluation) &&
+        (may_grow ? result_size(node, outputs) <= ORW_MAX_FOLD_GROWTH : is_affordable(sweep, node, outputs)) &&
+        orw_replace_by_constants(sweep, node, outputs);
     sweep->counts[ORW_FOLDED_NODE] += folded;
     return folded;
 }

@@ -14,7 +14,7 @@ typedef struct orw_sweep {
     orw_map seen;      /* from a fingerprint to the latest node or value with it */
     orw_map effects;   /* of the functions that were asked about */
     orw_nodes growing; /* those whose results are constant, but much larger than what folding them frees */
-    uint64_t growth;   /* their total, in bytes */
+    uint64_t growth;   /* the bytes of all those results */
 } orw_sweep;
 
 /* effects.c. The worst thing that the node does, or anything that it holds or calls. */
