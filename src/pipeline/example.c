@@ -191,7 +191,9 @@ static stage compare_lowered(variant *v, orw_model *expected, orw_model *after)
     int64_t newest = orw_graph_opset(after->graph, "");
     v->lowered_to = newest > v->opset ? newest : v->opset;
     stage reached = compare(v, expected, after);
-    while (reached == NOT_RUN && is_too_new(v->run.diags) && --v->lowered_to >= OLDEST_RUNNABLE_OPSET) {
+    /* Some operators run only at the opset that brought them, which a `same_as` for a newer one cannot ask for. */
+    bool persists = reached == NOT_RUN && is_too_new(v->run.diags) && v->trial->example->expected;
+    while (reached == NOT_RUN && (persists || is_too_new(v->run.diags)) && --v->lowered_to >= OLDEST_RUNNABLE_OPSET) {
         if (orw_edit_model(&v->run, expected, lower, v) != ORW_OK || was_rewritten_by(expected, v->trial->rule) ||
             orw_edit_model(&v->run, after, lower, v) != ORW_OK) {
             return NOT_RUN;

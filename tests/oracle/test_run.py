@@ -91,7 +91,9 @@ def test_saved_files_stay_in_their_folder_and_apart():
 def test_a_hook_in_a_loop_sees_each_turn():
     model = model_of(
         """(float X) => (float Y) <int64 N = {6}> {
-            Y = Loop<body = b (int64 I, bool C, float S) => (bool D, float T) { D = Identity(C) T = Add(S, S) }>(N, "", X)
+            Y = Loop<body = b (int64 I, bool C, float S) => (bool D, float T) {
+                D = Identity(C) T = Add(S, S)
+            }>(N, "", X)
         }"""
     )
     np.save("x.npy", np.float32(1))
