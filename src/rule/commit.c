@@ -134,8 +134,22 @@ static orw_node *forward(orw_node *root, orw_value *output, orw_value *result)
     return NULL;
 }
 
-/* Only a rewrite that leaves as many nodes as it found can go on for ever, so only that kind counts as deeper. */
-static uint32_t depth_after(const orw_rewrite *rewrite, size_t inserted)
+/* Whether the root's operator comes back once, with fewer inputs. */
+static bool whittles(const orw_node *root, const orw_nodes *added)
+{
+    size_t heirs = 0;
+    bool is_shorter = false;
+    for (size_t i = 0; i < added->count; i++) {
+        if (added->items[i]->op_type == root->op_type) {
+            heirs++;
+            is_shorter = added->items[i]->input_count < root->input_count;
+        }
+    }
+    return heirs == 1 && is_shorter;
+}
+
+/* Only a rewrite that leaves as many nodes and inputs as it found can go on for ever, so only that kind is deeper. */
+static uint32_t depth_after(const orw_rewrite *rewrite, const orw_nodes *added, size_t inserted)
 {
     uint32_t depth = 0;
     size_t removed = 0;
@@ -150,7 +164,7 @@ static uint32_t depth_after(const orw_rewrite *rewrite, size_t inserted)
             depth = node->firing && node->firing->depth > depth ? node->firing->depth : depth;
         }
     }
-    return depth + (inserted >= removed);
+    return depth + (inserted >= removed && !whittles(rewrite->root, added));
 }
 
 static bool is_taken_over(const orw_rewrite *rewrite, size_t index)
@@ -228,6 +242,6 @@ orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, con
         }
     }
     orw_node_remove_with_orphans(scratch, root);
-    firing->depth = depth_after(rewrite, names.inserted);
+    firing->depth = depth_after(rewrite, &added, names.inserted);
     return added;
 }

@@ -242,17 +242,12 @@ static orw_status check_version(const orw_loader *loader, const orw_yaml *node)
 
 static orw_status load_top(const orw_loader *loader, const orw_yaml *root)
 {
-    static const char *const keys[] = {"version", "doc",   "include", "params",   "define",
-                                       "rules",   "steps", "require", "versions", NULL};
+    static const char *const keys[] = {"versions", "version", "doc",   "include", "params",
+                                       "define",   "rules",   "steps", "require", NULL};
     orw_rule_file *file = loader->file;
     ORW_TRY(check_version(loader, orw_yaml_get(root, "version")));
-    ORW_TRY(orw_yaml_expect_map(root, "a rule file", keys, loader->diags));
-    if (orw_yaml_get(root, "versions") && strcmp(file->path, "versions.yaml") != 0) {
-        orw_diag_help(orw_yaml_error(loader->diags, orw_yaml_get(root, "versions")->key, "unknown-key",
-                                     "the table of versions is built in"),
-                      "write a rule with `step` to convert an operator");
-        return ORW_FAILED;
-    }
+    /* Only the built-in table of version steps has the first key. */
+    ORW_TRY(orw_yaml_expect_map(root, "a rule file", keys + (strcmp(file->path, "versions.yaml") != 0), loader->diags));
     file->doc = orw_yaml_get(root, "doc") ? orw_yaml_get(root, "doc")->text : NULL;
     file->params = orw_yaml_get(root, "params");
     ORW_TRY(orw_load_params(loader, file->params));
