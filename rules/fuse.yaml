@@ -393,6 +393,17 @@ rules:
           T = Mul(Half, G)  Y = Mul(X, T)
         }
 
+  - name: gelu-half
+    doc: Gelu of float16 without the casts to float and back.
+    match: Y = Cast<to = float16>(Gelu<...rest>(Cast<to = float>(X)))
+    where: dtype(X) == float16
+    replace: Y = Gelu<...rest>(X)
+    examples:
+      - |
+        (float16[5] X) => (float16[5] Y) {
+          W = Cast<to = 1>(X)  G = Gelu(W)  Y = Cast<to = 10>(G)
+        }
+
   - name: hard-swish-from-sigmoid
     doc: HardSwish from a HardSigmoid.
     match: Y = X * HardSigmoid<alpha = a, beta = 0.5>(X)
@@ -602,10 +613,75 @@ rules:
           Y = Mul(N, G)
         }
 
+  - name: layer-norm-half-quotient
+    doc: LayerNormalization of float16 that normalises in float, by a quotient.
+    match: |
+      X = Cast<to = float>(H)
+      D = X - ReduceMean<axes = b>(X)
+      R = Sqrt(ReduceMean<axes = a>(Pow(D, 2)) + E)
+      Y = Cast<to = float16>(D / R) * G
+    where: dtype(H) == float16 and normalises(H, a, E, G) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(H, G)
+    examples:
+      - |
+        (float16[N,4] H, float16[4] G) => (float16[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
+          X = Cast<to = 1>(H)  M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)
+          S = Add(V, E)  R = Sqrt(S)  N = Div(D, R)  T = Cast<to = 10>(N)  Y = Mul(T, G)
+        }
+
+  - name: rms-norm-half-quotient
+    doc: RMSNormalization of float16 that normalises in float, by a quotient.
+    match: |
+      X = Cast<to = float>(H)
+      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
+      Y = Cast<to = float16>(X / R) * G
+    where: dtype(H) == float16 and normalises(H, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(H, G)
+    examples:
+      - |
+        (float16[N,4] H, float16[4] G) => (float16[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
+          X = Cast<to = 1>(H)  Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)
+          T = Cast<to = 10>(N)  Y = Mul(T, G)
+        }
+
+  - name: rms-norm-half-reciprocal
+    doc: RMSNormalization of float16 that normalises in float, by a reciprocal.
+    match: |
+      X = Cast<to = float>(H)
+      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
+      Y = Cast<to = float16>(X * Reciprocal(R)) * G
+    where: dtype(H) == float16 and normalises(H, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(H, G)
+    examples:
+      - |
+        (float16[N,4] H, float16[4] G) => (float16[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
+          X = Cast<to = 1>(H)  Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)
+          N = Mul(X, I)  T = Cast<to = 10>(N)  Y = Mul(T, G)
+        }
+
+  - name: rms-norm-half-inverse
+    doc: RMSNormalization of float16 that normalises in float, by an inverse.
+    match: |
+      X = Cast<to = float>(H)
+      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
+      Y = Cast<to = float16>(X * (1 / R)) * G
+    where: dtype(H) == float16 and normalises(H, a, E, G)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(H, G)
+    examples:
+      - |
+        (float16[N,4] H, float16[4] G) => (float16[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}, float One = {1}> {
+          X = Cast<to = 1>(H)  Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)
+          N = Mul(X, I)  T = Cast<to = 10>(N)  Y = Mul(T, G)
+        }
+
   - name: layer-norm-bias
     doc: Folds an addend into the LayerNormalization before it.
     match: Y = LayerNormalization<...rest>(X, G) + B
-    where: is_const(B) and dims(B) == dims(G)
+    where: dims(B) == dims(G)
     replace: Y = LayerNormalization<...rest>(X, G, B)
     examples:
       - |

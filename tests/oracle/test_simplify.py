@@ -184,3 +184,51 @@ def test_an_old_model_gets_no_constant_that_it_cannot_hold():
     assert census(after) == {"Shape": 1, "Mul": 1}
     assert ([info.name for info in after.graph.input], after.ir_version) == (["x"], 3)
     assert_same_results(before, after)
+
+
+@pytest.mark.parametrize("dtype", ["float", "float16"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "Gelu(x)",
+        'Gelu<approximate = "tanh">(x)',
+        "HardSwish(x)",
+        "LayerNormalization(x, g, b)",
+        "LayerNormalization<axis = 1, epsilon = 0.5>(x, plane)",
+        "RMSNormalization(x, g)",
+    ],
+)
+def test_fuse_undoes_decompose(call, dtype):
+    inputs = f"{dtype}[n,2,4] x, {dtype}[4] g, {dtype}[4] b, {dtype}[2,4] plane"
+    whole = model_of(f"({inputs}) => ({dtype}[n,2,4] y) {{ y = {call} }}", opset=23)
+    parts = rewrite(whole, "apply", "-r", "decompose")
+    assert not census(parts).keys() & census(whole).keys()
+    fused = rewrite(parts, "apply", "-r", "fuse")
+    assert census(fused) == census(whole)
+    assert_same_results(whole, fused)
+
+
+NORM = """<int64[1] axes = {%d}, float two = {2}, float e = {0.1}> { m = ReduceMean(x, axes) d = Sub(x, m)
+    q = Pow(d, two) v = ReduceMean(q, axes) s = Add(v, e) r = Sqrt(s) n = Div(d, r) y = Mul(n, g) }"""
+CONV = "(float[1,2,2] x) => (float[%s] y) <float[2,2,1] w = {1, 2, 3, 4}, %s> { %s }"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(float[4,4] x, float[4] g) => (float[4,4] y)" + NORM % 0,
+        "(float[4,1] x, float[4] g) => (float[4,4] y)" + NORM % 1,
+        CONV % ("1,2,2", "float[2] k = {2, 3}", "c = Conv(x, w) y = Mul(c, k)"),
+        CONV % ("1,1,2,2", "float[1,1,2,1] k = {2, 3}", "c = Conv(x, w) y = Add(c, k)"),
+        CONV % ("1,2,3", "int64[6] p = {0, 0, 1, 0, 0, 0}, float k = {1}", "t = Pad(x, p, k) y = Conv(t, w)"),
+        CONV % ("1,2,3", "int64[6] p = {0, 0, 1, 0, 0, 0}", 't = Pad<mode = "edge">(x, p) y = Conv(t, w)'),
+        CONV % ("2,2,2", "int64[6] p = {1, 0, 0, 0, 0, 0}", "t = Pad(x, p) y = Conv(t, w)"),
+        "(float[1,3] a, float[3,2] b, float[4,2] c) => (float[4,2] y) { m = MatMul(a, b) y = Add(m, c) }",
+        VECTOR + "<int64[2] p = {1, -1}> { t = Pad(x, p) y = Abs(t) }",
+        VECTOR + "<int64[1] s = {-1}, int64[1] e = {-9}, int64[1] a = {0}> { t = Slice(x, s, e, a, s) y = Abs(t) }",
+        VECTOR + "{ i = Cast<to = 6>(x) y = Cast<to = 1>(i) }",
+    ],
+)
+def test_near_misses_stay(text):
+    before = model_of(text, opset=23)
+    assert census(rewrite(before, "simplify")) == census(before)
