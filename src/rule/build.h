@@ -45,7 +45,7 @@ extern const orw_question orw_questions[];
 
 orw_builder orw_builder_start(orw_arena *arena, orw_run *run, orw_graph *host);
 
-/* evaluate.c */
+/* scope.c, condition.c and evaluate.c */
 
 /* A scope in which all of the block's statements are visible. */
 orw_scope *orw_scope_of_block(orw_builder *builder, const orw_scope *outer, const orw_block *block);

@@ -1,5 +1,5 @@
-/* Evaluating statements and expressions. */
-#include "rule/build.h"
+/* Evaluating expressions. */
+#include "rule/evaluate.h"
 
 #include "base/number.h"
 
@@ -11,184 +11,15 @@ enum {
     MOST_WORK = 200000
 };
 
-typedef struct request {
-    const orw_scope *scope;
-    bool is_condition;   /* `==` compares whole values, and `and` and `or` short-circuit */
-    size_t output_count; /* more than one gives a list; 0 is a list whose length the call decides */
-} request;
-
-static const orw_term *evaluate(orw_builder *b, const orw_expr *expr, request r);
-
-static const orw_term *value_of(orw_builder *b, const orw_expr *expr, const orw_scope *scope)
+const orw_term *orw_value_of(orw_builder *b, const orw_expr *expr, const orw_scope *scope)
 {
-    return evaluate(b, expr, (request){scope, false, 1});
+    return orw_evaluate_expr(b, expr, (orw_request){scope, false, 1});
 }
 
 orw_builder orw_builder_start(orw_arena *arena, orw_run *run, orw_graph *host)
 {
     orw_graph *draft = orw_graph_draft(arena, host);
     return (orw_builder){.arena = arena, .run = run, .host = host, .draft = draft, .graph = draft};
-}
-
-orw_scope *orw_scope_of_block(orw_builder *b, const orw_scope *outer, const orw_block *block)
-{
-    orw_scope *scope = ORW_NEW(b->arena, orw_scope);
-    *scope = (orw_scope){.outer = outer, .block = block, .visible = block->statements.count, .graph = b->graph};
-    scope->results = ORW_ARRAY(b->arena, const orw_term *, 2 * block->statements.count);
-    return scope;
-}
-
-static size_t outputs_wanted(orw_builder *b, const orw_scope *scope, const orw_targets *targets)
-{
-    const orw_target *last = targets->count ? &targets->items[targets->count - 1] : NULL;
-    if (!last || !last->is_list) {
-        return last ? targets->count : 1;
-    }
-    const orw_term *matched = scope->roots ? orw_scope_lookup(b, scope->outer, last->name) : NULL;
-    return matched && matched->kind == ORW_TERM_LIST ? targets->count - 1 + matched->items.count : 0;
-}
-
-/* An optional output that ends up unused is left out of its node. */
-static void mark_droppable(const orw_builder *b, const orw_scope *scope, const orw_targets *targets,
-                           const orw_term *list)
-{
-    for (size_t i = 1; i < targets->count && i < list->items.count; i++) {
-        const orw_term *item = list->items.items[i];
-        bool optional = targets->items[i].is_optional;
-        for (size_t k = 0; scope->roots && k < scope->roots->count; k++) {
-            optional |=
-                scope->roots->items[k].is_optional && strcmp(scope->roots->items[k].name, targets->items[i].name) == 0;
-        }
-        if (optional && item->kind == ORW_TERM_VALUE && item->value->graph->arena == b->arena) {
-            item->value->mark = 1;
-        }
-    }
-}
-
-static const orw_term *run_statement(orw_builder *b, const orw_scope *scope, size_t index, bool is_condition,
-                                     size_t count)
-{
-    const orw_statement *statement = &scope->block->statements.items[index];
-    const orw_term **result = &scope->results[2 * index + is_condition];
-    if (!*result) {
-        orw_scope above = *scope;
-        orw_graph *graph = b->graph;
-        above.visible = index;
-        b->graph = scope->graph;
-        count = statement->targets.count ? outputs_wanted(b, scope, &statement->targets) : count;
-        *result = evaluate(b, statement->value, (request){&above, is_condition, count});
-        b->graph = graph;
-        mark_droppable(b, scope, &statement->targets, *result);
-    }
-    return *result;
-}
-
-static const orw_term *target_value(orw_builder *b, const orw_scope *scope, size_t index, size_t position,
-                                    bool is_condition)
-{
-    const orw_targets *targets = &scope->block->statements.items[index].targets;
-    const orw_term *result = run_statement(b, scope, index, is_condition, 1);
-    bool is_list = targets->items[position].is_list;
-    if (result->kind == ORW_TERM_UNKNOWN || (targets->count == 1 && (!is_list || result->kind == ORW_TERM_LIST))) {
-        return result;
-    }
-    if (targets->count == 1) {
-        return orw_join_list(b, (orw_terms){&result, 1, 1}, NULL);
-    }
-    result = orw_as_list(b, result);
-    if (result->kind == ORW_TERM_LIST && !targets->items[targets->count - 1].is_list &&
-        result->items.count != targets->count) {
-        return orw_term_unknown(b->arena, "%zu values cannot be assigned to %zu names", result->items.count,
-                                targets->count);
-    }
-    const orw_term *at = orw_term_int(b->arena, (int64_t)position, true);
-    return is_list ? orw_slice(b, result, at, &orw_absent) : orw_index(b, result, at);
-}
-
-static const orw_term *lookup(orw_builder *b, const orw_scope *scope, const char *name, bool is_condition)
-{
-    for (; scope; scope = scope->outer) {
-        for (size_t i = 0; i < scope->visible; i++) {
-            const orw_targets *targets = &scope->block->statements.items[i].targets;
-            for (size_t k = 0; k < targets->count; k++) {
-                if (strcmp(targets->items[k].name, name) == 0) {
-                    return target_value(b, scope, i, k, is_condition);
-                }
-            }
-        }
-        for (size_t i = 0; i < scope->names.count; i++) {
-            if (strcmp(scope->names.items[i].name, name) == 0) {
-                return scope->names.items[i].term;
-            }
-        }
-    }
-    return NULL;
-}
-
-const orw_term *orw_scope_lookup(orw_builder *b, const orw_scope *scope, const char *name)
-{
-    return lookup(b, scope, name, false);
-}
-
-static const orw_term *last_value(orw_builder *b, request r)
-{
-    size_t last = r.scope->block->statements.count - 1;
-    if (r.output_count == 1 && r.scope->block->statements.items[last].targets.count > 0) {
-        return target_value(b, r.scope, last, 0, r.is_condition);
-    }
-    return run_statement(b, r.scope, last, r.is_condition, r.output_count);
-}
-
-const orw_term *orw_scope_result(orw_builder *b, const orw_scope *scope)
-{
-    return last_value(b, (request){scope, false, 1});
-}
-
-static const char *quoted(orw_builder *b, const orw_text *text, size_t start, size_t end)
-{
-    char *part = orw_strndup(b->arena, text->content.data + start, end - start);
-    size_t size = 0;
-    for (const char *letter = part; *letter; letter++) {
-        if (!strchr(" \n", *letter) || (size > 0 && part[size - 1] != ' ')) {
-            part[size++] = (char)(*letter == '\n' ? ' ' : *letter);
-        }
-    }
-    part[size > 0 && part[size - 1] == ' ' ? size - 1 : size] = '\0';
-    return part;
-}
-
-static const char *why_not(orw_builder *b, const orw_term *answer, const char *condition)
-{
-    if (orw_term_truth(b, answer) == ORW_FALSE) {
-        return orw_format(b->arena, "`%s` is false", condition);
-    }
-    return orw_format(b->arena, "`%s` has no known answer%s%s", condition, answer->reason ? ": " : "",
-                      answer->reason ? answer->reason : "");
-}
-
-const char *orw_condition_fails(orw_builder *b, const orw_scope *outer, const orw_block *condition)
-{
-    const orw_scope *scope = orw_scope_of_block(b, outer, condition);
-    const orw_term *answer = last_value(b, (request){scope, true, 1});
-    if (orw_term_truth(b, answer) == ORW_TRUE) {
-        return NULL;
-    }
-    /* Narrow a chain of `and` down to its first part that fails. */
-    const orw_statement *last = &condition->statements.items[condition->statements.count - 1];
-    const orw_expr *part = last->value;
-    size_t start = last->start;
-    size_t end = condition->text->content.size;
-    while (part->infix == ORW_AND && !part->is_grouped) {
-        const orw_term *left = evaluate(b, part->operands.items[0], (request){scope, true, 1});
-        if (orw_term_truth(b, left) == ORW_TRUE) {
-            start = part->offset + strlen("and");
-            break;
-        }
-        answer = left;
-        end = part->offset;
-        part = part->operands.items[0];
-    }
-    return why_not(b, answer, quoted(b, condition->text, start, end));
 }
 
 static const orw_term *literal_from_text(orw_builder *b, const char *text)
@@ -224,10 +55,10 @@ const orw_term *orw_param_term(orw_builder *b, const char *name)
 static const orw_term *add_inputs(orw_builder *b, orw_call *call, const orw_expr *operand, const orw_scope *scope)
 {
     if (operand->kind != ORW_EXPR_SPREAD) {
-        ORW_PUSH(b->arena, &call->inputs, value_of(b, operand, scope));
+        ORW_PUSH(b->arena, &call->inputs, orw_value_of(b, operand, scope));
         return call->inputs.items[call->inputs.count - 1];
     }
-    const orw_term *list = orw_as_list(b, value_of(b, operand->operands.items[0], scope));
+    const orw_term *list = orw_as_list(b, orw_value_of(b, operand->operands.items[0], scope));
     for (size_t i = 0; i < list->items.count; i++) {
         ORW_PUSH(b->arena, &call->inputs, list->items.items[i]);
     }
@@ -248,16 +79,12 @@ static const orw_term *add_rest(orw_builder *b, orw_call *call, const orw_expr *
             !orw_reference_is_supplied(b, reference)) {
             return orw_term_unknown(b->arena, "some call does not supply @%s", reference);
         }
-        bool is_set = false;
-        for (size_t k = 0; k < expr->settings.count; k++) {
-            is_set |= expr->settings.items[k].name && strcmp(expr->settings.items[k].name, argument.name) == 0;
-        }
         int position = call->schema && !orw_schema_attribute(call->schema, argument.name)
                            ? orw_schema_input_named(call->schema, argument.name)
                            : -1;
         if (position >= 0 && orw_call_input(call, (size_t)position)->kind == ORW_TERM_ABSENT) {
             orw_call_set_input(b->arena, call, (size_t)position, argument.term);
-        } else if (position < 0 && !is_set) {
+        } else if (position < 0 && !orw_find_setting(expr, argument.name)) {
             ORW_PUSH(b->arena, &call->attributes, argument);
         }
     }
@@ -268,7 +95,7 @@ static const orw_term *add_setting(orw_builder *b, orw_call *call, const orw_exp
                                    const orw_scope *scope)
 {
     const orw_term *term = setting->value->kind == ORW_EXPR_GRAPH ? orw_build_subgraph(b, scope, setting->value, call)
-                                                                  : value_of(b, setting->value, scope);
+                                                                  : orw_value_of(b, setting->value, scope);
     if (!setting->name) {
         return add_rest(b, call, expr, term);
     }
@@ -279,7 +106,7 @@ static const orw_term *add_setting(orw_builder *b, orw_call *call, const orw_exp
     return term->kind == ORW_TERM_UNKNOWN && term->value ? &orw_absent : term;
 }
 
-static const orw_term *evaluate_call(orw_builder *b, const orw_expr *expr, request r)
+static const orw_term *evaluate_call(orw_builder *b, const orw_expr *expr, orw_request r)
 {
     orw_call call = {expr->domain, expr->name, expr->schema, {0}, {0}, r.output_count};
     for (size_t i = 0; i < expr->operands.count + expr->settings.count; i++) {
@@ -303,60 +130,7 @@ static const orw_term *evaluate_call(orw_builder *b, const orw_expr *expr, reque
     return orw_apply(b, &call);
 }
 
-static const orw_term *from_truth(orw_builder *b, orw_truth truth, const orw_term *left, const orw_term *right)
-{
-    if (truth != ORW_MAYBE) {
-        return orw_term_bool(b->arena, truth == ORW_TRUE);
-    }
-    if (left->kind == ORW_TERM_UNKNOWN || right->kind == ORW_TERM_UNKNOWN) {
-        return left->kind == ORW_TERM_UNKNOWN ? left : right;
-    }
-    return orw_term_unknown(b->arena, "it depends on %s",
-                            orw_term_describe(b->arena, orw_term_tensor(left) ? right : left));
-}
-
-static const orw_term *evaluate_logic(orw_builder *b, const orw_expr *expr, request r)
-{
-    r.output_count = 1;
-    const orw_term *left = evaluate(b, expr->operands.items[0], r);
-    if (expr->infix == ORW_EQUALS) {
-        const orw_term *right = evaluate(b, expr->operands.items[1], r);
-        return from_truth(b, orw_terms_equal(b, left, right), left, right);
-    }
-    orw_truth first = orw_term_truth(b, left);
-    if (expr->infix == ORW_NOT) {
-        return from_truth(b, first == ORW_MAYBE ? ORW_MAYBE : first == ORW_FALSE, left, left);
-    }
-    orw_truth decisive = expr->infix == ORW_OR ? ORW_TRUE : ORW_FALSE;
-    const orw_term *right = first == decisive ? left : evaluate(b, expr->operands.items[1], r);
-    orw_truth second = orw_term_truth(b, right);
-    return from_truth(b, second == decisive || first != ORW_MAYBE ? second : ORW_MAYBE, left, right);
-}
-
-static const orw_term *evaluate_in(orw_builder *b, const orw_expr *expr, request r)
-{
-    const orw_term *item = value_of(b, expr->operands.items[0], r.scope);
-    const orw_term *list = orw_as_list(b, value_of(b, expr->operands.items[1], r.scope));
-    orw_truth found = list->kind == ORW_TERM_LIST ? ORW_FALSE : ORW_MAYBE;
-    for (size_t i = 0; i < list->items.count && found != ORW_TRUE; i++) {
-        orw_truth same = orw_terms_equal(b, item, list->items.items[i]);
-        found = same == ORW_FALSE ? found : same;
-    }
-    return from_truth(b, found, item, list);
-}
-
-static const orw_term *evaluate_if(orw_builder *b, const orw_expr *expr, request r)
-{
-    const orw_term *condition = evaluate(b, expr->operands.items[0], (request){r.scope, true, 1});
-    orw_truth truth = orw_term_truth(b, condition);
-    if (truth == ORW_MAYBE) {
-        return orw_term_unknown(b->arena, "an `if` has no known answer: %s",
-                                from_truth(b, truth, condition, condition)->reason);
-    }
-    return evaluate(b, expr->operands.items[truth == ORW_TRUE ? 1 : 2], r);
-}
-
-static const orw_term *evaluate_function(orw_builder *b, const orw_expr *expr, request r)
+static const orw_term *evaluate_function(orw_builder *b, const orw_expr *expr, orw_request r)
 {
     const orw_question *question = expr->question;
     const orw_term **arguments = ORW_ARRAY(b->arena, const orw_term *, expr->operands.count);
@@ -365,7 +139,7 @@ static const orw_term *evaluate_function(orw_builder *b, const orw_expr *expr, r
         orw_expr_kind kind = expr->operands.items[i]->kind;
         bool is_condition =
             r.is_condition && question && (question->takes_unknown || kind == ORW_EXPR_EACH || kind == ORW_EXPR_LIST);
-        arguments[i] = evaluate(b, expr->operands.items[i], (request){r.scope, is_condition, 1});
+        arguments[i] = orw_evaluate_expr(b, expr->operands.items[i], (orw_request){r.scope, is_condition, 1});
         if (question && !question->takes_unknown && arguments[i]->kind == ORW_TERM_UNKNOWN) {
             return arguments[i];
         }
@@ -378,7 +152,7 @@ static const orw_term *evaluate_function(orw_builder *b, const orw_expr *expr, r
         ORW_PUSH(b->arena, &scope->names, (orw_argument){expr->macro->parameters.items[i], arguments[i], 0});
     }
     r.scope = scope;
-    return last_value(b, r);
+    return orw_last_value(b, r);
 }
 
 typedef struct parts {
@@ -386,35 +160,37 @@ typedef struct parts {
     ORW_VEC(bool) is_spread;
 } parts;
 
-static void add_part(orw_builder *b, parts *all, const orw_expr *item, request r)
+static void add_part(orw_builder *b, parts *all, const orw_expr *item, orw_request r)
 {
     bool is_spread = item->kind == ORW_EXPR_SPREAD;
     ORW_PUSH(b->arena, &all->is_spread, is_spread);
-    ORW_PUSH(b->arena, &all->terms,
-             evaluate(b, is_spread ? item->operands.items[0] : item, (request){r.scope, r.is_condition, 1}));
+    ORW_PUSH(
+        b->arena, &all->terms,
+        orw_evaluate_expr(b, is_spread ? item->operands.items[0] : item, (orw_request){r.scope, r.is_condition, 1}));
 }
 
-static const orw_term *evaluate_each(orw_builder *b, const orw_expr *expr, request r)
+static const orw_term *evaluate_each(orw_builder *b, const orw_expr *expr, orw_request r)
 {
-    const orw_term *list = orw_as_list(b, value_of(b, expr->operands.items[1], r.scope));
+    const orw_term *list = orw_as_list(b, orw_value_of(b, expr->operands.items[1], r.scope));
     parts all = {0};
     for (size_t i = 0; i < list->items.count; i++) {
         orw_argument name = {expr->name, list->items.items[i], 0};
         orw_scope scope = {.outer = r.scope, .names = {&name, 1, 1}};
-        const orw_term *filter =
-            expr->operands.count > 2 ? evaluate(b, expr->operands.items[2], (request){&scope, true, 1}) : NULL;
+        const orw_term *filter = expr->operands.count > 2
+                                     ? orw_evaluate_expr(b, expr->operands.items[2], (orw_request){&scope, true, 1})
+                                     : NULL;
         orw_truth kept = filter ? orw_term_truth(b, filter) : ORW_TRUE;
         if (filter && kept == ORW_MAYBE) {
-            return from_truth(b, kept, filter, filter);
+            return orw_truth_term(b, kept, filter, filter);
         }
         if (kept == ORW_TRUE) {
-            add_part(b, &all, expr->operands.items[0], (request){&scope, r.is_condition, 1});
+            add_part(b, &all, expr->operands.items[0], (orw_request){&scope, r.is_condition, 1});
         }
     }
     return list->kind == ORW_TERM_LIST ? orw_join_list(b, all.terms, all.is_spread.items) : list;
 }
 
-static const orw_term *evaluate_list(orw_builder *b, const orw_expr *expr, request r)
+static const orw_term *evaluate_list(orw_builder *b, const orw_expr *expr, orw_request r)
 {
     parts all = {0};
     for (size_t i = 0; i < expr->operands.count; i++) {
@@ -423,32 +199,33 @@ static const orw_term *evaluate_list(orw_builder *b, const orw_expr *expr, reque
     return orw_join_list(b, all.terms, all.is_spread.items);
 }
 
-static const orw_term *evaluate_subscript(orw_builder *b, const orw_expr *expr, request r)
+static const orw_term *evaluate_subscript(orw_builder *b, const orw_expr *expr, orw_request r)
 {
-    const orw_term *list = value_of(b, expr->operands.items[0], r.scope);
-    const orw_term *first = value_of(b, expr->operands.items[1], r.scope);
+    const orw_term *list = orw_value_of(b, expr->operands.items[0], r.scope);
+    const orw_term *first = orw_value_of(b, expr->operands.items[1], r.scope);
     return expr->kind == ORW_EXPR_INDEX ? orw_index(b, list, first)
-                                        : orw_slice(b, list, first, value_of(b, expr->operands.items[2], r.scope));
+                                        : orw_slice(b, list, first, orw_value_of(b, expr->operands.items[2], r.scope));
 }
 
-static const orw_term *dispatch(orw_builder *b, const orw_expr *expr, request r)
+static const orw_term *dispatch(orw_builder *b, const orw_expr *expr, orw_request r)
 {
     switch (expr->kind) {
     case ORW_EXPR_LITERAL:
         return orw_term_constant(b->arena, expr->tensor, expr->is_untyped);
     case ORW_EXPR_NAME:
-        return lookup(b, r.scope, expr->name, r.is_condition);
+        return orw_lookup(b, r.scope, expr->name, r.is_condition);
     case ORW_EXPR_PARAM:
         return orw_param_term(b, expr->name);
     case ORW_EXPR_CALL:
-        return r.is_condition && expr->infix != ORW_PREFIX && expr->infix != ORW_DIVIDES ? evaluate_logic(b, expr, r)
-                                                                                         : evaluate_call(b, expr, r);
+        return r.is_condition && expr->infix != ORW_PREFIX && expr->infix != ORW_DIVIDES
+                   ? orw_evaluate_logic(b, expr, r)
+                   : evaluate_call(b, expr, r);
     case ORW_EXPR_FUNCTION:
         return evaluate_function(b, expr, r);
     case ORW_EXPR_IF:
-        return evaluate_if(b, expr, r);
+        return orw_evaluate_if(b, expr, r);
     case ORW_EXPR_IN:
-        return evaluate_in(b, expr, r);
+        return orw_evaluate_in(b, expr, r);
     case ORW_EXPR_LIST:
         return evaluate_list(b, expr, r);
     case ORW_EXPR_EACH:
@@ -461,7 +238,7 @@ static const orw_term *dispatch(orw_builder *b, const orw_expr *expr, request r)
     }
 }
 
-static const orw_term *evaluate(orw_builder *b, const orw_expr *expr, request r)
+const orw_term *orw_evaluate_expr(orw_builder *b, const orw_expr *expr, orw_request r)
 {
     static const orw_term exhausted = {.kind = ORW_TERM_UNKNOWN,
                                        .reason = "the rule is past the limit of nesting or of work for one match"};

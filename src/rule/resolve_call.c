@@ -99,17 +99,6 @@ static orw_status move_to_input(const orw_resolver *resolver, orw_expr *call, co
     return ORW_OK;
 }
 
-static const orw_setting *find_setting(const orw_expr *call, const char *name)
-{
-    for (size_t i = 0; i < call->settings.count; i++) {
-        const char *other = call->settings.items[i].name;
-        if (name && other ? strcmp(other, name) == 0 : name == other) {
-            return &call->settings.items[i];
-        }
-    }
-    return NULL;
-}
-
 static bool literal_fits(const orw_expr *value, orw_attribute_type type)
 {
     bool is_list = type == ORW_ATTRIBUTE_INTS || type == ORW_ATTRIBUTE_FLOATS || type == ORW_ATTRIBUTE_STRINGS;
@@ -128,7 +117,7 @@ static orw_status resolve_settings(const orw_resolver *resolver, orw_expr *call)
     size_t kept = 0;
     for (size_t i = 0; i < call->settings.count; i++) {
         const orw_setting *setting = &call->settings.items[i];
-        if (find_setting(call, setting->name) != setting) {
+        if (orw_find_setting(call, setting->name) != setting) {
             orw_resolver_error(resolver, setting->offset, "repeated-attribute", "'%s' is given twice",
                                setting->name ? setting->name : "...");
             return ORW_FAILED;
@@ -159,7 +148,7 @@ static orw_status check_signature(const orw_resolver *resolver, const orw_expr *
     const orw_schema *schema = call->schema;
     size_t count = call->operands.count;
     bool open = has_spread(call);
-    bool has_rest = find_setting(call, NULL);
+    bool has_rest = orw_find_setting(call, NULL);
     bool may_lack = open || has_rest || (is_pattern && resolver->rule->action);
     const char *problem = NULL;
     if ((!open && count > schema->max_inputs) || (!may_lack && count < schema->min_inputs)) {
@@ -168,7 +157,7 @@ static orw_status check_signature(const orw_resolver *resolver, const orw_expr *
         problem = orw_format(resolver->arena, "does not have %zu outputs", output_count);
     }
     for (size_t i = 0; !problem && !is_pattern && !has_rest && i < schema->attribute_count; i++) {
-        if (schema->attributes[i].is_required && !find_setting(call, schema->attributes[i].value.name)) {
+        if (schema->attributes[i].is_required && !orw_find_setting(call, schema->attributes[i].value.name)) {
             problem = orw_format(resolver->arena, "needs the attribute '%s'", schema->attributes[i].value.name);
         }
     }

@@ -96,4 +96,7 @@ struct orw_block {
 /* Parses statements to the end of the text. NULL after an error. */
 orw_block *orw_parse_block(orw_lexer *lexer);
 
+/* The call's setting of this name, or for NULL its `...rest`. NULL if it has none. */
+const orw_setting *orw_find_setting(const orw_expr *call, const char *name);
+
 #endif

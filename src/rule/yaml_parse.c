@@ -44,23 +44,30 @@ static orw_diag *error_at(reader *r, size_t offset, const char *code, const char
     return orw_yaml_error(r->diags, &(orw_yaml){.file = r->file, .start = offset}, code, "%s", message);
 }
 
-static const char *syntax_hint(const reader *r, const orw_diag *diag)
+static const char *syntax_hint(const reader *r, size_t offset)
 {
     static const struct {
         const char *in_line, *in_problem, *hint;
     } hints[] = {
         {"", "UTF-8", "save the file as UTF-8"},
         {"", "control characters", "a rule file is text; save it as UTF-8"},
+        {"```", "", "remove the Markdown fence around the YAML"},
         {"\t", "", "YAML does not allow tabs here; indent with spaces"},
-        {"\xc2\xa0", "", "this line has a no-break space; replace it with an ordinary one"},
-        {"\xe2\x80\x9c", "", "this line has curly quotes; replace them with straight ones"},
-        {"\xe2\x80\x98", "", "this line has curly quotes; replace them with straight ones"},
+        {"\xc2\xa0", "", "there is a no-break space here or just above; replace it with an ordinary one"},
+        {"\xe2\x80\x9c", "", "there are curly quotes here or just above; replace them with straight ones"},
+        {"\xe2\x80\x98", "", "there are curly quotes here or just above; replace them with straight ones"},
         {"", "mapping values", "check the indentation, and quote a value that holds ': '"},
         {"", "alphabetic or numeric", "quote a value that starts with '*' or '&'"},
     };
+    /* libyaml often notices a line later than the cause. */
+    const char *start = r->file->content.data;
+    const char *from = start + offset;
+    for (int breaks = 0; from > start && (from[-1] != '\n' || ++breaks < 2);) {
+        from--;
+    }
+    const char *nearby = orw_strndup(r->arena, from, (size_t)(start + offset - from) + strcspn(start + offset, "\n"));
     for (size_t i = 0; i < ORW_COUNT(hints); i++) {
-        if (strstr(diag->excerpt ? diag->excerpt : "", hints[i].in_line) &&
-            strstr(r->parser.problem, hints[i].in_problem)) {
+        if (strstr(nearby, hints[i].in_line) && strstr(r->parser.problem, hints[i].in_problem)) {
             return hints[i].hint;
         }
     }
@@ -79,7 +86,7 @@ static orw_status advance(reader *r)
     size_t offset =
         r->parser.error == YAML_READER_ERROR ? r->parser.problem_offset : byte_offset(r, r->parser.problem_mark);
     orw_diag *diag = error_at(r, offset, "bad-yaml", orw_format(r->arena, "this is not YAML: %s", r->parser.problem));
-    orw_diag_help(diag, "%s", syntax_hint(r, diag));
+    orw_diag_help(diag, "%s", syntax_hint(r, offset));
     return ORW_FAILED;
 }
 

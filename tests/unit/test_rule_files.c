@@ -48,7 +48,7 @@ static const struct {
     {RULE "    match: A = Abs(X); Y = Relu(X)\n    replace: X\n", "unused-name", 3, 12, "root"},
     {RULE "    match: Relu(rank(X))\n    replace: X\n", "bad-pattern", 3, 17, "only operators"},
     {RULE "    match: Elu<...rest>(X)\n    replace: X\n", "unused-name", 4, 14, "rest"},
-    {"define:\n  again(X): again(X)\n", "unknown-function", 2, 13, "themselves"},
+    {"define:\n  forever(X): forever(X)\n", "unknown-function", 2, 15, "themselves"},
     {"steps:\n  - use: clean\n    expect: many\n", "bad-value", 3, 13, "some"},
     {"include: [claen]\n", "unknown-rule", 1, 11, "'clean'"},
     {"require: {deny: [gelu]}\n", "unknown-operator", 1, 18, "'Gelu'"},
