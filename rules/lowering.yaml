@@ -2,5 +2,13 @@ doc: Every rule that `convert` may choose from. Some undo each other, so this is
 include:
   - decompose
   - leaky-relu
+  - arithmetic
+  - bits
   - comparisons
+  - curves
+  - einsum
+  - layout
+  - reductions
+  - scans
+  - signals
   - steps

@@ -117,6 +117,20 @@ rules:
       - "(float[8] A, float[8] B, float C) => (float[8] Y) { Y = Min(A, B, C) }"
       - "(float[8] A) => (float[8] Y) { Y = Min(A) }"
 
+  - name: where-to-mul
+    doc: Where as a sum of products with 0 and 1. An infinity that is not chosen would give NaN, so constants must be finite.
+    match: Y = Where(C, A, B)
+    where: |
+      not (dtype(A) in [bool, string]) and
+      all([all(Abs(V) < inf) for V in [A, B] if is_const(V) and is_float(V)])
+    assumes: both sides of each Where are finite
+    replace: |
+      Chosen = CastLike(C, A)
+      Y = Chosen * A + (1 - Chosen) * B
+    examples:
+      - "(bool[4,1] C, float[8] A, float B) => (float[4,8] Y) { Y = Where(C, A, B) }"
+      - {model: "(bool[8] C, float[8] A) => (float[8] Y) <float B = {-inf}> { Y = Where(C, A, B) }", fires: false}
+
   - name: xor-to-or
     doc: Xor from And, Or and Not.
     match: Y = Xor(A, B)

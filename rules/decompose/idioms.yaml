@@ -17,6 +17,8 @@ define:
   "as_column(V)": Unsqueeze(V, [1])
   "times(X, F)": if surely_same(F, 1) then X else X * F
   "plus(X, B)": if has(B) then X + B else X
+  "given(V, Default)": if has(V) then V else Default
+  "parts_for(N, Size)": Div(N + (Size - 1), Size)
   "zeros_of(S, X)": Expand(CastLike(0, X), S)
   "whole(N)": Cast<to = int64>(N)
   # Max and Min take integers only from opset 12 on.
@@ -26,3 +28,8 @@ define:
   "log_one_plus(E)": |
     U = E + 1
     Log(U) + (E - (U - 1)) / U
+  # Reshape reads a size of 0 as "keep" unless told otherwise, and can work out one size by itself.
+  "reshaped(X, Sizes)": |
+    IsPlain = len([d for d in Sizes if not known(d)]) <= 1 and all([d > 0 for d in Sizes if known(d)])
+    if IsPlain then Reshape(X, [if known(d) then d else -1 for d in Sizes]) else Reshape<allowzero = 1>(X, Sizes)
+  "position_of(Item, L)": "[i for i in range(len(L)) if L[i] == Item][0]"

@@ -43,7 +43,6 @@ rules:
   - name: open-group-norm
     doc: GroupNormalization from ReduceMean and arithmetic.
     match: Y = GroupNormalization<num_groups = n, epsilon = e, stash_type = stash>(X, G, B)
-    opset: [21, null]
     replace: |
       Normal = Reshape(standardised(in_groups(stashed(X, stash), n), [2], e), dims(X))
       Y = CastLike(Normal, X) * by_channel(G, X) + by_channel(B, X)
@@ -66,6 +65,7 @@ rules:
           (float[2,4,3] X, float[4] G, float[4] B) => (float[2,4,3] Y) {
             Y = GroupNormalization<num_groups = 4>(X, G, B)
           }
+        opset: 18
         same_as: "(float[2,4,3] X, float[4] G, float[4] B) => (float[2,4,3] Y) { Y = InstanceNormalization(X, G, B) }"
 
   - name: open-instance-norm

@@ -155,13 +155,40 @@ static const orw_term *ask_product(orw_builder *b, const orw_term *const *argume
                : ORW_APPLY(b, "Mul", varying, constant);
 }
 
+static const orw_term *ask_letters(orw_builder *b, const orw_term *const *arguments, size_t count)
+{
+    (void)count;
+    const orw_tensor *tensor = orw_term_dtype(arguments[0]) == ORW_STRING ? orw_term_tensor(arguments[0]) : NULL;
+    tensor = tensor && orw_tensor_count(tensor) == 1 ? orw_tensor_load(b->arena, tensor) : NULL;
+    if (!tensor) {
+        return orw_term_unknown(b->arena, "%s is not a known text", orw_term_describe(b->arena, arguments[0]));
+    }
+    const orw_bytes *text = tensor->data;
+    orw_terms letters = {0};
+    for (size_t i = 0; i < text->size; i++) {
+        orw_bytes letter = {orw_strndup(b->arena, text->data + i, 1), 1};
+        ORW_PUSH(b->arena, &letters,
+                 orw_term_constant(b->arena, orw_tensor_scalar(b->arena, ORW_STRING, &letter), false));
+    }
+    return orw_join_list(b, letters, NULL);
+}
+
 const orw_question orw_questions[] = {
-    {"rank", 1, 1, ask_rank, false},         {"dims", 1, 1, ask_dims, false},
-    {"dim", 2, 2, ask_dim, false},           {"dtype", 1, 1, ask_dtype, false},
-    {"is_float", 1, 1, ask_is_float, false}, {"is_const", 1, 1, ask_is_const, false},
-    {"known", 1, 1, ask_is_const, true},     {"has", 1, 1, ask_has, false},
-    {"uses", 1, 1, ask_uses, false},         {"opset", 0, 0, ask_opset, false},
-    {"len", 1, 1, ask_len, false},           {"range", 1, 3, ask_range, false},
-    {"all", 1, 1, ask_all, false},           {"any", 1, 1, ask_any, false},
-    {"product", 1, 1, ask_product, false},   {0},
+    {"rank", 1, 1, ask_rank, false},
+    {"dims", 1, 1, ask_dims, false},
+    {"dim", 2, 2, ask_dim, false},
+    {"dtype", 1, 1, ask_dtype, false},
+    {"is_float", 1, 1, ask_is_float, false},
+    {"is_const", 1, 1, ask_is_const, false},
+    {"known", 1, 1, ask_is_const, true},
+    {"has", 1, 1, ask_has, false},
+    {"uses", 1, 1, ask_uses, false},
+    {"opset", 0, 0, ask_opset, false},
+    {"len", 1, 1, ask_len, false},
+    {"range", 1, 3, ask_range, false},
+    {"all", 1, 1, ask_all, false},
+    {"any", 1, 1, ask_any, false},
+    {"product", 1, 1, ask_product, false},
+    {"letters", 1, 1, ask_letters, false},
+    {0},
 };

@@ -1,0 +1,161 @@
+doc: Operators that only move elements, in terms of each other, and explicit pads for `auto_pad`.
+include: [idioms]
+define:
+  "names_axis(Axes, I, R)": I in Axes or (I - R) in Axes
+  "even_parts(X, A, N)": |
+    Step = parts_for(dim(X, A), N)
+    [slice_along(X, A, Step * i, Step * (i + 1)) for i in range(N)]
+  "sized_parts(X, A, Sizes)": |
+    Ends = CumSum(Sizes, 0)
+    [slice_along(X, A, (Ends - Sizes)[i], Ends[i]) for i in range(len(Sizes))]
+  "first_padded(P, X)": "[i for i in range(rank(X)) if P[i] != 0 or P[i + rank(X)] != 0][0]"
+  "other_pads(P, A, X)": "[if i == A or i == A + rank(X) then 0 else P[i] for i in range(len(P))]"
+  # What SAME padding adds on each axis in all. With a stride of 1 it does not depend on the size.
+  "same_totals(X, Kernel, Strides, Dilations)": |
+    [(Kernel[i] - 1) * Dilations[i] - (if Strides[i] == 1 then 0 else Mod(dim(X, i + 2) - 1, Strides[i]))
+     for i in range(len(Kernel))]
+  "explicit_pads(Mode, Totals)": |
+    Small = Div(Max(Totals, 0), 2)
+    Large = Max(Totals, 0) - Small
+    if Mode == "VALID" then none else if Mode == "SAME_UPPER" then [...Small, ...Large] else [...Large, ...Small]
+
+rules:
+  - name: flatten-to-reshape
+    doc: Flatten as Reshape.
+    match: Y = Flatten<axis = a>(X)
+    replace: Y = reshaped(X, [product(dims(X)[:a]), product(dims(X)[a:])])
+    examples:
+      - "(float[N,3,4] X) => (float[N,12] Y) { Y = Flatten(X) }"
+      - "(float[2,N,M] X) => (float[A,M] Y) { Y = Flatten<axis = -1>(X) }"
+      - "(float[2,3] X) => (float[1,6] Y) { Y = Flatten<axis = 0>(X) }"
+
+  - name: squeeze-to-reshape
+    doc: Squeeze as Reshape.
+    match: Y = Squeeze(X, Axes?)
+    where: not has(Axes) or len(Axes) > 0
+    replace: |
+      Y = reshaped(X, [dim(X, i) for i in range(rank(X)) if not (if has(Axes) then names_axis(Axes, i, rank(X)) else dim(X, i) == 1)])
+    examples:
+      - "(float[N,1,4,1] X) => (float[N,1,4] Y) <int64[1] A = {-1}> { Y = Squeeze(X, A) }"
+      - "(float[1,1] X) => (float Y) { Y = Squeeze(X) }"
+      - {model: "(float[N,1] X) => (float[N] Y) { Y = Squeeze(X) }", fires: false}
+
+  - name: unsqueeze-to-reshape
+    doc: Unsqueeze as Reshape.
+    match: Y = Unsqueeze(X, Axes)
+    replace: |
+      R = rank(X) + len(Axes)
+      Old = [i for i in range(R) if not names_axis(Axes, i, R)]
+      Y = reshaped(X, [if i in Old then dim(X, position_of(i, Old)) else 1 for i in range(R)])
+    examples:
+      - "(float[N,4] X) => (float[1,N,4,1] Y) <int64[2] A = {-1, 0}> { Y = Unsqueeze(X, A) }"
+      - "(float X) => (float[1] Y) { Y = Unsqueeze<axes = [0]>(X) }"
+
+  - name: split-to-slices
+    doc: Split as one Slice for each part.
+    match: ...Ys = Split<axis = a, num_outputs = _>(X, Sizes?)
+    replace: ...Ys = if has(Sizes) then sized_parts(X, a, Sizes) else even_parts(X, a, len(Ys))
+    examples:
+      - "(float[2,7] X) => (float[2,3] A, float[2,3] B, float[2,1] C) { A, B, C = Split<axis = -1, num_outputs = 3>(X) }"
+      - "(float[5,N] X) => (float[1,N] A, float[4,N] B) <int64[2] S = {1, 4}> { A, B = Split(X, S) }"
+
+  - name: even-split-to-slices
+    doc: The Split into equal parts of opsets before 18 as one Slice for each part.
+    match: ...Ys = Split<axis = a>(X)
+    opset: [null, 17]
+    replace: ...Ys = even_parts(X, a, len(Ys))
+    examples:
+      - "(float[2,6] X) => (float[2,3] A, float[2,3] B) { A, B = Split<axis = 1>(X) }"
+
+  - name: depth-to-space-to-transpose
+    doc: DepthToSpace from Reshape and Transpose.
+    match: Y = DepthToSpace<blocksize = b, mode = mode>(X)
+    where: mode in ["DCR", "CRD"]
+    replace: |
+      C = Div(dim(X, 1), b * b)
+      Blocks = reshaped(X, [dim(X, 0), ...(if mode == "DCR" then [b, b, C] else [C, b, b]), dim(X, 2), dim(X, 3)])
+      Moved = Transpose<perm = if mode == "DCR" then [0, 3, 4, 1, 5, 2] else [0, 1, 4, 2, 5, 3]>(Blocks)
+      Y = reshaped(Moved, [dim(X, 0), C, dim(X, 2) * b, dim(X, 3) * b])
+    examples:
+      - "(float[N,8,2,3] X) => (float[N,2,4,6] Y) { Y = DepthToSpace<blocksize = 2>(X) }"
+      - '(float[1,8,H,W] X) => (float[1,2,A,B] Y) { Y = DepthToSpace<blocksize = 2, mode = "CRD">(X) }'
+
+  - name: space-to-depth-to-transpose
+    doc: SpaceToDepth from Reshape and Transpose.
+    match: Y = SpaceToDepth<blocksize = b, mode = mode>(X)
+    where: mode in ["DCR", "CRD"]
+    replace: |
+      H = Div(dim(X, 2), b)
+      W = Div(dim(X, 3), b)
+      Blocks = reshaped(X, [dim(X, 0), dim(X, 1), H, b, W, b])
+      Moved = Transpose<perm = if mode == "DCR" then [0, 3, 5, 1, 2, 4] else [0, 1, 3, 5, 2, 4]>(Blocks)
+      Y = reshaped(Moved, [dim(X, 0), dim(X, 1) * b * b, H, W])
+    examples:
+      - "(float[N,2,4,6] X) => (float[N,8,2,3] Y) { Y = SpaceToDepth<blocksize = 2>(X) }"
+
+  - name: pad-to-gather
+    doc: A Pad that reflects or repeats the edge, as a Gather on its first padded axis and a Pad of the others.
+    match: Y = Pad<mode = mode>(X, P, _?)
+    where: mode in ["reflect", "edge"] and is_const(P) and all(P >= 0)
+    replace: |
+      A = first_padded(P, X)
+      Last = dim(X, A) - 1
+      Places = range(-P[A], dim(X, A) + P[A + rank(X)])
+      Mirrored = Last - Abs(Mod(Abs(Places), at_least(Last * 2, 1)) - Last)
+      Done = Gather<axis = A>(X, if mode == "edge" then at_most(at_least(Places, 0), Last) else Mirrored)
+      Y = if any(other_pads(P, A, X) > 0) then Pad<mode = mode>(Done, other_pads(P, A, X)) else Done
+    examples:
+      - '(float[2,3,4] X) => (float[2,6,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad<mode = "reflect">(X, P) }'
+      - '(float[2,N] X) => (float[2,M] Y) <int64[4] P = {0, 4, 0, 1}> { Y = Pad<mode = "edge">(X, P) }'
+
+  - name: reflect-pad-to-slices
+    doc: A Pad that reflects, as reversed Slices on its first padded axis and a Pad of the others.
+    match: Y = Pad<mode = "reflect">(X, P, _?)
+    where: |
+      A = first_padded(P, X)
+      is_const(P) and all(P >= 0) and P[A] < dim(X, A) and P[A + rank(X)] < dim(X, A)
+    replace: |
+      A = first_padded(P, X)
+      After = P[A + rank(X)]
+      Head = if P[A] > 0 then [Slice(X, [P[A]], [0], [A], [-1])] else []
+      Tail = if After > 0 then [Slice(X, [-2], [-2 - After], [A], [-1])] else []
+      Done = Concat<axis = A>(...Head, X, ...Tail)
+      Y = if any(other_pads(P, A, X) > 0) then Pad<mode = "reflect">(Done, other_pads(P, A, X)) else Done
+    examples:
+      - '(float[2,3,4] X) => (float[2,6,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad<mode = "reflect">(X, P) }'
+
+  - name: conv-auto-pad-to-pads
+    doc: A Conv with explicit pads in place of `auto_pad`.
+    match: Y = Conv<auto_pad = mode, strides = s, dilations = d, ...rest>(X, W, B?)
+    where: mode in ["VALID", "SAME_UPPER", "SAME_LOWER"]
+    replace: |
+      Y = Conv<pads = explicit_pads(mode, same_totals(X, dims(W)[2:], s, d)), strides = s, dilations = d, ...rest>(X, W, B)
+    examples:
+      - '(float[1,2,H,6] X, float[3,2,2,3] W) => (float[1,3,H,3] Y) { Y = Conv<auto_pad = "SAME_LOWER", strides = [1, 2]>(X, W) }'
+      - '(float[1,2,5] X, float[3,2,2] W) => (float[1,3,4] Y) { Y = Conv<auto_pad = "VALID">(X, W) }'
+      - model: '(float[1,2,N] X, float[3,2,3] W) => (float[1,3,M] Y) { Y = Conv<auto_pad = "SAME_UPPER", strides = [2]>(X, W) }'
+        fires: false
+
+  - name: max-pool-auto-pad-to-pads
+    doc: A MaxPool with explicit pads in place of `auto_pad`.
+    match: Y = MaxPool<auto_pad = mode, kernel_shape = k, strides = s>(X)
+    where: mode == "VALID" or (mode in ["SAME_UPPER", "SAME_LOWER"] and all(same_totals(X, k, s, copies(1, len(k))) >= 0))
+    replace: Y = MaxPool<pads = explicit_pads(mode, same_totals(X, k, s, copies(1, len(k)))), kernel_shape = k, strides = s>(X)
+    examples:
+      - |
+        (float[1,2,5,6] X) => (float[1,2,3,3] Y) {
+          Y = MaxPool<auto_pad = "SAME_UPPER", kernel_shape = [2, 3], strides = [2, 2]>(X)
+        }
+
+  - name: average-pool-auto-pad-to-pads
+    doc: An AveragePool with explicit pads in place of `auto_pad`.
+    match: Y = AveragePool<auto_pad = mode, kernel_shape = k, strides = s, count_include_pad = c>(X)
+    where: mode == "VALID" or (mode in ["SAME_UPPER", "SAME_LOWER"] and all(same_totals(X, k, s, copies(1, len(k))) >= 0))
+    replace: |
+      Pads = explicit_pads(mode, same_totals(X, k, s, copies(1, len(k))))
+      Y = AveragePool<pads = Pads, kernel_shape = k, strides = s, count_include_pad = c>(X)
+    examples:
+      - |
+        (float[1,2,5,6] X) => (float[1,2,3,3] Y) {
+          Y = AveragePool<auto_pad = "SAME_LOWER", kernel_shape = [2, 3], strides = [2, 2]>(X)
+        }

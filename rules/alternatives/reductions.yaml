@@ -1,0 +1,134 @@
+doc: Reductions and global pools in terms of each other.
+include: [idioms]
+define:
+  "reduced_count(X, Axes)": product(if has(Axes) and len(Axes) > 0 then [dim(X, a) for a in Axes] else dims(X))
+  "spatial_axes(X)": range(2, rank(X))
+  "are_spatial(Axes, X)": |
+    rank(X) > 2 and len(Axes) == rank(X) - 2 and all([a in Axes or (a - rank(X)) in Axes for a in spatial_axes(X)])
+
+rules:
+  - name: reduce-l1-to-sum
+    doc: ReduceL1 from Abs and ReduceSum.
+    match: Y = ReduceL1<...rest>(X, Axes?)
+    replace: Y = ReduceSum<...rest>(Abs(X), Axes)
+    examples:
+      - "(float[2,3,4] X) => (float[2,4] Y) <int64[1] A = {1}> { Y = ReduceL1<keepdims = 0>(X, A) }"
+      - "(float[2,3] X) => (float[1,1] Y) { Y = ReduceL1(X) }"
+
+  - name: reduce-l2-to-sum
+    doc: ReduceL2 from ReduceSum and Sqrt.
+    match: Y = ReduceL2<...rest>(X, Axes?)
+    where: is_float(X)
+    replace: Y = CastLike(Sqrt(ReduceSum<...rest>(raised(X) * raised(X), Axes)), X)
+    examples:
+      - "(float[2,3,4] X) => (float[2,3,1] Y) { Y = ReduceL2<axes = [-1]>(X) }"
+
+  - name: reduce-sum-square-to-sum
+    doc: ReduceSumSquare from Mul and ReduceSum.
+    match: Y = ReduceSumSquare<...rest>(X, Axes?)
+    replace: Y = ReduceSum<...rest>(X * X, Axes)
+    examples:
+      - "(float[2,3,4] X) => (float[2,4] Y) { Y = ReduceSumSquare<axes = [1], keepdims = 0>(X) }"
+
+  - name: reduce-log-sum-to-sum
+    doc: ReduceLogSum from ReduceSum and Log.
+    match: Y = ReduceLogSum<...rest>(X, Axes?)
+    replace: Y = CastLike(Log(ReduceSum<...rest>(raised(X), Axes)), X)
+    examples:
+      - "(float[2,3,4] X) => (float[2,1,4] Y) { A = Abs(X)  Y = ReduceLogSum<axes = [1]>(A) }"
+
+  - name: reduce-log-sum-exp-to-sum
+    doc: ReduceLogSumExp from Exp and Log, after subtracting the largest element if that is finite.
+    match: Y = ReduceLogSumExp<keepdims = keep, ...rest>(X, Axes?)
+    replace: |
+      Peak = ReduceMax<...rest>(raised(X), Axes)
+      Shift = Where(Abs(Peak) < inf, Peak, 0)
+      Kept = Log(ReduceSum<...rest>(Exp(raised(X) - Shift), Axes)) + Shift
+      Y = CastLike(if keep != 0 then Kept else ReduceSum<keepdims = 0, ...rest>(Kept, Axes), X)
+    examples:
+      - "(float[2,3,4] X) => (float[2,4] Y) { Y = ReduceLogSumExp<axes = [1], keepdims = 0>(X) }"
+      - "(float[2,3] X) => (float[1,1] Y) { Y = ReduceLogSumExp(X) }"
+
+  - name: reduce-mean-to-sum
+    doc: ReduceMean from ReduceSum.
+    match: Y = ReduceMean<keepdims = keep>(X, Axes?)
+    where: is_float(X)
+    replace: Y = CastLike(ReduceSum<keepdims = keep>(raised(X), Axes) / CastLike(reduced_count(X, Axes), raised(X)), X)
+    examples:
+      - "(float[2,N,4] X) => (float[2] Y) { Y = ReduceMean<axes = [1, -1], keepdims = 0>(X) }"
+      - "(float[2,3] X) => (float[1,1] Y) { Y = ReduceMean(X) }"
+
+  - name: reduce-sum-to-mean
+    doc: ReduceSum over axes of known size from ReduceMean.
+    match: Y = ReduceSum<keepdims = keep>(X, Axes?)
+    where: is_float(X) and reduced_count(X, Axes) > 0
+    replace: Y = CastLike(ReduceMean<keepdims = keep>(raised(X), Axes) * CastLike(reduced_count(X, Axes), raised(X)), X)
+    examples:
+      - "(float[N,3] X) => (float[N,1] Y) <int64[1] A = {1}> { Y = ReduceSum(X, A) }"
+      - {model: "(int32[2,3] X) => (int32[1,1] Y) { Y = ReduceSum(X) }", fires: false}
+
+  - name: reduce-min-to-max
+    doc: ReduceMin of floats from ReduceMax.
+    match: Y = ReduceMin<...rest>(X, Axes?)
+    where: is_float(X)
+    replace: Y = Neg(ReduceMax<...rest>(Neg(X), Axes))
+    examples:
+      - "(float[2,3,4] X) => (float[2,1,4] Y) { Y = ReduceMin<axes = [1]>(X) }"
+
+  - name: reduce-max-to-min
+    doc: ReduceMax of floats from ReduceMin.
+    match: Y = ReduceMax<...rest>(X, Axes?)
+    where: is_float(X)
+    replace: Y = Neg(ReduceMin<...rest>(Neg(X), Axes))
+    examples:
+      - "(float[2,3,4] X) => (float[2,1,4] Y) { Y = ReduceMax<axes = [1]>(X) }"
+
+  - name: reduce-mean-to-pool
+    doc: ReduceMean over the spatial axes as GlobalAveragePool.
+    match: Y = ReduceMean<keepdims = keep>(X, Axes)
+    where: are_spatial(Axes, X)
+    replace: Y = if keep != 0 then GlobalAveragePool(X) else Flatten(GlobalAveragePool(X))
+    examples:
+      - "(float[2,3,4,5] X) => (float[2,3] Y) { Y = ReduceMean<axes = [-1, 2], keepdims = 0>(X) }"
+      - {model: "(float[2,3,4,5] X) => (float[2,1,1,5] Y) { Y = ReduceMean<axes = [1, 2]>(X) }", fires: false}
+
+  - name: global-average-pool-to-reduce
+    doc: GlobalAveragePool as ReduceMean.
+    match: Y = GlobalAveragePool(X)
+    where: rank(X) > 2
+    replace: Y = ReduceMean<axes = spatial_axes(X)>(X)
+    examples:
+      - "(float[2,3,H,W] X) => (float[2,3,1,1] Y) { Y = GlobalAveragePool(X) }"
+
+  - name: global-max-pool-to-reduce
+    doc: GlobalMaxPool as ReduceMax.
+    match: Y = GlobalMaxPool(X)
+    where: rank(X) > 2
+    replace: Y = ReduceMax<axes = spatial_axes(X)>(X)
+    examples:
+      - "(float[2,3,H,W] X) => (float[2,3,1,1] Y) { Y = GlobalMaxPool(X) }"
+
+  - name: global-lp-pool-to-reduce
+    doc: GlobalLpPool as ReduceL1 or ReduceL2.
+    match: Y = GlobalLpPool<p = p>(X)
+    where: rank(X) > 2 and p in [1, 2]
+    replace: Y = if p == 1 then ReduceL1<axes = spatial_axes(X)>(X) else ReduceL2<axes = spatial_axes(X)>(X)
+    examples:
+      - "(float[2,3,4,5] X) => (float[2,3,1,1] Y) { Y = GlobalLpPool(X) }"
+      - "(float[2,3,4] X) => (float[2,3,1] Y) { Y = GlobalLpPool<p = 1>(X) }"
+
+  - name: global-average-pool-to-window
+    doc: GlobalAveragePool over a known size as AveragePool.
+    match: Y = GlobalAveragePool(X)
+    where: rank(X) > 2 and known(dims(X)[2:])
+    replace: Y = AveragePool<kernel_shape = dims(X)[2:]>(X)
+    examples:
+      - "(float[N,3,4,5] X) => (float[N,3,1,1] Y) { Y = GlobalAveragePool(X) }"
+
+  - name: global-max-pool-to-window
+    doc: GlobalMaxPool over a known size as MaxPool.
+    match: Y = GlobalMaxPool(X)
+    where: rank(X) > 2 and known(dims(X)[2:])
+    replace: Y = MaxPool<kernel_shape = dims(X)[2:]>(X)
+    examples:
+      - "(float[N,3,4,5] X) => (float[N,3,1,1] Y) { Y = GlobalMaxPool(X) }"
