@@ -43,6 +43,8 @@ typedef struct orw_renaming {
 
 /* The main graph's defined values by name. */
 orw_map orw_main_values(orw_arena *arena, const orw_model *model);
+/* The names in comma-separated lists. The last of a list may hold commas, if `values` has that name. */
+orw_strings orw_split_names(orw_arena *arena, const orw_map *values, orw_strings lists);
 /* Reports a name that the main graph lacks, with the nearest one or the inner graph that has it. */
 orw_status orw_refuse_value_name(orw_arena *arena, const orw_model *model, const char *name, orw_diags *diags);
 /* Renames all at once, so two may swap. A name means the main graph's value, or else each inner one that has it. */

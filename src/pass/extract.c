@@ -9,8 +9,6 @@
 #include "pass/edit.h"
 #include "pass/prune.h"
 
-#include <string.h>
-
 /* An entry of the new interface. */
 typedef struct port {
     orw_value *value;
@@ -85,13 +83,9 @@ static orw_status choose(extractor *x, ports *chosen, orw_strings lists)
 {
     orw_map seen = {0};
     bool refused = false;
-    for (size_t i = 0; i < lists.count; i++) {
-        const char *rest = lists.items[i];
-        do {
-            size_t size = orw_map_get(&x->values, rest) ? strlen(rest) : strcspn(rest, ",");
-            refused |= choose_value(x, chosen, &seen, orw_strndup(x->arena, rest, size)) != ORW_OK;
-            rest += size + (rest[size] == ',');
-        } while (*rest);
+    orw_strings names = orw_split_names(x->arena, &x->values, lists);
+    for (size_t i = 0; i < names.count; i++) {
+        refused |= choose_value(x, chosen, &seen, names.items[i]) != ORW_OK;
     }
     return refused ? ORW_REFUSED : ORW_OK;
 }

@@ -3,10 +3,11 @@
 
 #include "check/check.h"
 #include "pass/convert.h"
+#include "pass/grad.h"
 #include "pipeline/rewrite.h"
 #include "pipeline/steps.h"
 #include "run/session.h"
-#include "run/verify.h"
+#include "run/slopes.h"
 #include "schema/schema.h"
 #include "text/text.h"
 
@@ -108,7 +109,9 @@ static void forget_diagnostics(const variant *v)
 static orw_status fire(void *context, orw_model *model)
 {
     variant *v = context;
-    return orw_apply_rule(&v->fired, &v->run, model, v->trial->rule, &v->trial->example->with);
+    const orw_rule *rule = v->trial->rule;
+    return (rule->is_derivative ? orw_apply_derivative : orw_apply_rule)(&v->fired, &v->run, model, rule,
+                                                                         &v->trial->example->with);
 }
 
 static void put_versions(orw_buffer *key, const orw_model *model)
@@ -159,14 +162,19 @@ static stage compare(variant *v, orw_model *expected, orw_model *after)
     }
     orw_verdict verdict;
     forget_diagnostics(v);
-    if (orw_verify(&verdict, v->run.arena, expected, after, &settings, false, v->run.diags) == ORW_OK) {
+    bool is_derivative = v->trial->rule->is_derivative;
+    orw_status status = is_derivative
+                            ? orw_verify_slopes(&verdict, v->run.arena, expected, after, &settings, v->run.diags)
+                            : orw_verify(&verdict, v->run.arena, expected, after, &settings, false, v->run.diags);
+    if (status == ORW_OK) {
         return PASSED;
     }
     if (!verdict.first_ran) {
         return stop(v, NOT_RUN, "it cannot be run");
     }
-    return lacks_kernel(v->run.diags) ? stop(v, NOT_RUN, "its result cannot be run")
-                                      : stop(v, FAILED, "the rule changes the results");
+    return lacks_kernel(v->run.diags)
+               ? stop(v, NOT_RUN, "its result cannot be run")
+               : stop(v, FAILED, is_derivative ? "the derivative is wrong" : "the rule changes the results");
 }
 
 static bool was_rewritten_by(const orw_model *model, const orw_rule *rule)

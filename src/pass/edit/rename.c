@@ -43,6 +43,20 @@ orw_map orw_main_values(orw_arena *arena, const orw_model *model)
     return values_by_name(arena, model->graph);
 }
 
+orw_strings orw_split_names(orw_arena *arena, const orw_map *values, orw_strings lists)
+{
+    orw_strings names = {0};
+    for (size_t i = 0; i < lists.count; i++) {
+        const char *rest = lists.items[i];
+        do {
+            size_t size = orw_map_get(values, rest) ? strlen(rest) : strcspn(rest, ",");
+            ORW_PUSH(arena, &names, orw_strndup(arena, rest, size));
+            rest += size + (rest[size] == ',');
+        } while (*rest);
+    }
+    return names;
+}
+
 static bool suggest_node_output(orw_arena *arena, const orw_graph *graph, const char *name, orw_diag *diag)
 {
     for (const orw_node *node = graph->first; node; node = node->next) {

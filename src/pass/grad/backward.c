@@ -1,0 +1,242 @@
+/* The reverse sweep: each node's rule turns the gradients of its outputs into contributions to those of its inputs. */
+#include "infer/infer.h"
+#include "ir/clone.h"
+#include "ir/walk.h"
+#include "pass/grad/tape.h"
+
+#include <inttypes.h>
+
+enum {
+    OLDEST_FULL_OPSET = 13 /* from here on, the built-in derivatives can all be expressed */
+};
+
+/* The new gradients of one node's inputs, while they are in a draft. */
+typedef struct step {
+    orw_tape *tape;
+    orw_values inputs;
+    orw_map sums; /* a value of the draft or the model for each of `inputs` */
+} step;
+
+static const orw_term *zeros_like(orw_builder *b, const orw_term *like)
+{
+    return ORW_APPLY(b, "Expand", orw_cast_like(b, orw_term_int(b->arena, 0, true), like), ORW_APPLY(b, "Shape", like));
+}
+
+static const orw_term *output_gradient(const orw_tape *tape, orw_builder *b, const orw_term *output)
+{
+    if (output->kind != ORW_TERM_VALUE) {
+        return &orw_absent;
+    }
+    orw_value *gradient = orw_map_get_pointer(&tape->gradients, output->value);
+    return gradient ? orw_term_value(b->arena, gradient) : zeros_like(b, output);
+}
+
+/* The scope in which `Y_grad` stands for the gradient of the root's output `Y`. */
+static const orw_scope *gradient_scope(const orw_tape *tape, orw_match *match)
+{
+    orw_builder *b = &match->builder;
+    const orw_targets *targets = &orw_rule_root(b->rule)->targets;
+    orw_scope *scope = ORW_NEW(b->arena, orw_scope);
+    scope->outer = &match->bindings;
+    for (const orw_target *target = targets->items; target < targets->items + targets->count; target++) {
+        const orw_term *output =
+            target->variable < 0 ? &orw_absent : match->bindings.names.items[target->variable].term;
+        orw_terms items = {0};
+        for (size_t i = 0; i < output->items.count; i++) {
+            ORW_PUSH(b->arena, &items, output_gradient(tape, b, output->items.items[i]));
+        }
+        orw_argument name = {orw_format(b->arena, "%s_grad", target->name),
+                             target->is_list ? orw_term_list(b->arena, items) : output_gradient(tape, b, output), 0};
+        ORW_PUSH(b->arena, &scope->names, name);
+    }
+    return scope;
+}
+
+static bool is_active(const orw_tape *tape, const orw_term *term)
+{
+    bool found = term->kind == ORW_TERM_VALUE && orw_map_get_pointer(&tape->active, term->value);
+    for (size_t i = 0; !found && i < term->items.count; i++) {
+        found = is_active(tape, term->items.items[i]);
+    }
+    return found;
+}
+
+/* Returns NULL, or why the term cannot contribute. */
+static const char *contribute(step *s, orw_builder *b, const orw_term *input, const orw_term *term)
+{
+    if (term->kind == ORW_TERM_ABSENT || !is_active(s->tape, input)) {
+        return NULL;
+    }
+    term = orw_as_tensor(b, term);
+    term = term->is_untyped ? orw_cast_like(b, term, input) : term;
+    if (term->kind == ORW_TERM_UNKNOWN) {
+        return term->reason;
+    }
+    orw_value *value = orw_term_place(b, term);
+    if (orw_types_conflict(input->value->type, value->type)) {
+        return orw_format(b->arena, "the gradient of '%s' is %s, but the value is %s", input->value->name,
+                          orw_type_describe(b->arena, value->type), orw_type_describe(b->arena, input->value->type));
+    }
+    void **sum = orw_map_slot_pointer(b->arena, &s->sums, input->value);
+    if (!*sum) {
+        ORW_PUSH(b->arena, &s->inputs, input->value);
+        *sum = orw_map_get_pointer(&s->tape->gradients, input->value);
+    }
+    term = *sum ? ORW_APPLY(b, "Add", orw_term_value(b->arena, *sum), term) : term;
+    *sum = orw_term_place(b, term);
+    return term->kind == ORW_TERM_UNKNOWN ? term->reason : NULL;
+}
+
+static const char *contribute_each(step *s, orw_builder *b, const orw_argument *input, const orw_term *term)
+{
+    const orw_terms *items = &input->term->items;
+    if (input->term->kind != ORW_TERM_LIST || term->kind == ORW_TERM_UNKNOWN) {
+        return contribute(s, b, input->term, term);
+    }
+    if (term->kind != ORW_TERM_LIST || term->items.count != items->count) {
+        return orw_format(b->arena, "the gradient of the list %s must be a list of %zu", input->name, items->count);
+    }
+    const char *problem = NULL;
+    for (size_t i = 0; !problem && i < items->count; i++) {
+        problem = contribute(s, b, items->items[i], term->items.items[i]);
+    }
+    return problem;
+}
+
+static const char *build_step(orw_match *match, void *context)
+{
+    step *s = context;
+    orw_builder *b = &match->builder;
+    const orw_scope *outer = gradient_scope(s->tape, match);
+    const char *problem = NULL;
+    *s = (step){.tape = s->tape};
+    b->may_be_integer = false;
+    for (size_t i = 0; !problem && i < b->rule->derivatives.count; i++) {
+        const orw_derivative *derivative = &b->rule->derivatives.items[i];
+        const orw_argument *input = &match->bindings.names.items[derivative->variable];
+        if (is_active(s->tape, input->term)) {
+            problem =
+                contribute_each(s, b, input, orw_scope_result(b, orw_scope_of_block(b, outer, derivative->value)));
+        }
+    }
+    return problem;
+}
+
+/* Brings in what the draft's outputs need. The result maps them to the model's values. */
+static orw_cloner insert_draft(const orw_tape *tape, orw_graph *draft, const orw_value *named_after)
+{
+    orw_cloner cloner = {.arena = tape->scratch, .firing = tape->firing};
+    orw_draft_prune(draft);
+    orw_draft_insert(&cloner, draft, tape->graph, NULL, orw_format(tape->scratch, "%s_grad", named_after->name));
+    return cloner;
+}
+
+static void commit_step(const step *s, orw_graph *draft)
+{
+    orw_tape *tape = s->tape;
+    if (s->inputs.count == 0) {
+        return;
+    }
+    for (size_t i = 0; i < s->inputs.count; i++) {
+        orw_graph_add_output(draft, orw_map_get_pointer(&s->sums, s->inputs.items[i]), NULL);
+    }
+    orw_cloner cloner = insert_draft(tape, draft, s->inputs.items[0]);
+    for (size_t i = 0; i < s->inputs.count; i++) {
+        const orw_value *input = s->inputs.items[i];
+        orw_value *gradient = orw_clone_lookup(&cloner, draft->outputs.items[i]->use.value);
+        /* A gradient has its value's shape, which inference cannot see through sums over run-time axes. */
+        if (gradient->producer && gradient->producer->firing == tape->firing && orw_type_rank(input->type) >= 0) {
+            gradient->type = input->type;
+        }
+        *orw_map_slot_pointer(tape->arena, &tape->gradients, input) = gradient;
+    }
+}
+
+orw_value *orw_tape_zeros(orw_tape *tape, orw_value *like)
+{
+    orw_arena_reset(tape->scratch);
+    orw_builder b = orw_builder_start(tape->scratch, tape->run, tape->graph);
+    orw_value *zeros = orw_term_place(&b, zeros_like(&b, orw_term_value(b.arena, like)));
+    if (!zeros) {
+        return NULL;
+    }
+    orw_graph_add_output(b.draft, zeros, NULL);
+    orw_cloner cloner = insert_draft(tape, b.draft, like);
+    return orw_clone_lookup(&cloner, zeros);
+}
+
+static void complain(orw_tape *tape, const orw_node *node, const char *reason)
+{
+    const char *op = orw_operator_label(tape->arena, node->domain, node->op_type, node->overload);
+    void **slot = orw_map_slot(tape->arena, &tape->complaints, op);
+    if (*slot) {
+        ((orw_diag *)*slot)->repeats++;
+        return;
+    }
+    const char *origin = node->firing ? orw_format(tape->scratch, " (made by '%s')", node->firing->rule) : "";
+    int64_t opset = orw_graph_opset(tape->graph, "");
+    *slot = orw_node_report(tape->run->diags, ORW_ERROR, "no-derivative", node, "needs a derivative of %s%s, but %s",
+                            op, origin, reason ? reason : "there is no rule for it");
+    if (reason && opset < OLDEST_FULL_OPSET) {
+        orw_diag_help(*slot, "opset %" PRId64 " may be too old; try `onnxrw convert --opset %d` first", opset,
+                      OLDEST_FULL_OPSET);
+    } else {
+        orw_diag_help(*slot, "give a rule with `grad -r FILE`, or choose a --wrt that does not reach this node");
+    }
+}
+
+/* Each value stands in for its own gradient, so that the sweep can go on to name the other operators too. */
+static void pass_over(orw_tape *tape, const orw_node *node)
+{
+    orw_values reads = orw_tape_active_reads(tape, node);
+    for (size_t i = 0; i < reads.count; i++) {
+        *orw_map_slot_pointer(tape->arena, &tape->gradients, reads.items[i]) = reads.items[i];
+    }
+}
+
+static void differentiate_node(orw_tape *tape, orw_node *node)
+{
+    orw_tape_rules rules = orw_tape_rules_for(tape, node, true);
+    const char *reason = NULL;
+    size_t progress = 0;
+    for (size_t i = 0; i < rules.count; i++) {
+        orw_tape_rule *entry = rules.items[i];
+        step s = {.tape = tape};
+        orw_match match = orw_match_start(tape->scratch, tape->run, &entry->bound, node);
+        match.explains = true;
+        if (orw_match_run(&match, build_step, &s)) {
+            commit_step(&s, match.builder.draft);
+            entry->tally.fired++;
+            return;
+        }
+        orw_tally_miss(&entry->tally, tape->arena, &match);
+        if (match.miss && (!reason || match.progress > progress)) {
+            reason = orw_format(tape->scratch, "'%s' does not fit: %s", entry->bound.rule->name, match.miss);
+            progress = match.progress;
+        }
+    }
+    complain(tape, node, reason);
+    pass_over(tape, node);
+}
+
+static bool has_gradient(const orw_tape *tape, const orw_node *node)
+{
+    for (size_t i = 0; i < node->output_count; i++) {
+        const orw_value *output = node->outputs[i];
+        if (output && orw_map_get_pointer(&tape->gradients, output) && orw_map_get_pointer(&tape->active, output)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+orw_status orw_tape_backward(orw_tape *tape)
+{
+    for (orw_node *node = tape->graph->last; node; node = node->prev) {
+        if (has_gradient(tape, node)) {
+            orw_arena_reset(tape->scratch);
+            differentiate_node(tape, node);
+        }
+    }
+    return tape->complaints.count > 0 ? ORW_REFUSED : ORW_OK;
+}
