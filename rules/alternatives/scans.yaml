@@ -1,47 +1,45 @@
-doc: Running totals as a Scan. It starts with a neutral element, which also serves an axis of length zero.
+doc: Running totals as a Loop. Scan would be shorter, but ONNX Runtime's fails on an empty tensor.
 include: [idioms]
 define:
-  "with_neutral(X, A, Reverse, V)": pad_along(X, A, if Reverse != 0 then 0 else 1, if Reverse != 0 then 1 else 0, V)
-  "neutral_slice(X, A, V)": Expand(CastLike(V, X), [dim(X, i) for i in range(rank(X)) if i != A])
-  "trimmed(Totals, A, Exclusive, Reverse)": |
-    if (Exclusive != 0) == (Reverse != 0) then slice_from(Totals, A, 1) else slice_along(Totals, A, 0, -1)
+  # The axis goes last and gets a neutral first element, so the Loop runs at least once.
+  "lined_up(X, A, Neutral)": pad_along(move_last(raised(X), A), -1, 1, 0, Neutral)
+  "item_of(Items, I)": Gather<axis = -1>(Items, I)
+  "put_back(Totals, A, X)": CastLike(permuted(Totals, [...range(1, A + 1), 0, ...range(A + 1, rank(X))]), X)
+  "reversed_if(Flag, X, A)": if Flag != 0 then Slice(X, [-1], [-9223372036854775807], [A], [-1]) else X
 
 rules:
-  - name: cum-prod-to-scan
-    doc: CumProd as a Scan.
+  - name: cum-prod-to-loop
+    doc: CumProd as a Loop.
     match: Y = CumProd<exclusive = exclusive, reverse = reverse>(X, Axis)
     where: is_const(Axis)
     replace: |
       A = from_front(whole(Reshape(Axis, [])), X)
-      Way = [if reverse != 0 then 1 else 0]
-      Last, Totals = Scan<
-        num_scan_inputs = 1, scan_input_axes = [A], scan_output_axes = [A],
-        scan_input_directions = Way, scan_output_directions = Way,
-        body = (Total, Item) => (Next, Copy) {
-          Next = Total * Item
-          Copy = Identity(Next)
-        }
-      >(neutral_slice(raised(X), A, 1), with_neutral(raised(X), A, reverse, 1))
-      Y = CastLike(trimmed(Totals, A, exclusive, reverse), X)
+      Items = lined_up(reversed_if(reverse, X, A), A, 1)
+      Last, Totals = Loop<body = (int64 I, bool Go, Total) => (Again, Next, Copy) {
+        Again = Identity(Go)
+        Next = Total * item_of(Items, I)
+        Copy = Identity(Next)
+      }>(dim(Items, -1), true, item_of(Items, 0))
+      Kept = if exclusive != 0 then slice_along(Totals, 0, 0, -1) else slice_from(Totals, 0, 1)
+      Y = put_back(reversed_if(reverse, Kept, 0), A, X)
     examples:
       - "(float[2,N] X) => (float[2,N] Y) <int64 A = {-1}> { Y = CumProd(X, A) }"
       - "(float[5] X) => (float[5] Y) <int32 A = {0}> { Y = CumProd<exclusive = 1, reverse = 1>(X, A) }"
 
-  - name: log-cum-sum-exp-to-scan
-    doc: LogCumSumExp as a Scan that adds in the logarithmic domain.
+  - name: log-cum-sum-exp-to-loop
+    doc: LogCumSumExp as a Loop that adds in the logarithmic domain.
     match: Y = LogCumSumExp<axis = axis>(X)
     replace: |
-      A = from_front(axis, X)
-      Last, Totals = Scan<
-        num_scan_inputs = 1, scan_input_axes = [A], scan_output_axes = [A],
-        body = (Total, Item) => (Next, Copy) {
-          # Equal infinities have no difference, and a NaN on either side comes through the gap.
-          Gap = Where(Equal(Total, Item), 0, Abs(Total - Item))
-          Next = Where(Total > Item, Total, Item) + log_one_plus(Exp(Neg(Gap)))
-          Copy = Identity(Next)
-        }
-      >(neutral_slice(raised(X), A, -inf), with_neutral(raised(X), A, 0, -inf))
-      Y = CastLike(slice_from(Totals, A, 1), X)
+      Items = lined_up(X, axis, -inf)
+      Last, Totals = Loop<body = (int64 I, bool Go, Total) => (Again, Next, Copy) {
+        Again = Identity(Go)
+        Item = item_of(Items, I)
+        # Equal infinities have no difference, and a NaN on either side comes through the gap.
+        Gap = Where(Equal(Total, Item), 0, Abs(Total - Item))
+        Next = Where(Total > Item, Total, Item) + log_one_plus(Exp(Neg(Gap)))
+        Copy = Identity(Next)
+      }>(dim(Items, -1), true, item_of(Items, 0))
+      Y = put_back(slice_from(Totals, 0, 1), from_front(axis, X), X)
     examples:
       - model: "(float[2,4] X) => (float[2,4] Y) { Y = LogCumSumExp<axis = 1>(X) }"
         same_as: "(float[2,4] X) => (float[2,4] Y) <int64 A = {1}> { E = Exp(X)  S = CumSum(E, A)  Y = Log(S) }"
