@@ -67,6 +67,7 @@ libonnxrw = shared_library('onnxrw',
 install_headers('include/onnxrw/onnxrw.h', 'include/onnxrw/status.h', subdir: 'onnxrw')
 import('pkgconfig').generate(libonnxrw, description: 'Rewrite ONNX models by rules')
 
+install_data('docs/rules.schema.json')
 if meson.can_run_host_binaries()
   subdir('src/cli')
 endif

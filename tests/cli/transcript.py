@@ -55,10 +55,9 @@ def matches(expected: list[str], actual: list[str]) -> bool:
     return re.fullmatch(pattern, "".join(line + "\n" for line in actual)) is not None
 
 
-def complaint(example: Example, folder: Path, environment: dict[str, str]) -> str:
-    """How the command departs from the page, or nothing."""
+def observe(command: str, folder: Path, environment: dict[str, str]) -> tuple[list[str], int]:
     done = subprocess.run(
-        ["sh", "-c", example.command],
+        ["sh", "-c", command],
         cwd=folder,
         env=environment,
         stdin=subprocess.DEVNULL,
@@ -67,49 +66,66 @@ def complaint(example: Example, folder: Path, environment: dict[str, str]) -> st
         timeout=300,
         check=False,
     )
-    expected, actual = trimmed(example.expected), trimmed(done.stdout.decode(errors="replace").splitlines())
+    return trimmed(done.stdout.decode(errors="replace").splitlines()), done.returncode
+
+
+def correction(example: Example, actual: list[str], actual_code: int) -> list[str] | None:
+    """What the page should say instead, if it is wrong."""
+    expected = trimmed(example.expected)
     code = int(expected.pop()[1:-1]) if expected and re.fullmatch(r"\[\d+\]", expected[-1]) else 0
-    if code == done.returncode and matches(trimmed(expected), actual):
-        return ""
-    sides = [*expected, f"[{code}]"], [*actual, f"[{done.returncode}]"]
-    return "\n".join(difflib.unified_diff(*sides, "expected", "actual", lineterm=""))
+    if code == actual_code and matches(trimmed(expected), actual):
+        return None
+    return [*actual, f"[{actual_code}]"] if actual_code else actual
 
 
-def run_page(page: Path, scratch: Path, program: Path) -> int:
-    """Returns the number of failures."""
+def failures(text: str, scratch: Path, program: Path) -> Iterator[tuple[Example, list[str]]]:
+    """Runs a page, and yields each example that is wrong with its correction."""
     folder = shutil.copytree(ROOT / "docs/examples", scratch / "work", ignore=shutil.ignore_patterns("*.rw.*"))
     (scratch / "onnxrw").symlink_to(program)
     path = os.pathsep.join([str(scratch), str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = {**os.environ, "PATH": path, "LC_ALL": "C"}
-    text, failures = page.read_text(encoding="utf-8"), 0
     for block in BLOCK.finditer(text):
         if title := re.search(r'title="([^"]+)"', block[2]):
             (folder / title[1]).parent.mkdir(parents=True, exist_ok=True)
             (folder / title[1]).write_text(block[3], encoding="utf-8")
         elif block[2].strip() == "console":
             for example in examples(block[3], text.count("\n", 0, block.start(3)) + 1):
-                if problem := complaint(example, folder, environment):
-                    print(f"{page}:{example.line}: $ {example.command}\n{problem}\n")
-                    failures += 1
-    return failures
+                corrected = correction(example, *observe(example.command, folder, environment))
+                if corrected is not None:
+                    yield example, corrected
+
+
+def run_page(page: Path, program: Path, update: bool) -> int:
+    """Returns the number of failures."""
+    text = page.read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as scratch:
+        found = list(failures(text, Path(scratch), program))
+    for example, corrected in found:
+        difference = difflib.unified_diff(trimmed(example.expected), corrected, "expected", "actual", lineterm="")
+        print(f"{page}:{example.line}: $ {example.command}", *difference, "", sep="\n")
+    if update and found:
+        lines = text.split("\n")
+        for example, corrected in reversed(found):
+            start = example.line + example.command.count("\n")
+            lines[start : start + len(trimmed(example.expected))] = corrected
+        page.write_text("\n".join(lines), encoding="utf-8")
+    return len(found)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pages", nargs="*", type=Path, help="by default, every page of the project")
     parser.add_argument("--runtime", choices=["with", "without"], help=f"only pages with, or without, {NEEDS_RUNTIME}")
+    parser.add_argument("--update", action="store_true", help="write what a failing command printed into its page")
     arguments = parser.parse_args()
     program = Path(os.environ.get("ONNXRW", ROOT / "build/onnxrw")).resolve(strict=True)
     pages = arguments.pages or [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("tests/cli/*.md")]
     if arguments.runtime:
         wanted = arguments.runtime == "with"
         pages = [page for page in pages if (NEEDS_RUNTIME in page.read_text(encoding="utf-8").splitlines()) == wanted]
-    failures = 0
-    for page in sorted(pages):
-        with tempfile.TemporaryDirectory() as scratch:
-            failures += run_page(page, Path(scratch), program)
-    print(f"pages: {len(pages)}, failed commands: {failures}")
-    return 1 if failures or not pages else 0
+    failed = sum(run_page(page, program, arguments.update) for page in sorted(pages))
+    print(f"pages: {len(pages)}, {'updated' if arguments.update else 'failed'} commands: {failed}")
+    return 1 if (failed and not arguments.update) or not pages else 0
 
 
 if __name__ == "__main__":

@@ -1,4 +1,9 @@
+import os
+
 import pytest
+
+# ONNX Runtime reads this when it is imported, which is after this file.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 pytest.register_assert_rewrite("harness")
 

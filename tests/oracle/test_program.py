@@ -162,3 +162,16 @@ def test_the_check_of_layers_catches(folder, header):
         Path(name).write_text(f'#include "{included}"\n')
     done = subprocess.run([sys.executable, ROOT / "tools/check_layers.py", "."], capture_output=True, text=True)
     assert done.returncode == 1 and done.stderr.startswith(f"{folder}/stray.c: includes {header}")
+
+
+def test_a_wrong_page_fails_until_it_is_updated():
+    page = "```console\n$ echo a \\\n  b\n{}\n$ seq 3\n...\n3\n$ false\n{}```\n"
+    Path("page.md").write_text(page.format("wrong\n", ""))
+    command = [sys.executable, ROOT / "tests/cli/transcript.py", "page.md"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.endswith("failed commands: 2\n")
+    assert [subprocess.run([*command, *more], capture_output=True).returncode for more in ([], ["--update"], [])] == [
+        1,
+        0,
+        0,
+    ]
+    assert Path("page.md").read_text() == page.format("a b\n", "[1]\n")
