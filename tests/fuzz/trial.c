@@ -1,0 +1,156 @@
+/* Takes a fuzzed model through the reports, the rewrites and the writer. */
+#include "trial.h"
+
+#include "check/check.h"
+#include "files.h"
+#include "io/io.h"
+#include "pipeline/rewrite.h"
+#include "report/dot.h"
+#include "report/info.h"
+#include "rule/library.h"
+#include "rule/versions.h"
+#include "schema/schema.h"
+#include "text/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct command_call {
+    const orw_command *command;
+    orw_job job;
+} command_call;
+
+/* Nothing is left to load on demand, so a run's copy of this library never puts its own memory into the shared maps. */
+static const orw_library *whole_library(void)
+{
+    static orw_library *library;
+    if (!library) {
+        orw_run run = {.arena = orw_arena_root()};
+        run.diags = &(orw_diags){.arena = run.arena};
+        library = orw_library_new(run.arena, orw_actions);
+        fuzz_require(&run, orw_library_all(&(orw_rule_list){0}, library, run.diags) == ORW_OK, "the rules load");
+        orw_versions_verify(library, run.diags);
+    }
+    return library;
+}
+
+orw_run *fuzz_start(void)
+{
+    orw_arena *arena = orw_arena_root();
+    orw_run *run = ORW_NEW(arena, orw_run);
+    run->arena = arena;
+    run->diags = ORW_NEW(arena, orw_diags);
+    run->diags->arena = arena;
+    run->library = orw_copy(arena, whole_library(), sizeof(orw_library));
+    run->library->arena = arena;
+    return run;
+}
+
+void fuzz_require(const orw_run *run, bool holds, const char *promise)
+{
+    if (holds) {
+        return;
+    }
+    for (size_t i = 0; i < run->diags->list.count; i++) {
+        const orw_diag *diag = run->diags->list.items[i];
+        if (diag->severity != ORW_WARNING) {
+            fprintf(stderr, "[%s] %s %s\n", diag->code ? diag->code : "", diag->place ? diag->place : "",
+                    diag->message);
+        }
+    }
+    fprintf(stderr, "broken promise: %s\n", promise);
+    abort();
+}
+
+bool fuzz_succeeded(const orw_run *run, size_t errors, orw_status status)
+{
+    fuzz_require(run, status == ORW_OK || run->diags->errors > errors, "a failure says why");
+    return status == ORW_OK;
+}
+
+orw_bytes fuzz_text(const orw_run *run, const uint8_t *data, size_t size)
+{
+    return (orw_bytes){orw_strndup(run->arena, (const char *)data, size), size};
+}
+
+static bool is_valid(const orw_run *run, orw_model *model)
+{
+    size_t errors = run->diags->errors;
+    return fuzz_succeeded(run, errors, orw_check_model(model, run->diags));
+}
+
+static void write_and_read(orw_run *run, orw_model *model, bool valid)
+{
+    size_t errors = run->diags->errors;
+    orw_model *copy;
+    if (fuzz_succeeded(run, errors, orw_write_binary(model, fuzz_output_path(), ORW_DATA_EMBEDDED, run->diags)) &&
+        valid) {
+        fuzz_require(run, orw_read_binary(&copy, run->arena, fuzz_output_path(), run->diags) == ORW_OK,
+                     "a valid model that was written can be read");
+        fuzz_require(run, is_valid(run, copy), "a valid model is written as a valid one");
+    }
+}
+
+void fuzz_write(orw_run *run, orw_model *model)
+{
+    write_and_read(run, model, is_valid(run, model));
+}
+
+static void print_and_parse(orw_run *run, const orw_model *model, bool valid)
+{
+    orw_buffer out = {.arena = run->arena};
+    orw_model *copy;
+    if (orw_print_model(&out, model, ORW_PRINT_EXACT, run->diags) == ORW_OK && valid) {
+        orw_text text = {.file = fuzz_input_path(), .content = {orw_buffer_text(&out), out.size}};
+        fuzz_require(run, orw_parse_model(&copy, run->arena, &text, 0, run->diags) == ORW_OK,
+                     "a valid model that was printed can be parsed");
+        fuzz_require(run, is_valid(run, copy), "a valid model is printed as a valid one");
+    }
+}
+
+static void report(orw_run *run, orw_model *model)
+{
+    orw_buffer out = {.arena = run->arena};
+    orw_put_info(&out, model, true);
+    orw_put_info_json(&out, model);
+    orw_put_dot(&out, model, &(orw_picture){0});
+}
+
+static orw_status call_command(void *context, orw_model *model)
+{
+    command_call *call = context;
+    return call->command->rewrite(&call->job, model);
+}
+
+static bool rewrite(orw_run *run, orw_model *model, const char *name, orw_options options, bool valid)
+{
+    size_t errors = run->diags->errors;
+    command_call call = {orw_command_find(name), {.run = run, .options = options}};
+    if (!fuzz_succeeded(run, errors, orw_edit_model(run, model, call_command, &call))) {
+        return false;
+    }
+    fuzz_require(run, !valid || is_valid(run, model), orw_format(run->arena, "%s keeps a model valid", name));
+    return true;
+}
+
+/* Each rewrite is sometimes left out, so that the next one meets the model as it came. */
+static bool rewrite_all(orw_run *run, orw_model *model, size_t variant, bool valid)
+{
+    orw_option opset = {"opset", orw_format(run->arena, "%zu", 1 + variant / 4 % (size_t)orw_newest_opset(""))};
+    orw_note(run->diags, "fuzz", "the opset to convert to is %s", opset.value);
+    return (variant % 4 < 2 || rewrite(run, model, "inline-functions", (orw_options){0}, valid)) &&
+           (variant % 4 == 0 || rewrite(run, model, "simplify", (orw_options){0}, valid)) &&
+           (variant % 4 == 3 || rewrite(run, model, "convert", (orw_options){&opset, 1, 1}, valid));
+}
+
+void fuzz_model(orw_run *run, orw_model *model, size_t variant)
+{
+    bool valid = is_valid(run, model);
+    if (variant % 3 == 0) {
+        report(run, model);
+        print_and_parse(run, model, valid);
+    }
+    if (rewrite_all(run, model, variant, valid)) {
+        write_and_read(run, model, valid);
+    }
+}
