@@ -156,11 +156,16 @@ static orw_bytes read_string(orw_arena *arena, const header *h, const char *from
 {
     uint32_t *characters = ORW_ARRAY(arena, uint32_t, (size_t)h->width / 4 + 1);
     copy_element(h, (char *)characters, from);
+    const char *bytes = (const char *)characters;
+    size_t size = (size_t)h->width;
+    while (size > 0 && bytes[size - 1] == '\0') {
+        size--;
+    }
     if (h->kind == 'S') {
-        return (orw_bytes){(const char *)characters, strlen((const char *)characters)};
+        return (orw_bytes){bytes, size};
     }
     orw_buffer text = {.arena = arena};
-    for (size_t i = 0; characters[i]; i++) {
+    for (size_t i = 0; i * sizeof *characters < size; i++) {
         put_utf8(&text, characters[i]);
     }
     return (orw_bytes){orw_buffer_text(&text), text.size};

@@ -51,8 +51,19 @@ START_TEST(refuses_every_shorter_file)
 }
 END_TEST
 
+/* The data is 1 and 2 as floats. numpy takes only the zeros at the end for padding. */
+START_TEST(keeps_zeros_inside_text)
+{
+    const char *problem;
+    const orw_bytes *text = orw_npy_parse(test_arena, file_with("{'descr': '|S8', 'shape': ()}"), &problem)->data;
+    ck_assert_uint_eq(text->size, 8);
+    ck_assert_mem_eq(text->data, "\0\0\x80\x3f\0\0\0\x40", 8);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, names_the_damage, damaged);
+    tcase_add_test(tests, keeps_zeros_inside_text);
     tcase_add_test(tests, refuses_every_shorter_file);
 }
