@@ -127,7 +127,7 @@ int orw_read_all(orw_bytes *out, orw_arena *arena, const char *path, size_t limi
     orw_buffer content = {.arena = arena};
     int error = orw_file_open(&file, arena, path);
     if (!error) {
-        error = read_to_end(&content, file->descriptor, limit);
+        error = (uint64_t)file->state.st_size > limit ? EFBIG : read_to_end(&content, file->descriptor, limit);
     }
     close_file(file);
     *out = (orw_bytes){orw_buffer_text(&content), content.size};

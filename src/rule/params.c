@@ -45,10 +45,12 @@ static void add_entry(orw_arena *arena, orw_options *out, const orw_yaml *entry,
 orw_status orw_bind_params(orw_options *out, orw_arena *arena, const orw_yaml *declared, const orw_options *given,
                            const char *owner, orw_diags *diags)
 {
+    size_t bound = out->count; /* a map's own keys differ, so only these can hide one */
     for (size_t i = 0; declared && i < declared->items.count; i++) {
         const orw_yaml *param = declared->items.items[i];
         const char *name = param->key->text;
-        if (orw_options_get(out, name) || add_values(arena, out, name, given, name) > 0) {
+        if (orw_options_get(&(orw_options){out->items, bound, 0}, name) ||
+            add_values(arena, out, name, given, name) > 0) {
             continue;
         }
         if (param->kind == ORW_YAML_NULL) {

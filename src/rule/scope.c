@@ -3,6 +3,13 @@
 
 #include <string.h>
 
+enum {
+    DEEPEST_LAZY = 64
+};
+
+static const orw_term *run_statement(orw_builder *b, const orw_scope *scope, size_t index, bool is_condition,
+                                     size_t count);
+
 orw_scope *orw_scope_of_block(orw_builder *b, const orw_scope *outer, const orw_block *block)
 {
     orw_scope *scope = ORW_NEW(b->arena, orw_scope);
@@ -38,12 +45,25 @@ static void mark_droppable(const orw_builder *b, const orw_scope *scope, const o
     }
 }
 
+/* Asking backwards takes stack for each link of a chain, and going forwards takes none. What this builds in vain is
+ * pruned with the draft. */
+static void run_earlier_statements(orw_builder *b, const orw_scope *scope, size_t index, bool is_condition)
+{
+    for (size_t i = 0; i < index; i++) {
+        run_statement(b, scope, i, false, 1);
+        run_statement(b, scope, i, is_condition, 1);
+    }
+}
+
 static const orw_term *run_statement(orw_builder *b, const orw_scope *scope, size_t index, bool is_condition,
                                      size_t count)
 {
     const orw_statement *statement = &scope->block->statements.items[index];
     const orw_term **result = &scope->results[2 * index + is_condition];
     if (!*result) {
+        if (b->depth >= DEEPEST_LAZY) {
+            run_earlier_statements(b, scope, index, is_condition);
+        }
         orw_scope above = *scope;
         orw_graph *graph = b->graph;
         above.visible = index;
