@@ -21,6 +21,10 @@ define:
     all([axis_ends_alike(dim(X, i + 2), (kernel[i] - 1) * item_or(dilations, i, 1) + 1, item_or(strides, i, 1),
                          item_or(pads, i, 0), item_or(pads, i + len(kernel), 0))
          for i in range(len(kernel))])
+  "cropped(X, W, i, strides, dilations, extra, shape)": |
+    stride = item_or(strides, i, 1)
+    overlap = item_or(extra, i, 0) + (dim(W, i + 2) - 1) * item_or(dilations, i, 1) + 1 - stride
+    if has(shape) then overlap + stride * dim(X, i + 2) - shape[i + 2 - rank(W)] else overlap
 
 versions:
   Abs: {6: same, 13: same}
@@ -35,7 +39,8 @@ versions:
   Atan: {22: same}
   Atanh: {22: same}
   Attention:
-    24: {class: extended, where: 'not has(attn_mask) or dim(attn_mask, -1) == (if has(past_key) then dim(K, -2) + dim(past_key, 2) else dim(K, -2))'}
+    # A mask with one column was broadcast, and is now padded.
+    24: {class: different, where: 'not has(attn_mask) or dim(attn_mask, -1) == (if has(past_key) then dim(K, -2) + dim(past_key, 2) else dim(K, -2))'}
     25: extended
   AveragePool:
     7: extended
@@ -76,7 +81,14 @@ versions:
   Constant: {9: same, 11: extended, 12: extended, 13: same, 19: same, 21: same, 23: same, 24: same, 25: same}
   ConstantOfShape: {20: same, 21: same, 23: same, 24: same, 25: same}
   Conv: {11: same, 22: same}
-  ConvTranspose: {11: {class: different, where: 'not has(output_shape) and auto_pad in ["NOTSET", "VALID"]'}, 22: same}
+  # The odd cell of an implied padding changed sides.
+  ConvTranspose:
+    11:
+      class: different
+      where: |
+        Odd = [Mod(cropped(X, W, i, strides, dilations, output_padding, output_shape), 2) for i in range(rank(W) - 2)]
+        (not has(output_shape) and auto_pad in ["NOTSET", "VALID"]) or all(Odd == 0)
+    22: same
   Cos: {22: same}
   Cosh: {22: same}
   CumSum: {14: same}
@@ -96,7 +108,7 @@ versions:
   Dropout:
     6: same
     7: different
-    10: same
+    10: {class: different, where: 'outputs == 1'}
     12: {class: extended, moot: {seed: 'not has(training_mode) or training_mode == false', training_mode: 'training_mode == false'}}
     13: same
     22: same

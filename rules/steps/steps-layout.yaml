@@ -5,6 +5,9 @@ define:
     after = pads[axis + rank(X)]
     size = dim(X, axis)
     if axis >= rank(X) or before + after == 0 then X else Gather<axis = axis>(X, Mod(range(-before, size + after), size))
+  "mean_of(Sums, Counts)": if is_float(Sums) then Sums / Counts else (Sums - Mod(Sums, Counts)) / Counts
+  "widened(X)": if dtype(X) == double then X else Cast<to = if is_float(X) then float else int64>(X)
+  "ones_like(X)": Expand(CastLike(1, X), dims(X))
 rules:
   - name: split-18-up
     doc: Says how many equal parts there are.
@@ -101,3 +104,37 @@ rules:
           (float[3,4] X, int32[2,1] I) => (float[2,4] Y) { Y = GatherND(X, I) }
         same_as: |
           (float[3,4] X, int32[2,1] I) => (float[2,4] Y) { J = Cast<to = 7>(I) Y = GatherND(X, J) }
+
+  - name: scatter-nd-29-down
+    doc: Widens the indices.
+    step: {from: 29, to: 28}
+    match: Y = ScatterND<...rest>(X, I, U)
+    where: dtype(I) == int32
+    replace: Y = ScatterND<...rest>(X, Cast<to = int64>(I), U)
+    examples:
+      - model: '(float[3,4] X, float[1,4] U) => (float[3,4] Y) <int32[1,1] I = {2}> { Y = ScatterND(X, I, U) }'
+        same_as: '(float[3,4] X, float[1,4] U) => (float[3,4] Y) <int64[1,1] I = {2}> { Y = ScatterND(X, I, U) }'
+
+  - name: scatter-nd-mean-29-down
+    doc: Adds the updates, and counts them in the same way.
+    step: {from: 29, to: 28}
+    match: Y = ScatterND<reduction = "mean">(X, I, U)
+    where: not (dtype(X) in [int64, uint64])
+    replace: |
+      Counts = ScatterND<reduction = "add">(ones_like(widened(X)), Cast<to = int64>(I), ones_like(widened(U)))
+      Y = CastLike(mean_of(ScatterND<reduction = "add">(widened(X), Cast<to = int64>(I), widened(U)), Counts), X)
+    examples:
+      - model: '() => (int32[2] Y) <int32[2] X = {1,5}, int64[2,1] I = {0,0}, int32[2] U = {-3,-5}> { Y = ScatterND<reduction = "mean">(X, I, U) }'
+        same_as: '() => (int32[2] Y) { Y = Constant<value = int32[2] {-3,5}>() }'
+
+  - name: scatter-elements-mean-29-down
+    doc: Adds the updates, and counts them in the same way.
+    step: {from: 29, to: 28}
+    match: Y = ScatterElements<reduction = "mean", axis = a>(X, I, U)
+    where: not (dtype(X) in [int64, uint64])
+    replace: |
+      Counts = ScatterElements<reduction = "add", axis = a>(ones_like(widened(X)), I, ones_like(widened(U)))
+      Y = CastLike(mean_of(ScatterElements<reduction = "add", axis = a>(widened(X), I, widened(U)), Counts), X)
+    examples:
+      - model: '() => (float[2] Y) <float[2] X = {1,5}, int64[2] I = {0,0}, float[2] U = {3,5}> { Y = ScatterElements<reduction = "mean">(X, I, U) }'
+        same_as: '() => (float[2] Y) { Y = Constant<value = float[2] {3,5}>() }'

@@ -1,4 +1,4 @@
-doc: Steps of constants, arithmetic and quantisation.
+doc: Steps of constants, arithmetic, control flow and attention.
 include: versions
 rules:
   - name: constant-float-12-down
@@ -55,6 +55,14 @@ rules:
     examples:
       - '() => (string[2] Y) { Y = Constant<value_strings = ["a", "b"]>() }'
 
+  - name: dropout-10-up
+    doc: Drops a mask that nobody reads, as its type changed.
+    step: {from: 9, to: 10}
+    match: Y = Dropout<ratio = r>(X)
+    replace: Y = Dropout<ratio = r>(X)
+    examples:
+      - '(float[4] X) => (float[4] Y) { Y, Mask = Dropout<ratio = 0.3>(X) }'
+
   - name: dropout-12-down
     doc: Outside training, the ratio has no effect.
     step: {from: 12, to: 11}
@@ -103,15 +111,6 @@ rules:
         same_as: |
           (float[2,3,4] A, float[4,5] B, float[5] C) => (float[2,3,5] Y) { M = MatMul(A, B) Y = Add(M, C) }
 
-  - name: quantize-linear-21-down
-    doc: A zero point of 0 carries the output type.
-    step: {from: 21, to: 20}
-    match: Y = QuantizeLinear<output_dtype = t, ...rest>(X, S)
-    where: t != 0
-    replace: Y = QuantizeLinear<...rest>(X, S, Cast<to = t>(Expand(0, dims(S))))
-    examples:
-      - '(float[8] X) => (int8[8] Y) <float S = {0.1}> { Y = QuantizeLinear<output_dtype = 3>(X, S) }'
-
   - name: bit-shift-28-down
     doc: Shifts in uint64, and supplies the sign and the result of a shift that is too far.
     step: {from: 28, to: 27}
@@ -130,3 +129,51 @@ rules:
           () => (int8[4] Y) <int8[4] A = {-8,-8,8,8}, int8[4] N = {1,9,1,-1}> { Y = BitShift<direction = "RIGHT">(A, N) }
         same_as: |
           () => (int8[4] Y) { Y = Constant<value = int8[4] {-4,-1,4,0}>() }
+
+  - name: attention-24-up
+    doc: Broadcasts the mask along the keys, where the newer Attention would pad it.
+    step: {from: 23, to: 24}
+    match: Y, Keys?, Values?, Scores? = Attention<...rest>(Q, K, V, M, PastK?, PastV?)
+    replace: |
+      total = if has(PastK) then dim(K, -2) + dim(PastK, 2) else dim(K, -2)
+      Y, Keys?, Values?, Scores? = Attention<...rest>(Q, K, V, Expand(M, [total]), PastK, PastV)
+    examples:
+      - model: '(float[1,2,3,4] Q, float[1,2,5,4] K, float[3,1] M) => (float[1,2,3,4] Y) { Y = Attention(Q, K, K, M) }'
+        same_as: |
+          (float[1,2,3,4] Q, float[1,2,5,4] K, float[3,1] M) => (float[1,2,3,4] Y) { W = Concat<axis = 1>(M, M, M, M, M) Y = Attention(Q, K, K, W) }
+
+  - name: scan-9-up
+    doc: The older Scan has a batch axis first. A batch of one can lose it.
+    step: {from: 8, to: 9}
+    match: |
+      ...Ys = Scan<body = b, num_scan_inputs = n, directions = d?>(none, ...Xs)
+    where: dim(Xs[0], 0) == 1 and len(Ys) <= 3
+    replace: |
+      Items = [Squeeze<axes = [0]>(X) for X in Xs]
+      A = Scan<body = b, num_scan_inputs = n, scan_input_directions = d>(...Items)
+      B, C = Scan<body = b, num_scan_inputs = n, scan_input_directions = d>(...Items)
+      D, E, F = Scan<body = b, num_scan_inputs = n, scan_input_directions = d>(...Items)
+      ...Ys = [Unsqueeze<axes = [0]>(Y) for Y in (if len(Ys) == 1 then [A] else if len(Ys) == 2 then [B, C] else [D, E, F])]
+    examples:
+      - |
+        (float[1,2] S, float[1,3,2] X) => (float[1,2] T, float[1,3,2] Y) {
+          T, Y = Scan<num_scan_inputs = 1, directions = [1], body = sums (float[2] A, float[2] B) => (float[2] C, float[2] D) {
+            C = Add(A, B) D = Neg(C) }>("", S, X) }
+
+  - name: optional-has-element-18-down
+    doc: A tensor is always there, and an omitted input never.
+    step: {from: 18, to: 17}
+    match: Y = OptionalHasElement(X?)
+    where: not has(X) or known(dtype(X))
+    replace: Y = has(X)
+    examples:
+      - '(float[4] X) => (bool Y) { Y = OptionalHasElement(X) }'
+
+  - name: optional-get-element-18-down
+    doc: A tensor is its own element.
+    step: {from: 18, to: 17}
+    match: Y = OptionalGetElement(X)
+    where: known(dtype(X))
+    replace: Y = X
+    examples:
+      - '(float[4] X) => (float[4] Y) { Y = OptionalGetElement(X) }'

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/suggest.h"
+#include "pass/convert.h"
 #include "pass/inline/inliner.h"
 
 #include <string.h>
@@ -159,9 +160,8 @@ static orw_status inline_or_remove(orw_inliner *inliner, orw_callee *callee)
     return ORW_OK;
 }
 
-static orw_status inline_model(orw_inliner *inliner, const orw_options *options)
+static orw_status inline_wanted(orw_inliner *inliner)
 {
-    ORW_TRY(choose_functions(inliner, options));
     if (inliner->model->function_count == 0) {
         return ORW_OK;
     }
@@ -171,6 +171,12 @@ static orw_status inline_model(orw_inliner *inliner, const orw_options *options)
         ORW_TRY(inline_or_remove(inliner, inliner->order.items[i]));
     }
     return ORW_OK;
+}
+
+static orw_status inline_model(orw_inliner *inliner, const orw_options *options)
+{
+    ORW_TRY(choose_functions(inliner, options));
+    return inline_wanted(inliner);
 }
 
 /* Entries */
@@ -187,6 +193,7 @@ static orw_status finish(orw_inliner *inliner, orw_status status)
 {
     if (status == ORW_OK) {
         orw_inliner_settle_claims(inliner);
+        status = inliner->must_convert ? orw_convert_nodes(inliner->run, inliner->model) : ORW_OK;
     }
     orw_arena_free(inliner->arena);
     return status;
@@ -196,6 +203,15 @@ orw_status orw_inline_all(orw_run *run, orw_model *model)
 {
     orw_inliner inliner = start(run, model, "inline-functions");
     return finish(&inliner, inline_model(&inliner, &(orw_options){0}));
+}
+
+orw_status orw_inline_functions(orw_run *run, orw_model *model, orw_function *const *functions, size_t count)
+{
+    orw_inliner inliner = start(run, model, "inline-functions");
+    for (size_t i = 0; i < count; i++) {
+        orw_inliner_callee(&inliner, functions[i])->is_wanted = true;
+    }
+    return finish(&inliner, inline_wanted(&inliner));
 }
 
 static void collect_calls(orw_inliner *inliner, orw_callee *callee)

@@ -9,6 +9,8 @@ extern const orw_action orw_action_inline;
 
 /* Inlines every call at any depth, and removes every function. Leaves the summary to the caller. */
 orw_status orw_inline_all(orw_run *run, orw_model *model);
+/* The same for these functions only. */
+orw_status orw_inline_functions(orw_run *run, orw_model *model, orw_function *const *functions, size_t count);
 
 /* Puts one copy of the callee's body in the place of `call`. Calls in that copy stay, and so does the function,
  * whose value_info is not carried over. */

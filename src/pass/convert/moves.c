@@ -12,7 +12,7 @@ static const char *finish(orw_rewrite *out, orw_builder *b, orw_node *node, cons
     for (size_t i = 0; i < outputs->items.count; i++) {
         results[i] = outputs->items.items[i];
         orw_value *output = results[i]->value;
-        if (output && !node->outputs[i]) {
+        if (output && output->graph == b->draft && !node->outputs[i]) {
             output->mark = 1; /* stays omitted */
         }
     }
@@ -36,6 +36,25 @@ const char *orw_move_version(orw_rewrite *out, orw_builder *b, orw_node *node)
 {
     orw_call call = trimmed_call(b, node);
     return finish(out, b, node, orw_emit(b, &call));
+}
+
+static bool are_constant(orw_terms terms)
+{
+    bool constant = true;
+    for (size_t i = 0; constant && i < terms.count; i++) {
+        constant = terms.items[i]->kind == ORW_TERM_ABSENT || orw_term_tensor(terms.items[i]);
+    }
+    return constant;
+}
+
+const char *orw_move_fold(orw_rewrite *out, orw_builder *b, orw_node *node)
+{
+    orw_call call = trimmed_call(b, node);
+    const orw_term *outputs = are_constant(call.inputs) ? orw_apply(b, &call) : NULL;
+    if (outputs && outputs->kind != ORW_TERM_LIST) {
+        outputs = orw_term_list(b->arena, (orw_terms){orw_copy(b->arena, &outputs, sizeof(orw_term *)), 1, 1});
+    }
+    return outputs && are_constant(outputs->items) ? finish(out, b, node, outputs) : "its results are not constant";
 }
 
 static bool holds_every_value(orw_dtype wide, orw_dtype narrow)

@@ -64,6 +64,25 @@ static bool is_unchanged(const orw_call *before, const orw_call *after)
     return same;
 }
 
+/* In a function the type of a value may be open, and some call may bring one that only the node's own version takes. */
+static const char *open_type_obstacle(const orw_search *search, orw_arena *scratch, const orw_node *node, int64_t opset)
+{
+    const orw_schema *own = node->graph->function ? orw_node_schema(node) : NULL;
+    const orw_schema *wanted = own ? orw_schema_at(own->op, opset) : NULL;
+    for (size_t i = 0; wanted && i < node->input_count; i++) {
+        const orw_value *input = node->inputs[i].value;
+        const orw_formal *before = orw_schema_input(own, i);
+        const orw_formal *after = orw_schema_input(wanted, i);
+        if (input && before && after && !orw_type_dtype(input->type) &&
+            (search->dtypes_at_calls & own->types[before->variable].tensors &
+             ~wanted->types[after->variable].tensors)) {
+            return orw_format(scratch, "%s of opset %d may not take the type of its '%s'", node->op_type,
+                              (int)wanted->since, after->name);
+        }
+    }
+    return NULL;
+}
+
 static const char *version_obstacle(orw_search *search, orw_arena *scratch, orw_node *node)
 {
     int64_t opset = orw_graph_opset(node->graph, node->domain);
@@ -76,6 +95,7 @@ static const char *version_obstacle(orw_search *search, orw_arena *scratch, orw_
     orw_call before = orw_call_of_node(scratch, node);
     orw_call after = before;
     const char *problem = orw_call_fit(&b, &after, opset);
+    problem = problem ? problem : open_type_obstacle(search, scratch, node, opset);
     if (!problem && is_unchanged(&before, &after)) {
         problem = orw_call_misfit(&b, &before, after.schema);
         problem = problem ? problem : orw_outputs_misfit(&b, node, after.schema);
@@ -185,21 +205,21 @@ static bool extend_chain(chain *out, const contest *c, const orw_rule *rule)
     return out->depth <= DEEPEST_CHAIN && out->length <= LONGEST_CHAIN;
 }
 
-static bool steps_the_right_way(const orw_rule *rule, const orw_node *node)
+/* A step may lead away from the opset, towards the rules for another version, but never back over the same ground. */
+static bool can_take_step(const orw_rule *rule, const orw_node *node)
 {
-    int64_t opset = orw_graph_opset(node->graph, node->domain);
     const orw_schema *schema = orw_node_schema(node);
-    if (schema && schema->is_deprecated) {
-        return rule->step_from < rule->step_to; /* only its successor has rules */
+    if (rule->step_from > rule->step_to) {
+        return orw_node_opset(node) > rule->step_to;
     }
-    return node->opset && (rule->step_from > rule->step_to ? opset < rule->step_from : opset > rule->step_from);
+    return orw_node_opset(node) < rule->step_to || (schema && schema->is_deprecated);
 }
 
 static void try_rule(contest *c, const orw_bound_rule *bound)
 {
     const orw_rule *rule = bound->rule;
     chain link;
-    if (!orw_rule_may_match(rule, c->node) || (rule->step_from && !steps_the_right_way(rule, c->node)) ||
+    if (!orw_rule_may_match(rule, c->node) || (rule->step_from && !can_take_step(rule, c->node)) ||
         !extend_chain(&link, c, rule) || ++c->search->attempts > MOST_ATTEMPTS) {
         return;
     }
@@ -220,16 +240,22 @@ static void try_rule(contest *c, const orw_bound_rule *bound)
     enter(c, arena, entry, &link);
 }
 
-static void try_move(contest *c, orw_dtype wider)
+static void try_move(contest *c, const char *name, orw_move *move, orw_dtype wider)
 {
     orw_arena *arena = orw_arena_new(c->arena);
     orw_builder b = orw_builder_start(arena, c->search->run, c->node->graph);
     orw_plan entry = {0};
-    if (!(wider ? orw_move_through(&entry.rewrite, &b, c->node, wider)
-                : orw_move_version(&entry.rewrite, &b, c->node))) {
-        entry.name = wider ? "through-cast" : "move-parameters";
-    }
+    entry.name =
+        (move ? move(&entry.rewrite, &b, c->node) : orw_move_through(&entry.rewrite, &b, c->node, wider)) ? NULL : name;
     enter(c, arena, entry, NULL);
+}
+
+static void try_moving_parameters(contest *c)
+{
+    int64_t opset = orw_graph_opset(c->node->graph, c->node->domain);
+    if (c->node->opset && orw_node_schema(c->node) && !open_type_obstacle(c->search, c->arena, c->node, opset)) {
+        try_move(c, "move-parameters", orw_move_version, ORW_UNDEFINED);
+    }
 }
 
 static void hold_contest(contest *c)
@@ -241,8 +267,11 @@ static void hold_contest(contest *c)
     if (list && list->items[0].rule == c->search->conversion->preferred) {
         try_rule(c, &list->items[next++]);
     }
-    if (!c->plan.name && is_standard && c->node->opset) {
-        try_move(c, ORW_UNDEFINED);
+    if (!c->plan.name) {
+        try_moving_parameters(c);
+    }
+    if (!c->plan.name && is_standard) {
+        try_move(c, "fold-constants", orw_move_fold, ORW_UNDEFINED);
     }
     if (c->plan.name) {
         return;
@@ -251,7 +280,7 @@ static void hold_contest(contest *c)
         try_rule(c, &list->items[next]);
     }
     for (size_t i = 0; is_standard && i < ORW_COUNT(wider); i++) {
-        try_move(c, wider[i]);
+        try_move(c, "through-cast", NULL, wider[i]);
     }
 }
 
@@ -260,8 +289,8 @@ orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch
     contest c = {search, scratch, node, NULL, {0}, NULL, impossible};
     search->attempts = 0;
     /* Most nodes only move a parameter, which spares parsing the library. */
-    if (!search->has_rules && !search->conversion->preferred && node->opset && orw_node_schema(node)) {
-        try_move(&c, ORW_UNDEFINED);
+    if (!search->has_rules && !search->conversion->preferred) {
+        try_moving_parameters(&c);
     }
     if (!c.plan.name) {
         ORW_TRY(search->has_rules ? ORW_OK : load_rules(search));

@@ -14,6 +14,7 @@ typedef struct orw_search {
     bool has_rules;
     orw_map rules; /* root operator -> its rules, loaded when first needed */
     size_t attempts;
+    uint64_t dtypes_at_calls; /* a bit for each element type that enters or leaves a local function */
 } orw_search;
 
 /* The first rewrite of the cheapest chain. */
@@ -31,8 +32,12 @@ orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch
 
 /* moves.c: the rewrites that need no rule. Each returns NULL, or why it does not apply. */
 
+typedef const char *orw_move(orw_rewrite *out, orw_builder *builder, orw_node *node);
+
 /* The same operator in the form of the graph's opset. */
 const char *orw_move_version(orw_rewrite *out, orw_builder *builder, orw_node *node);
+/* The results themselves, if the inputs are constant. */
+const char *orw_move_fold(orw_rewrite *out, orw_builder *builder, orw_node *node);
 /* The same operator on a wider type, between Casts, where that gives the same results. */
 const char *orw_move_through(orw_rewrite *out, orw_builder *builder, orw_node *node, orw_dtype wider);
 

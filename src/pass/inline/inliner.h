@@ -46,6 +46,7 @@ typedef struct orw_inliner {
     const orw_firing *firing;
     orw_map callees;
     ORW_VEC(orw_callee *) order; /* each function after those that it calls */
+    bool must_convert;           /* some nodes were written for another opset */
     bool is_selective;
     orw_map selected; /* if selective, the calls to inline, and their copies */
     ORW_VEC(orw_type_claim) claims;

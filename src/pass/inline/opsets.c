@@ -25,7 +25,7 @@ static orw_status fit_node(orw_inliner *inliner, orw_graph *host, const orw_node
         orw_graph_set_opset(host, node->domain, models ? models : own);
     }
     int64_t wanted = orw_graph_opset(host, node->domain);
-    if (!own || own == wanted || orw_node_callee(node)) {
+    if (!own || own == wanted || node->opset || orw_node_callee(node)) {
         return ORW_OK;
     }
     const orw_operator *op = orw_operator_find(node->domain, node->op_type);
@@ -53,7 +53,7 @@ static orw_status fit_graph(orw_inliner *inliner, orw_graph *host, const orw_gra
     return ORW_OK;
 }
 
-/* Converting changes the body and may bring in other domains, so the search starts again after it. */
+/* The nodes are converted after inlining, when each copy has the types and constants of its call. */
 static orw_status fit_function(orw_inliner *inliner, orw_graph *host, orw_function *function)
 {
     for (;;) {
@@ -69,8 +69,8 @@ static orw_status fit_function(orw_inliner *inliner, orw_graph *host, orw_functi
         orw_note(inliner->run->diags, inliner->firing->rule, "function %s goes from %s opset %" PRId64 " to %" PRId64,
                  orw_graph_path(inliner->scratch, function->body), orw_domain_label(stale),
                  orw_graph_opset(function->body, stale), wanted);
-        ORW_TRY(orw_convert_function(inliner->run, function, stale, wanted));
-        orw_graph_set_opset(function->body, stale, wanted);
+        ORW_TRY(orw_convert_import(inliner->run, function->body, stale, wanted));
+        inliner->must_convert = true;
     }
 }
 

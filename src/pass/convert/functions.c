@@ -1,0 +1,117 @@
+/* Inlining the local functions that stand in the way of a conversion. */
+#include "pass/convert/converter.h"
+
+#include "ir/walk.h"
+#include "pass/inline.h"
+
+#include <inttypes.h>
+
+enum {
+    IR_WITH_FUNCTIONS = 8,
+    IR_WITH_DEFAULTS = 9,
+    IR_WITH_OVERLOADS = 10,
+    /* Each round sweeps the whole model and undoes one level of calls. */
+    MOST_ROUNDS = 8
+};
+
+typedef ORW_VEC(orw_function *) function_list;
+
+static orw_status inline_chosen(orw_converter *c, const function_list *chosen, const char *reason)
+{
+    if (chosen->count == 0) {
+        return ORW_OK;
+    }
+    const char *first = orw_graph_path(c->arena, chosen->items[0]->body);
+    const char *more = chosen->count > 1 ? orw_format(c->arena, " and %zu more", chosen->count - 1) : "";
+    orw_note(c->search.run->diags, "convert", "inlined the function %s%s, as %s", first, more, reason);
+    return orw_inline_functions(c->search.run, c->model, chosen->items, chosen->count);
+}
+
+static orw_status inline_where(orw_converter *c, bool (*is_chosen)(const orw_function *), const char *reason)
+{
+    function_list chosen = {0};
+    for (orw_function *function = c->model->first_function; function; function = function->next) {
+        if (!is_chosen || is_chosen(function)) {
+            ORW_PUSH(c->arena, &chosen, function);
+        }
+    }
+    return inline_chosen(c, &chosen, reason);
+}
+
+static bool has_graph_default(const orw_function *function)
+{
+    bool found = false;
+    for (size_t i = 0; i < function->attributes.count; i++) {
+        orw_graph *const *graphs;
+        found = found || orw_attribute_graphs(&function->attributes.items[i], &graphs) > 0;
+    }
+    return found;
+}
+
+static bool has_overload(const orw_function *function)
+{
+    return *function->overload;
+}
+
+static bool has_default_or_overload(const orw_function *function)
+{
+    bool found = has_overload(function);
+    for (size_t i = 0; i < function->attributes.count; i++) {
+        found = found || function->attributes.items[i].type != ORW_ATTRIBUTE_UNDEFINED;
+    }
+    return found;
+}
+
+orw_status orw_inline_graph_defaults(orw_converter *c)
+{
+    return inline_where(c, has_graph_default, "an attribute's default cannot be converted in its place");
+}
+
+orw_status orw_fit_functions(orw_converter *c, int64_t ir_version)
+{
+    if (c->search.require && c->search.require->forbids_functions) {
+        return inline_where(c, NULL, "the target takes no local functions");
+    }
+    if (!ir_version || ir_version >= IR_WITH_OVERLOADS) {
+        return ORW_OK;
+    }
+    const char *reason = orw_format(c->arena, "IR version %" PRId64 " is too old", ir_version);
+    ORW_TRY(inline_where(c,
+                         ir_version < IR_WITH_FUNCTIONS  ? NULL
+                         : ir_version < IR_WITH_DEFAULTS ? has_default_or_overload
+                                                         : has_overload,
+                         reason));
+    /* value_info came to functions with overloads, and only annotates. */
+    for (orw_function *function = c->model->first_function; function; function = function->next) {
+        while (function->body->first_info) {
+            orw_declaration_remove(function->body->first_info);
+        }
+    }
+    return ORW_OK;
+}
+
+/* The failures come in the model's order, so those of one function are together. */
+static function_list failing_functions(const orw_converter *c)
+{
+    function_list found = {0};
+    for (size_t i = 0; i < c->failures.count; i++) {
+        orw_function *function = c->failures.items[i].node->graph->function;
+        if (function && (found.count == 0 || found.items[found.count - 1] != function)) {
+            ORW_PUSH(c->arena, &found, function);
+        }
+    }
+    return found;
+}
+
+orw_status orw_legalise_or_inline(orw_converter *c)
+{
+    static const char reason[] = "no one conversion serves every call";
+    for (int round = 1;; round++) {
+        ORW_TRY(orw_legalise(c));
+        function_list failing = failing_functions(c);
+        if (failing.count == 0 || round > MOST_ROUNDS) {
+            return ORW_OK;
+        }
+        ORW_TRY(round < MOST_ROUNDS ? inline_chosen(c, &failing, reason) : inline_where(c, NULL, reason));
+    }
+}
