@@ -15,6 +15,10 @@ add_project_arguments('-D_XOPEN_SOURCE=700', '-D_FILE_OFFSET_BITS=64',
     '-Wno-missing-field-initializers', '-ffp-contract=off'),
   language: 'c')
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
+endif
+
 standalone = get_option('standalone')
 dependencies = [
   dependency('libprotobuf-c', static: standalone),
@@ -50,6 +54,11 @@ core = static_library('onnxrw-core', run_command(list, 'library', check: true).s
   dependencies: dependencies,
   gnu_symbol_visibility: 'hidden')
 core_dep = declare_dependency(link_with: core, include_directories: includes, dependencies: dependencies)
+
+if get_option('fuzz')
+  subdir('tests/fuzz')
+  subdir_done()
+endif
 
 onnxrw = executable('onnxrw', run_command(list, 'program', check: true).stdout().split(),
   dependencies: core_dep,

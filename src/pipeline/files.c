@@ -64,6 +64,10 @@ static orw_status load_text(orw_model **out, orw_run *run, const char *path)
     orw_text text = {.file = is_input ? ORW_STANDARD_INPUT : path};
     int error =
         is_input ? read_input(&text.content, run->arena) : orw_read_all(&text.content, run->arena, path, LARGEST_TEXT);
+    if (error == EFBIG) {
+        orw_error(run->diags, "size-limit", text.file, "the text is past the limit of 2 GiB");
+        return ORW_FAILED;
+    }
     if (error) {
         orw_error(run->diags, "cannot-read", text.file, "cannot read the model: %s", strerror(error));
         return ORW_FAILED;
