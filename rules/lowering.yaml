@@ -2,6 +2,7 @@ doc: Every rule that `convert` may choose from. Some undo each other, so this is
 include:
   - decompose
   - leaky-relu
+  - contrib
   - arithmetic
   - bits
   - comparisons

@@ -59,7 +59,8 @@ rules:
     match: Y = A / B
     where: is_float(B)
     assumes: no divisor is so close to zero that its reciprocal overflows
-    replace: Y = if is_one_number(A, B) and A == 1 then Reciprocal(B) else CastLike(raised(A) * Reciprocal(raised(B)), A)
+    replace: |
+      Y = if is_one_number(A, B) and A == 1 then Reciprocal(B) else CastLike(raised(A) * Reciprocal(raised(B)), A)
     examples:
       - "(float[4,1] A, float[8] B) => (float[4,8] Y) { Y = Div(A, B) }"
 
@@ -196,7 +197,10 @@ rules:
       Y = plus(CastLike(times(Product, a), A), if has(C) and b != 0 then times(C, b) else none)
     examples:
       - "(float[3,4] A, float[5,4] B, float[5] C) => (float[3,5] Y) { Y = Gemm<transB = 1>(A, B, C) }"
-      - "(float[4,3] A, float[4,5] B, float[3,1] C) => (float[3,5] Y) { Y = Gemm<transA = 1, alpha = 0.5, beta = 2.0>(A, B, C) }"
+      - |
+        (float[4,3] A, float[4,5] B, float[3,1] C) => (float[3,5] Y) {
+          Y = Gemm<transA = 1, alpha = 0.5, beta = 2.0>(A, B, C)
+        }
 
   - name: matmul-to-gemm
     doc: MatMul by a matrix as Gemm, with the leading axes of the other side joined.

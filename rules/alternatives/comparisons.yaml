@@ -1,5 +1,9 @@
 doc: Comparisons, tests and choices in terms of each other.
 include: [idioms]
+define:
+  "is_finite(V)": not is_float(V) or (is_const(V) and all(Abs(V) < inf))
+  "blended(C, A, B)": CastLike(C, A) * A + (1 - CastLike(C, A)) * B
+
 rules:
   - name: less-or-equal-to-less
     doc: LessOrEqual from Less and Equal, or for integers, which have no NaN, from Greater.
@@ -118,18 +122,35 @@ rules:
       - "(float[8] A) => (float[8] Y) { Y = Min(A) }"
 
   - name: where-to-mul
-    doc: Where as a sum of products with 0 and 1. An infinity that is not chosen would give NaN, so constants must be finite.
+    doc: Where of integers or of finite constants as a sum of products with 0 and 1.
     match: Y = Where(C, A, B)
-    where: |
-      not (dtype(A) in [bool, string]) and
-      all([all(Abs(V) < inf) for V in [A, B] if is_const(V) and is_float(V)])
+    where: not (dtype(A) in [bool, string]) and is_finite(A) and is_finite(B)
+    replace: Y = blended(C, A, B)
+    examples:
+      - "(bool[4,1] C, int64[8] A, int64 B) => (int64[4,8] Y) { Y = Where(C, A, B) }"
+      - "(bool[8] C) => (float[8] Y) <float A = {0}, float B = {12}> { Y = Where(C, A, B) }"
+      - {model: "(bool[8] C, float[8] A) => (float[8] Y) { Y = Where(C, A, A) }", fires: false}
+
+  - name: finite-where-to-mul
+    doc: Where of floats as a sum of products with 0 and 1. It gives NaN if the side that is not chosen is not finite.
+    match: Y = Where(C, A, B)
+    where: is_float(A) and all([is_finite(V) for V in [A, B] if is_const(V)])
+    approximate: true
     assumes: both sides of each Where are finite
-    replace: |
-      Chosen = CastLike(C, A)
-      Y = Chosen * A + (1 - Chosen) * B
+    replace: Y = blended(C, A, B)
     examples:
       - "(bool[4,1] C, float[8] A, float B) => (float[4,8] Y) { Y = Where(C, A, B) }"
       - {model: "(bool[8] C, float[8] A) => (float[8] Y) <float B = {-inf}> { Y = Where(C, A, B) }", fires: false}
+
+  - name: where-to-gather
+    doc: Where as GatherElements from the two sides, stacked. Every value comes through as it is.
+    match: Y = Where(C, A, B)
+    replace: |
+      Size = dims(Expand(Expand(C, dims(A)), dims(B)))
+      Sides = Concat<axis = 0>(Expand(B, [1, ...Size]), Expand(A, [1, ...Size]))
+      Y = Squeeze(GatherElements<axis = 0>(Sides, Expand(whole(C), [1, ...Size])), [0])
+    examples:
+      - "(bool[N,1] C, float[8] X, float B) => (float[N,8] Y) { A = Sqrt(X)  Y = Where(C, A, B) }"
 
   - name: xor-to-or
     doc: Xor from And, Or and Not.

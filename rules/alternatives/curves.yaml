@@ -4,10 +4,13 @@ define:
   # Dividing by the logarithm of the rounded power cancels its rounding, which would swamp a small result.
   "exp_minus_one(X)": |
     U = Exp(X)
-    Where(Abs(X) < 1, X * Where(Equal(U, 1), 1, (U - 1) / Log(U)), U - 1)
+    IsTiny = Equal(U, 1)
+    Where(Abs(X) < 1, X * Where(IsTiny, 1, (U - 1) / Log(Where(IsTiny, 2, U))), U - 1)
   "negative_part(X)": Min(X, 0)
   "below_peak(X, A)": X - ReduceMax<axes = [A]>(X)
-  "held_above(X, Low)": if has(Low) then Max(X, Low) else X
+  "held_between(X, Low, High)": |
+    Above = if has(Low) then Max(X, Low) else X
+    if has(High) then Min(Above, High) else Above
 
 rules:
   - name: relu-to-max
@@ -125,11 +128,21 @@ rules:
   - name: clip-to-min-max
     doc: Clip from Max and Min. If the bounds cross, the upper one wins.
     match: Y = Clip(X, Low?, High?)
-    replace: Y = if has(High) then Min(held_above(X, Low), High) else held_above(X, Low)
+    where: (has(Low) and has(High)) or not is_float(X)
+    replace: Y = held_between(X, Low, High)
     examples:
       - "(float[4,8] X, float A) => (float[4,8] Y) { H = Abs(A)  L = Neg(H)  Y = Clip(X, L, H) }"
       - "(float[4,8] X, float A) => (float[4,8] Y) { L = Abs(A)  H = Neg(L)  Y = Clip(X, L, H) }"
       - "(int64[8] X) => (int64[8] Y) <int64 L = {1}> { Y = Clip(X, L) }"
+
+  - name: open-ended-clip-to-min-max
+    doc: Clip of floats with a bound left out, from Max or Min. Such a Clip still stops at the largest finite number.
+    match: Y = Clip(X, Low?, High?)
+    where: not (has(Low) and has(High))
+    assumes: no input of a Clip is infinite on the side without a bound
+    replace: Y = held_between(X, Low, High)
+    examples:
+      - "(float[4,8] X, float L) => (float[4,8] Y) { Y = Clip(X, L) }"
 
   - name: clip-to-relu
     doc: Clip from zero to a small bound, as in ReLU6, from two Relus.
@@ -216,7 +229,8 @@ rules:
     replace: |
       W = raised(X)
       U = W + 1
-      Y = CastLike(W * Where(Or(Equal(U, 1), Equal(U, inf)), 1, Log(U) / (U - 1)), X)
+      IsOwnResult = Or(Equal(U, 1), Equal(U, inf))
+      Y = CastLike(W * Where(IsOwnResult, 1, Log(U) / Where(IsOwnResult, 1, U - 1)), X)
     examples:
       - model: "(float[8] X) => (float[8] Y) { A = Abs(X)  Y = Log1p(A) }"
         same_as: "(float[8] X) => (float[8] Y) <float O = {1}> { A = Abs(X)  U = Add(A, O)  Y = Log(U) }"

@@ -19,7 +19,8 @@ define:
     if ">" in Text then labels_of(Text[position_of(">", Text) + 1:], Hidden) else Implied
   "first_labels(Equation, A)": input_labels(input_terms(Equation)[:position_of(",", input_terms(Equation))], A)
   "second_labels(Equation, B)": input_labels(input_terms(Equation)[position_of(",", input_terms(Equation)) + 1:], B)
-  "labels_fit(Labels, X)": len(Labels) == rank(X) and all([position_of(Labels[i], Labels) == i for i in range(len(Labels))])
+  "repeats_in(Labels)": "[i for i in range(len(Labels)) if position_of(Labels[i], Labels) != i]"
+  "labels_fit(Labels, X)": len(Labels) == rank(X) and len(repeats_in(Labels)) == 0
   "arranged(X, Labels, Order)": permuted(X, [position_of(c, Labels) for c in Order])
   # Sums over the axes that Order leaves out, and puts the others in that order.
   "gathered_to(X, Labels, Order)": |
@@ -44,6 +45,25 @@ rules:
       - '(float[2,3,4] X) => (float[4,2] Y) { Y = Einsum<equation = "ijk -> ki">(X) }'
       - '(float[2,3,4] X) => (float[2,4,3] Y) { Y = Einsum<equation = "...ji">(X) }'
       - {model: '(float[3,3] X) => (float[3] Y) { Y = Einsum<equation = "ii->i">(X) }', fires: false}
+
+  - name: einsum-diagonal-to-gather
+    doc: Einsum of one input with one repeated letter, as a Gather of the diagonal.
+    match: Y = Einsum<equation = e>(X)
+    where: |
+      Labels = input_labels(input_terms(e), X)
+      len(Labels) == rank(X) and len(repeats_in(Labels)) == 1
+    replace: |
+      Labels = input_labels(input_terms(e), X)
+      Second = repeats_in(Labels)[0]
+      Letter = Labels[Second]
+      Others = [c for c in Labels if c != Letter]
+      N = dim(X, Second)
+      Square = permuted(X, [...[position_of(c, Labels) for c in Others], position_of(Letter, Labels), Second])
+      Diagonal = Gather<axis = -1>(reshaped(Square, [...sizes_of(X, Labels, Others), N * N]), range(N) * (N + 1))
+      Y = gathered_to(Diagonal, [...Others, Letter], output_labels(e, Labels))
+    examples:
+      - '(float[2,3,3] X) => (float[2,3] Y) { Y = Einsum<equation = "...ii->...i">(X) }'
+      - '(float[3,2,3] X) => (float[2] Y) { Y = Einsum<equation = "iji">(X) }'
 
   - name: einsum-to-matmul
     doc: Einsum of two inputs, without a diagonal, as one batched MatMul.

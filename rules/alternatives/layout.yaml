@@ -14,6 +14,7 @@ define:
   "same_totals(X, Kernel, Strides, Dilations)": |
     [(Kernel[i] - 1) * Dilations[i] - (if Strides[i] == 1 then 0 else Mod(dim(X, i + 2) - 1, Strides[i]))
      for i in range(len(Kernel))]
+  "pool_totals(X, Kernel, Strides)": same_totals(X, Kernel, Strides, copies(1, len(Kernel)))
   "explicit_pads(Mode, Totals)": |
     Small = Div(Max(Totals, 0), 2)
     Large = Max(Totals, 0) - Small
@@ -34,7 +35,8 @@ rules:
     match: Y = Squeeze(X, Axes?)
     where: not has(Axes) or len(Axes) > 0
     replace: |
-      Y = reshaped(X, [dim(X, i) for i in range(rank(X)) if not (if has(Axes) then names_axis(Axes, i, rank(X)) else dim(X, i) == 1)])
+      Gone = if has(Axes) then Axes else [i for i in range(rank(X)) if dim(X, i) == 1]
+      Y = reshaped(X, [dim(X, i) for i in range(rank(X)) if not names_axis(Gone, i, rank(X))])
     examples:
       - "(float[N,1,4,1] X) => (float[N,1,4] Y) <int64[1] A = {-1}> { Y = Squeeze(X, A) }"
       - "(float[1,1] X) => (float Y) { Y = Squeeze(X) }"
@@ -56,7 +58,10 @@ rules:
     match: ...Ys = Split<axis = a, num_outputs = _>(X, Sizes?)
     replace: ...Ys = if has(Sizes) then sized_parts(X, a, Sizes) else even_parts(X, a, len(Ys))
     examples:
-      - "(float[2,7] X) => (float[2,3] A, float[2,3] B, float[2,1] C) { A, B, C = Split<axis = -1, num_outputs = 3>(X) }"
+      - |
+        (float[2,7] X) => (float[2,3] A, float[2,3] B, float[2,1] C) {
+          A, B, C = Split<axis = -1, num_outputs = 3>(X)
+        }
       - "(float[5,N] X) => (float[1,N] A, float[4,N] B) <int64[2] S = {1, 4}> { A, B = Split(X, S) }"
 
   - name: even-split-to-slices
@@ -129,18 +134,25 @@ rules:
     match: Y = Conv<auto_pad = mode, strides = s, dilations = d, ...rest>(X, W, B?)
     where: mode in ["VALID", "SAME_UPPER", "SAME_LOWER"]
     replace: |
-      Y = Conv<pads = explicit_pads(mode, same_totals(X, dims(W)[2:], s, d)), strides = s, dilations = d, ...rest>(X, W, B)
+      Pads = explicit_pads(mode, same_totals(X, dims(W)[2:], s, d))
+      Y = Conv<pads = Pads, strides = s, dilations = d, ...rest>(X, W, B)
     examples:
-      - '(float[1,2,H,6] X, float[3,2,2,3] W) => (float[1,3,H,3] Y) { Y = Conv<auto_pad = "SAME_LOWER", strides = [1, 2]>(X, W) }'
+      - |
+        (float[1,2,H,6] X, float[3,2,2,3] W) => (float[1,3,H,3] Y) {
+          Y = Conv<auto_pad = "SAME_LOWER", strides = [1, 2]>(X, W)
+        }
       - '(float[1,2,5] X, float[3,2,2] W) => (float[1,3,4] Y) { Y = Conv<auto_pad = "VALID">(X, W) }'
-      - model: '(float[1,2,N] X, float[3,2,3] W) => (float[1,3,M] Y) { Y = Conv<auto_pad = "SAME_UPPER", strides = [2]>(X, W) }'
+      - model: |
+          (float[1,2,N] X, float[3,2,3] W) => (float[1,3,M] Y) {
+            Y = Conv<auto_pad = "SAME_UPPER", strides = [2]>(X, W)
+          }
         fires: false
 
   - name: max-pool-auto-pad-to-pads
     doc: A MaxPool with explicit pads in place of `auto_pad`.
     match: Y = MaxPool<auto_pad = mode, kernel_shape = k, strides = s>(X)
-    where: mode == "VALID" or (mode in ["SAME_UPPER", "SAME_LOWER"] and all(same_totals(X, k, s, copies(1, len(k))) >= 0))
-    replace: Y = MaxPool<pads = explicit_pads(mode, same_totals(X, k, s, copies(1, len(k)))), kernel_shape = k, strides = s>(X)
+    where: mode == "VALID" or (mode in ["SAME_UPPER", "SAME_LOWER"] and all(pool_totals(X, k, s) >= 0))
+    replace: Y = MaxPool<pads = explicit_pads(mode, pool_totals(X, k, s)), kernel_shape = k, strides = s>(X)
     examples:
       - |
         (float[1,2,5,6] X) => (float[1,2,3,3] Y) {
@@ -150,9 +162,9 @@ rules:
   - name: average-pool-auto-pad-to-pads
     doc: An AveragePool with explicit pads in place of `auto_pad`.
     match: Y = AveragePool<auto_pad = mode, kernel_shape = k, strides = s, count_include_pad = c>(X)
-    where: mode == "VALID" or (mode in ["SAME_UPPER", "SAME_LOWER"] and all(same_totals(X, k, s, copies(1, len(k))) >= 0))
+    where: mode == "VALID" or (mode in ["SAME_UPPER", "SAME_LOWER"] and all(pool_totals(X, k, s) >= 0))
     replace: |
-      Pads = explicit_pads(mode, same_totals(X, k, s, copies(1, len(k))))
+      Pads = explicit_pads(mode, pool_totals(X, k, s))
       Y = AveragePool<pads = Pads, kernel_shape = k, strides = s, count_include_pad = c>(X)
     examples:
       - |

@@ -13,7 +13,8 @@ define:
   "fourier(X, Outputs, N, Sign, IsReal)": |
     Angles = fourier_angles(dim(X, -2), Outputs, N, X)
     C = CastLike(Cos(Angles), X)
-    S = CastLike(Sin(Angles) * Sign, X)
+    # The sine of a rounded pi is not zero, which would give the fastest bin of a real signal a phase.
+    S = CastLike(Sin(Angles) * CastLike(Abs(Angles - 3.141592653589793) > 1e-6, Angles) * Sign, X)
     Re = component(X, 0)
     Real = if dim(X, -1) == 1 then MatMul(Re, C) else MatMul(Re, C) - MatMul(component(X, 1), S)
     Imaginary = if dim(X, -1) == 1 then MatMul(Re, S) else MatMul(Re, S) + MatMul(component(X, 1), C)
@@ -29,7 +30,8 @@ define:
     # Each bin but the constant and the fastest one also stands for its mirror image.
     Shares = as_column(CastLike(Mod(range(dim(Signal, -2)) * 2, N) > 0, Signal) + 1)
     Scaled = if Inverse == 0 then Signal else (if ToReal then Signal * Shares else Signal) / CastLike(N, Signal)
-    Result = fourier(Scaled, if OneSided != 0 and Inverse == 0 then Bins else N, N, if Inverse != 0 then 1 else -1, ToReal)
+    Outputs = if OneSided != 0 and Inverse == 0 then Bins else N
+    Result = fourier(Scaled, Outputs, N, if Inverse != 0 then 1 else -1, ToReal)
     CastLike(permuted(Result, [...range(A), R - 2, ...range(A, R - 2), R - 1]), X)
   "is_short(N)": not known(N) or N <= 8192
 
@@ -48,14 +50,6 @@ rules:
     examples:
       - model: "() => (float[4] Y) <int64 N = {4}> { Y = HammingWindow<alpha = 0.54, beta = 0.46>(N) }"
         same_as: "() => (float[4] Y) { Y = Constant<value = float[4] {0.08, 0.54, 1, 0.54}>() }"
-
-  - name: hamming-window-17-to-cos
-    doc: The HammingWindow of opsets 17 to 28, whose coefficients are fixed, from Cos.
-    match: Y = HammingWindow<periodic = p, output_datatype = t>(N)
-    opset: [17, 28]
-    replace: Y = Cast<to = t>(25 / 46 - Cos(window_phase(N, p, t)) * (21 / 46))
-    examples:
-      - "() => (float[8] Y) <int64 N = {8}> { Y = HammingWindow(N) }"
 
   - name: blackman-window-to-cos
     doc: BlackmanWindow from Cos.
@@ -78,25 +72,18 @@ rules:
       - "(float[2,7,1] X) => (float[2,3,2] Y) <int64 N = {5}> { Y = DFT<onesided = 1>(X, N) }"
       - {model: "(float[1,100000,1] X) => (float[1,100000,2] Y) { Y = DFT(X) }", fires: false}
 
-  - name: dft-17-to-matmul
-    doc: The DFT of opsets 17 to 19, whose axis is an attribute, as a product with the Fourier matrix.
-    match: Y = DFT<axis = a, inverse = inverse, onesided = onesided>(X, N?)
-    opset: [17, 19]
-    where: is_short(given(N, dim(X, a)))
-    assumes: the transform is short enough for a square matrix of its length
-    replace: Y = transformed(X, N, a, inverse, onesided)
-    examples:
-      - "(float[2,6,3,2] X) => (float[2,6,3,2] Y) { Y = DFT(X) }"
-
   - name: stft-to-matmul
     doc: STFT as a Gather of the frames and a product with the Fourier matrix.
     match: Y = STFT<onesided = onesided>(X, Step, Window?, Length?)
-    where: rank(X) == 3 and (has(Window) or has(Length)) and is_short(if has(Window) then len(Window) else Length)
+    # Exporters also write a real signal without its last axis.
+    where: rank(X) in [2, 3] and (has(Window) or has(Length)) and is_short(if has(Window) then len(Window) else Length)
     replace: |
       N = if has(Window) then len(Window) else Reshape(whole(Length), [])
       Starts = range(0, dim(X, 1) - N + 1, Reshape(whole(Step), []))
-      Frames = Gather<axis = 1>(raised(X), as_column(Starts) + range(N))
+      Signal = if rank(X) == 2 then Unsqueeze(raised(X), [2]) else raised(X)
+      Frames = Gather<axis = 1>(Signal, as_column(Starts) + range(N))
       Shaped = if has(Window) then Frames * as_column(raised(Window)) else Frames
       Y = CastLike(fourier(Shaped, if onesided != 0 then Div(N, 2) + 1 else N, N, -1, false), X)
     examples:
       - "(float[2,20,1] X, float[8] W) => (float[2,5,5,2] Y) <int64 S = {3}> { Y = STFT(X, S, W) }"
+      - "(float[2,N] X) => (float[2,M,2,2] Y) <int64 S = {1}, int64 L = {2}> { Y = STFT(X, S, , L) }"

@@ -5,7 +5,8 @@ define:
   "as_operand(X, Batch, Swap)": |
     R = rank(X)
     Order = if Batch != 0 and R > 2 then [...range(1, R - 1), 0, R - 1] else range(R)
-    if Batch == 0 and Swap == 0 then X else permuted(X, if Swap != 0 and R > 1 then [...Order[:-2], Order[-1], Order[-2]] else Order)
+    Swapped = if Swap != 0 and R > 1 then [...Order[:-2], Order[-1], Order[-2]] else Order
+    if Batch == 0 and Swap == 0 then X else permuted(X, Swapped)
   "skip_sum(X, Skip, Bias)": plus(raised(X) + raised(Skip), if has(Bias) then raised(Bias) else none)
 
 rules:
@@ -48,7 +49,10 @@ rules:
       Right = as_operand(raised(B), given(bb, 0), given(tb, 0))
       Y = CastLike(times(MatMul(Left, Right), given(a, 1)), A)
     examples:
-      - "(float[2,3,4] A, float[2,5,4] B) => (float[2,3,5] Y) { Y = com.microsoft.FusedMatMul<transB = 1, alpha = 0.5>(A, B) }"
+      - |
+        (float[2,3,4] A, float[2,5,4] B) => (float[2,3,5] Y) {
+          Y = com.microsoft.FusedMatMul<transB = 1, alpha = 0.5>(A, B)
+        }
       - "(float[4] A, float[4,5] B) => (float[5] Y) { Y = com.microsoft.FusedMatMul<transA = 1>(A, B) }"
       - |
         (float[4,2,6,3] A, float[4,2,6,5] B) => (float[2,6,3,5] Y) {
@@ -68,7 +72,10 @@ rules:
         (float[2,3,8] X, float[2,3,8] S, float[8] G, float[8] B, float[8] C) => (float[2,3,8] Y, float[2,3,8] T) {
           Y, M, I, T = com.microsoft.SkipLayerNormalization<epsilon = 0.01>(X, S, G, B, C)
         }
-      - "(float[2,3,8] X, float[3,8] S, float[8] G) => (float[2,3,8] Y) { Y = com.microsoft.SkipLayerNormalization(X, S, G) }"
+      - |
+        (float[2,3,8] X, float[3,8] S, float[8] G) => (float[2,3,8] Y) {
+          Y = com.microsoft.SkipLayerNormalization(X, S, G)
+        }
 
   - name: open-skip-simplified-layer-norm
     doc: SkipSimplifiedLayerNormalization from Add, ReduceMean and arithmetic.

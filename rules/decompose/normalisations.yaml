@@ -56,9 +56,9 @@ rules:
     doc: The GroupNormalization of opsets 18 to 20, which has one scale and one bias for each group.
     match: Y = GroupNormalization<num_groups = n, epsilon = e>(X, G, B)
     opset: [18, 20]
-    where: not known(len(G)) or len(G) == n
+    where: is_float(X) and (not known(len(G)) or len(G) == n)
     replace: |
-      Normal = CastLike(standardised(in_groups(stashed(X, float), n), [2], e), X)
+      Normal = CastLike(standardised(in_groups(raised(X), n), [2], e), X)
       Y = Reshape(Normal * as_column(G) + as_column(B), dims(X))
     examples:
       - model: |
@@ -71,9 +71,9 @@ rules:
   - name: open-instance-norm
     doc: InstanceNormalization from ReduceMean and arithmetic.
     match: Y = InstanceNormalization<epsilon = e>(X, G, B)
-    where: rank(X) > 2
+    where: is_float(X) and rank(X) > 2
     replace: |
-      Normal = standardised(stashed(X, float), range(2, rank(X)), e)
+      Normal = standardised(raised(X), range(2, rank(X)), e)
       Y = CastLike(Normal, X) * by_channel(G, X) + by_channel(B, X)
     examples:
       - "(float[N,3,4,5] X, float[3] G, float[3] B) => (float[N,3,4,5] Y) { Y = InstanceNormalization(X, G, B) }"
@@ -81,8 +81,9 @@ rules:
   - name: open-batch-norm
     doc: BatchNormalization for inference, as a shift, a factor and a bias for each channel.
     match: Y = BatchNormalization<epsilon = e, momentum = _>(X, G, B, M, V)
+    where: is_float(X)
     replace: |
-      W = stashed(X, float)
+      W = raised(X)
       Factor = CastLike(G, W) / Sqrt(CastLike(V, W) + e)
       Scaled = (W - by_channel(CastLike(M, W), X)) * by_channel(Factor, X)
       Y = CastLike(Scaled + by_channel(CastLike(B, W), X), X)
@@ -112,9 +113,10 @@ rules:
   - name: open-mean-variance-norm
     doc: MeanVarianceNormalization from ReduceMean and arithmetic.
     match: Y = MeanVarianceNormalization<axes = a, epsilon = e>(X)
+    where: is_float(X)
     replace: |
       Axes = if len(a) > 0 then a else none
-      D = centred(stashed(X, float), Axes)
+      D = centred(raised(X), Axes)
       Y = CastLike(D / (Sqrt(ReduceMean<axes = Axes>(D * D)) + e), X)
     examples:
       - "(float[2,3,4,5] X) => (float[2,3,4,5] Y) { Y = MeanVarianceNormalization(X) }"

@@ -57,10 +57,13 @@ rules:
       Weights = if MayBeBlind then Where(Blind, 0, Soft) else Soft
 
       Mixed = CastLike(MatMul(Weights, repeat_heads(CastLike(Values, Raw), 1, Heads)), Q)
-      Scores = CastLike(if stage == 0 then Raw else if stage == 1 then Capped else if stage == 2 then Biased else Weights, Q)
+      Scores = CastLike([Raw, Capped, Biased, Weights][stage], Q)
       Y = if rank(Q) == 4 then Mixed else Reshape(Transpose<perm = [0, 2, 1, 3]>(Mixed), [0, 0, Heads * dim(Values, 3)])
     examples:
-      - "(float[B,2,S,4] Q, float[B,2,S,4] K, float[B,2,S,4] V) => (float[B,2,S,4] Y) { Y = Attention<is_causal = 1>(Q, K, V) }"
+      - |
+        (float[B,2,S,4] Q, float[B,2,S,4] K, float[B,2,S,4] V) => (float[B,2,S,4] Y) {
+          Y = Attention<is_causal = 1>(Q, K, V)
+        }
       - |
         (float[2,3,16] Q, float[2,5,8] K, float[2,5,6] V, bool[3,5] M) => (float[2,3,12] Y) {
           Y = Attention<q_num_heads = 4, kv_num_heads = 2, softcap = 2.0>(Q, K, V, M)
@@ -91,7 +94,8 @@ rules:
       Second = A * S + B * C
       Pairs = Reshape(Concat<axis = 4>(Unsqueeze(First, [4]), Unsqueeze(Second, [4])), [0, 0, 0, Width])
       Turned = if woven != 0 then Pairs else Concat<axis = 3>(First, Second)
-      All = if surely_same(Width, dim(Heads, 3)) or r == 0 then Turned else Concat<axis = 3>(Turned, slice_from(Heads, 3, r))
+      IsWhole = r == 0 or surely_same(Width, dim(Heads, 3))
+      All = if IsWhole then Turned else Concat<axis = 3>(Turned, slice_from(Heads, 3, r))
       Y = if rank(X) == 3 then Reshape(All, [0, 0, dim(X, 2)]) else All
     examples:
       - "(float[B,2,S,8] X, float[B,S,4] C, float[B,S,4] Z) => (float[B,2,S,8] Y) { Y = RotaryEmbedding(X, C, Z) }"
@@ -118,14 +122,17 @@ rules:
         }
 
   - name: open-grouped-matmul
-    doc: GroupedMatMul as the product with every group, of which Gather keeps the chosen. No weight is copied for a token.
+    doc: GroupedMatMul as the product with every group, of which Gather keeps the chosen. It copies no weights.
     match: Y = GroupedMatMul<transB = t>(X, W, Groups, B?)
     replace: |
       All = if t == 0 then MatMul(X, W) else Transpose<perm = [0, 2, 1]>(MatMul(W, Transpose<perm = [1, 0]>(X)))
       Rows = whole(Groups) * dim(X, 0) + as_column(range(dim(X, 0)))
       Y = plus(Gather(Flatten<axis = 2>(All), Rows), if has(B) then Gather(B, Groups) else none)
     examples:
-      - model: "(float[2,3] X, float[3,3,4] W) => (float[2,1,4] Y) <int64[2,1] G = {2, 0}> { Y = GroupedMatMul(X, W, G) }"
+      - model: |
+          (float[2,3] X, float[3,3,4] W) => (float[2,1,4] Y) <int64[2,1] G = {2, 0}> {
+            Y = GroupedMatMul(X, W, G)
+          }
         same_as: |
           (float[2,3] X, float[3,3,4] W) => (float[2,1,4] Y) <int64[2,1] G = {2, 0}> {
             C = Gather(W, G)  Y = Einsum<equation = "mk,mskn->msn">(X, C)
