@@ -28,7 +28,8 @@ rules:
     examples:
       - model: "(float[2,2] X) => (float[2,2] Y) { Y = ai.onnx.contrib.Inverse(X) }"
         same_as: |
-          (float[2,2] X) => (float[2,2] Y) <int64[1] flat = {4}, int64[2,2] at = {3,1,2,0}, float[2,2] sign = {1,-1,-1,1}> {
+          (float[2,2] X) => (float[2,2] Y)
+          <int64[1] flat = {4}, int64[2,2] at = {3,1,2,0}, float[2,2] sign = {1,-1,-1,1}> {
             F = Reshape(X, flat)  A = Gather(F, at)  S = Mul(A, sign)  D = Det(X)  Y = Div(S, D)
           }
       - model: "(float[2,2,2] X) => (float[2,2,2] Y) { Y = ai.onnx.contrib.Inverse(X) }"

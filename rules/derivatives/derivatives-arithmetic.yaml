@@ -125,11 +125,13 @@ rules:
     grad:
       A: |
         G = as_product(Y_grad, A, B)
-        D = sum_to(MatMul(G, if rank(B) == 1 then Unsqueeze(B, [0]) else turned(B)), if rank(A) == 1 then Unsqueeze(A, [0]) else A)
+        Product = MatMul(G, if rank(B) == 1 then Unsqueeze(B, [0]) else turned(B))
+        D = sum_to(Product, if rank(A) == 1 then Unsqueeze(A, [0]) else A)
         if rank(A) == 1 then Squeeze(D, [0]) else D
       B: |
         G = as_product(Y_grad, A, B)
-        D = sum_to(MatMul(if rank(A) == 1 then Unsqueeze(A, [1]) else turned(A), G), if rank(B) == 1 then Unsqueeze(B, [1]) else B)
+        Product = MatMul(if rank(A) == 1 then Unsqueeze(A, [1]) else turned(A), G)
+        D = sum_to(Product, if rank(B) == 1 then Unsqueeze(B, [1]) else B)
         # One product over all the rows, instead of one for each matrix of the batch and then their sum.
         Stacked = MatMul(turned(Flatten<axis = rank(A) - 1>(A)), Flatten<axis = rank(A) - 1>(Y_grad))
         if rank(B) == 1 then Squeeze(D, [1]) else if rank(B) == 2 and rank(A) > 2 then Stacked else D

@@ -1,5 +1,10 @@
 doc: Derivatives of the operators that move, pick and repeat elements.
 include: [derivatives-macros]
+define:
+  # The identity matrix for an axis of X, as a batch of images that are one pixel wide.
+  "unit_columns(X, axis)": |
+    At = Range(0, dim(X, axis), 1)
+    Unsqueeze(CastLike(Unsqueeze(At, [1]) == At, X), [1, 3])
 rules:
   - name: grad-identity
     doc: The gradient passes through.
@@ -197,3 +202,61 @@ rules:
         returned_to(Y_grad, X, Cast<to = int64>(From))
     examples:
       - '(float[1,2,2,3] X) => (float[1,2,4,4] Y) <float[4] s = {1,1,2,1.5}> { Y = Resize(X, "", s) }'
+
+  - name: grad-resize-smooth
+    doc: Linear and cubic Resize of the last two axes. Each is a product with a resized identity matrix.
+    match: |
+      Y = Resize<mode = m, coordinate_transformation_mode = c, cubic_coeff_a = a, exclude_outside = e, antialias = f,
+                 nearest_mode = _, extrapolation_value = _>(X, Roi?, Scales?, Sizes?)
+    where: not c == "tf_crop_and_resize" and dims(X)[:-2] == dims(Y)[:-2]
+    grad:
+      X: |
+        scaled = not has(Sizes) or same(len(Sizes), 0)
+        Rows, Columns = [
+          ReduceMean<keepdims = 0>(
+            Resize<mode = m, coordinate_transformation_mode = c, cubic_coeff_a = a, exclude_outside = e, antialias = f>(
+              unit_columns(X, i), none, if scaled then [1, 1, Scales[i], 2] else none,
+              if scaled then none else [dim(X, i), 1, dim(Y, i), 2]),
+            [1, 3])
+          for i in [-2, -1]]
+        MatMul(Rows, MatMul(Y_grad, Transpose(Columns)))
+    examples:
+      - |
+        (float[N,2,2,3] X) => (float[N,2,4,4] Y) <float[4] s = {1,1,2,1.5}>
+        { Y = Resize<mode = "linear">(X, "", s) }
+
+  - name: grad-depth-to-space
+    doc: Each gradient goes back to where its element came from.
+    match: Y = DepthToSpace<...rest>(X)
+    grad:
+      X: returned_to(Y_grad, X, Cast<to = int64>(DepthToSpace<...rest>(Cast<to = double>(positions(X)))))
+    examples:
+      - "(float[1,8,1,2] X) => (float[1,2,2,4] Y) { Y = DepthToSpace<blocksize = 2>(X) }"
+
+  - name: grad-space-to-depth
+    doc: DepthToSpace undoes it.
+    match: Y = SpaceToDepth<blocksize = b>(X)
+    grad:
+      X: DepthToSpace<blocksize = b>(Y_grad)
+    examples:
+      - "(float[1,2,2,4] X) => (float[1,8,1,2] Y) { Y = SpaceToDepth<blocksize = 2>(X) }"
+
+  - name: grad-scatter-elements
+    doc: An update gets the gradient of its place, and the data keeps those of the other places.
+    match: Y = ScatterElements<axis = a, reduction = r>(X, Indices, Updates)
+    where: r in ["none", "add"]
+    grad:
+      X: if r == "add" then Y_grad else ScatterElements<axis = a>(Y_grad, Indices, filled(0, Updates))
+      Updates: GatherElements<axis = a>(Y_grad, Indices)
+    examples:
+      - "(float[4] X, float[2] U) => (float[4] Y) <int64[2] i = {3,1}> { Y = ScatterElements(X, i, U) }"
+
+  - name: grad-scatter-nd
+    doc: An update gets the gradient of its place, and the data keeps those of the other places.
+    match: Y = ScatterND<reduction = r>(X, Indices, Updates)
+    where: r in ["none", "add"]
+    grad:
+      X: if r == "add" then Y_grad else ScatterND(Y_grad, Indices, filled(0, Updates))
+      Updates: GatherND(Y_grad, Indices)
+    examples:
+      - "(float[3,2] X, float[1,2] U) => (float[3,2] Y) <int64[1,1] i = {2}> { Y = ScatterND(X, i, U) }"

@@ -31,13 +31,15 @@ define:
   # Before opset 16 no operator scatters with a sum, so the sums are differences of running totals over sorted slices.
   "added_at(G, At, size)": |
     shape = [dim(G, 0), size, dim(G, 2)]
-    Zeros = Expand(CastLike(0, G), shape)
-    Direct = ScatterElements<axis = 1, reduction = "add">(Zeros, Expand(Unsqueeze(At, [1]), dims(G)), G)
+    Wide = if same(dtype(G), float16) or same(dtype(G), bfloat16) then Cast<to = float>(G) else G
+    Zeros = Expand(CastLike(0, Wide), shape)
+    Direct = ScatterElements<axis = 1, reduction = "add">(Zeros, Expand(Unsqueeze(At, [1]), dims(G)), Wide)
     Sorted, Order = TopK<largest = 0>(At, dims(At))
     Places, First, Inverse, Counts = Unique(Sorted)
     Totals = Pad(CumSum(Cast<to = double>(Gather<axis = 1>(G, Order)), int64 {1}), [0, 1, 0, 0, 0, 0])
-    Sums = CastLike(Gather<axis = 1>(Totals, First + Counts) - Gather<axis = 1>(Totals, First), G)
-    if opset() >= 16 then Direct else ScatterElements<axis = 1>(Zeros, Expand(Unsqueeze(Places, [1]), dims(Sums)), Sums)
+    Sums = CastLike(Gather<axis = 1>(Totals, First + Counts) - Gather<axis = 1>(Totals, First), Wide)
+    Placed = ScatterElements<axis = 1>(Zeros, Expand(Unsqueeze(Places, [1]), dims(Sums)), Sums)
+    CastLike(if opset() >= 16 then Direct else Placed, G)
 
   # An operator that only moves elements shows, when it is applied to their positions, where each came from.
   "positions(X)": reshaped(Range(0, Size(X), 1), dims(X))

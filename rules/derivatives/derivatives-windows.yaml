@@ -45,7 +45,9 @@ rules:
 
   - name: grad-conv-transpose
     doc: Transposed convolutions with explicit pads.
-    match: Y = ConvTranspose<dilations = d, group = g, kernel_shape = _, output_padding = _, pads = p?, strides = s>(X, W, B?)
+    match: |
+      Y = ConvTranspose<dilations = d, group = g, kernel_shape = _, output_padding = _,
+                        pads = p?, strides = s>(X, W, B?)
     grad:
       X: |
         span = covered(dims(X)[2:], dims(W)[2:], s, d)
@@ -63,7 +65,9 @@ rules:
 
   - name: grad-average-pool
     doc: Each element gets a part of the gradient of every window that holds it.
-    match: Y = AveragePool<auto_pad = auto, dilations = d, kernel_shape = k, pads = p?, strides = s, ceil_mode = up, count_include_pad = all_count>(X)
+    match: |
+      Y = AveragePool<auto_pad = auto, dilations = d, kernel_shape = k, pads = p?, strides = s,
+                      ceil_mode = up, count_include_pad = all_count>(X)
     where: up == 0 or all_count == 0
     grad:
       X: |

@@ -121,7 +121,7 @@ orw_value *orw_graph_constant(orw_graph *graph, const orw_tensor *tensor, const 
     return value;
 }
 
-static void note_inputs(orw_arena *arena, orw_values *read, const orw_node *node)
+void orw_node_add_reads(orw_arena *arena, orw_values *read, const orw_node *node)
 {
     for (size_t i = 0; i < node->input_count; i++) {
         if (node->inputs[i].value) {
@@ -131,7 +131,7 @@ static void note_inputs(orw_arena *arena, orw_values *read, const orw_node *node
     const orw_graph *inner;
     for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
         for (const orw_node *nested = inner->first; nested; nested = nested->next) {
-            note_inputs(arena, read, nested);
+            orw_node_add_reads(arena, read, nested);
         }
         for (size_t k = 0; k < inner->outputs.count; k++) {
             ORW_PUSH(arena, read, inner->outputs.items[k]->use.value);
@@ -168,7 +168,7 @@ void orw_node_remove_with_orphans(orw_arena *scratch, orw_node *node)
 {
     const orw_arena *world = node->graph->arena;
     orw_values read = {0};
-    note_inputs(scratch, &read, node);
+    orw_node_add_reads(scratch, &read, node);
     orw_node_remove(node);
     while (read.count > 0) {
         orw_value *value = read.items[--read.count];
@@ -176,7 +176,7 @@ void orw_node_remove_with_orphans(orw_arena *scratch, orw_node *node)
             continue;
         }
         if (value->producer && orw_node_is_unread(value->producer)) {
-            note_inputs(scratch, &read, value->producer);
+            orw_node_add_reads(scratch, &read, value->producer);
             orw_node_remove(value->producer);
         } else if (value->is_initializer) {
             orw_initializer_remove_if_unused(value);

@@ -19,6 +19,8 @@ void orw_value_make_constant(orw_value *value, const orw_tensor *tensor);
 /* Whether that takes a Constant node, because an initializer cannot define the value. */
 bool orw_constant_needs_node(const orw_value *value);
 
+/* Adds every value that the node reads, also within its subgraphs, as often as it does. */
+void orw_node_add_reads(orw_arena *arena, orw_values *read, const orw_node *node);
 /* Whether it is still in its graph, though none of its outputs is used. */
 bool orw_node_is_unread(const orw_node *node);
 /* Leaves one that callers can override. At IR version 3 its listing as an input goes too. */

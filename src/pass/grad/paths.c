@@ -1,35 +1,20 @@
 /* Finds what lies between the variables and the outputs, and opens the compound nodes there. */
 #include "base/limits.h"
 #include "infer/infer.h"
+#include "ir/constant.h"
 #include "pass/grad/tape.h"
-
-static void add_if_active(const orw_tape *tape, orw_values *reads, orw_value *value)
-{
-    if (value && orw_map_get_pointer(&tape->active, value)) {
-        ORW_PUSH(tape->scratch, reads, value);
-    }
-}
-
-static void collect_reads(const orw_tape *tape, orw_values *reads, const orw_node *node)
-{
-    for (size_t i = 0; i < node->input_count; i++) {
-        add_if_active(tape, reads, node->inputs[i].value);
-    }
-    const orw_graph *inner;
-    for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
-        for (const orw_node *part = inner->first; part; part = part->next) {
-            collect_reads(tape, reads, part);
-        }
-        for (size_t k = 0; k < inner->outputs.count; k++) {
-            add_if_active(tape, reads, inner->outputs.items[k]->use.value);
-        }
-    }
-}
 
 orw_values orw_tape_active_reads(const orw_tape *tape, const orw_node *node)
 {
     orw_values reads = {0};
-    collect_reads(tape, &reads, node);
+    size_t kept = 0;
+    orw_node_add_reads(tape->scratch, &reads, node);
+    for (size_t i = 0; i < reads.count; i++) {
+        if (orw_map_get_pointer(&tape->active, reads.items[i])) {
+            reads.items[kept++] = reads.items[i];
+        }
+    }
+    reads.count = kept;
     return reads;
 }
 

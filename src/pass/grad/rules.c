@@ -43,7 +43,7 @@ static orw_status add_rule(orw_tape *tape, const orw_rule *rule, const orw_optio
 
 orw_status orw_tape_load_rules(orw_tape *tape, const orw_differentiation *request)
 {
-    static const char *const packs[] = {"derivatives", "decompose"};
+    static const char *const packs[] = {"derivatives", "decompose", "einsum"};
     for (size_t i = 0; i < request->rules.count; i++) {
         ORW_TRY(add_rule(tape, request->rules.items[i], &request->with));
     }
