@@ -71,7 +71,7 @@ def sensitivity(path, inputs, expected):
 def error_of(path, inputs, expected):
     try:
         return distance(run(path, inputs), expected)
-    except Exception:  # noqa: BLE001 (ONNX Runtime's errors have no narrower common class)
+    except Exception:  # ONNX Runtime's errors have no narrower common class
         return np.inf
 
 

@@ -33,26 +33,28 @@ static void summarise(orw_diags *diags, const orw_simplified *done)
     }
 }
 
-static orw_status run_round(orw_job *job, orw_model *model, orw_simplified *done)
+static orw_status run_stage(orw_job *job, orw_model *model, size_t stage, orw_simplified *done)
 {
-    orw_simplify_once(model, done);
-    for (size_t i = 0; i < ORW_COUNT(packs); i++) {
-        ORW_TRY(orw_use_builtin(job->run, model, packs[i], &(orw_options){0}));
+    if (stage > 0) {
+        return orw_use_builtin(job->run, model, packs[stage - 1], &(orw_options){0});
     }
+    orw_simplify_once(model, done);
     return ORW_OK;
 }
 
+/* The stages take turns until each of them, one after the other, has found nothing to do. */
 static orw_status simplify(orw_job *job, orw_model *model)
 {
+    const size_t stages = 1 + ORW_COUNT(packs);
     orw_simplified done = {0};
-    bool settled = false;
-    for (int round = 0; !settled && round < ORW_MAX_REWRITE_DEPTH; round++) {
+    size_t idle = 0;
+    for (size_t turn = 0; idle < stages && turn < stages * ORW_MAX_REWRITE_DEPTH; turn++) {
         uint64_t edits = model->edits;
-        ORW_TRY(run_round(job, model, &done));
-        settled = model->edits == edits;
+        ORW_TRY(run_stage(job, model, turn % stages, &done));
+        idle = model->edits == edits ? idle + 1 : 0;
     }
     summarise(job->run->diags, &done);
-    if (!settled) {
+    if (idle < stages) {
         orw_diag_help(orw_warning(job->run->diags, "not-settled", model->path, "still changes after %d rounds",
                                   ORW_MAX_REWRITE_DEPTH),
                       "the result is valid; run `simplify` on it to go on");
