@@ -9,7 +9,8 @@
 
 enum {
     SPILL_SIZE = 64 << 10,
-    FIRST_IR_WITH_FREE_INITIALIZERS = 4
+    FIRST_IR_WITH_FREE_INITIALIZERS = 4,
+    FIRST_OPSET_WITH_ANY_CONSTANT = 9
 };
 
 /* Before IR 4 the main graph had to list its initializers as inputs, so the listing meant nothing. */
@@ -78,7 +79,13 @@ void orw_value_make_constant(orw_value *value, const orw_tensor *tensor)
     tensor = draft ? tensor : orw_model_keep_tensor(model, tensor);
     value->type = orw_tensor_type(graph->arena, tensor);
     value->facts = NULL;
-    if (orw_constant_needs_node(value) && !draft && !value->is_initializer) {
+    /* Before opset 9 a Constant holds only floats, so at IR version 3 others are listed among the inputs. */
+    bool is_listed = !draft && !value->is_initializer && graph == model->graph && !orw_dtype_is_float(tensor->dtype) &&
+                     orw_graph_opset(graph, "") < FIRST_OPSET_WITH_ANY_CONSTANT &&
+                     model->ir_version < FIRST_IR_WITH_FREE_INITIALIZERS;
+    if (is_listed) {
+        orw_graph_add_input(graph, value, value->type);
+    } else if (orw_constant_needs_node(value) && !draft && !value->is_initializer) {
         orw_node *node = orw_graph_add_node(graph, graph->first, "", "Constant", 0, 1);
         orw_node_set_output(node, 0, value);
         orw_node_set_attribute(node, &(orw_attribute){.name = "value", .type = ORW_ATTRIBUTE_TENSOR, .tensor = tensor});

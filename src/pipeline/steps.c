@@ -220,7 +220,7 @@ static orw_status run_step(const use *outer, const orw_rule_file *file, const or
         inner.selector = &selector;
     }
     /* A name that nothing answers to is a slip, unless `expect` judges the count. */
-    if (selector.nodes.count > 0 && step->expect == ORW_EXPECT_ANY) {
+    if (selector.nodes.count > 0 && !step->expect) {
         ORW_TRY(orw_select_strictly(&(orw_nodes){0}, run->arena, outer->model, &(orw_selector){.nodes = selector.nodes},
                                     run->diags));
     }
@@ -229,7 +229,7 @@ static orw_status run_step(const use *outer, const orw_rule_file *file, const or
     size_t matches = run->matches;
     ORW_TRY(resolve_use(&found, &command, run, file, step));
     ORW_TRY(command ? run_command(&inner, file, step, command) : run_found(&inner, outer, file, step, found));
-    return orw_check_expectation(run, outer->model, step->use->text, step->expect, run->matches - matches, step->use);
+    return orw_check_expectation(run, outer->model, step->use->text, step->expect, params, run->matches - matches);
 }
 
 static orw_status run_steps(const use *u, const orw_rule_file *file)
@@ -247,10 +247,11 @@ static orw_status run_steps(const use *u, const orw_rule_file *file)
 
 static orw_status run_file(const use *u, const orw_rule_file *file)
 {
+    const orw_requirements *require;
+    ORW_TRY(orw_file_requirements(&require, u->run->library, file, &u->with, u->run->diags));
     ORW_TRY(orw_yaml_get(file->root, "steps") ? run_steps(u, file) : run_rules_together(u, file));
-    return file->require
-               ? orw_check_requirements(u->run, u->model, file->require, file->is_builtin ? file->stem : file->path)
-               : ORW_OK;
+    return require ? orw_check_requirements(u->run, u->model, require, file->is_builtin ? file->stem : file->path)
+                   : ORW_OK;
 }
 
 static orw_status start_use(orw_run *run, orw_model *model, orw_found what, const orw_options *with, bool is_named)

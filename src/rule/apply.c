@@ -5,6 +5,7 @@
 #include "infer/infer.h"
 #include "schema/traits.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool is_foldable(const orw_call *call)
@@ -53,6 +54,69 @@ static const orw_term *fold(orw_builder *b, orw_call call)
                  outputs[i] ? orw_term_constant(b->arena, outputs[i], stays_untyped(&call, i, untyped)) : &orw_absent);
     }
     return orw_term_list(b->arena, results);
+}
+
+static bool has_infinity(orw_builder *b, const orw_term *term)
+{
+    const orw_tensor *tensor =
+        orw_dtype_is_float(orw_term_dtype(term)) ? orw_tensor_load(b->arena, orw_term_tensor(term)) : NULL;
+    for (size_t i = 0, count = tensor ? (size_t)orw_tensor_count(tensor) : 0; i < count; i++) {
+        if (isinf(orw_tensor_get_double(tensor, i))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Regrouping constants can overflow a 16-bit float where the model's own order does not. */
+static bool overflows(orw_builder *b, const orw_call *call, const orw_term *result)
+{
+    bool overflowed = orw_dtype_of(orw_term_dtype(result))->bits == 16 && has_infinity(b, result);
+    for (size_t i = 0; overflowed && i < call->inputs.count; i++) {
+        overflowed = !has_infinity(b, call->inputs.items[i]);
+    }
+    return overflowed;
+}
+
+/* Untyped integers are numbers on paper: where int64 would truncate or wrap, the result is the real one. */
+static const orw_term *fold_as_reals(orw_builder *b, orw_call call)
+{
+    const orw_formal *output = call.schema->outputs;
+    uint64_t dtypes = call.schema->types[output->variable].tensors;
+    if (!output->is_tied || !(dtypes >> ORW_DOUBLE & 1) || (dtypes >> ORW_BOOL & 1) ||
+        !orw_call_input(&call, 0)->is_untyped || orw_term_dtype(call.inputs.items[0]) != ORW_INT64 ||
+        call.schema->inputs[0].variable != output->variable) {
+        return NULL;
+    }
+    const orw_term *real = orw_literal_as(b, call.inputs.items[0], ORW_DOUBLE);
+    call.inputs.items = orw_copy(b->arena, call.inputs.items, call.inputs.count * sizeof(orw_term *));
+    call.inputs.items[0] = orw_term_constant(b->arena, real->tensor, true);
+    const orw_term *results = fold(b, call);
+    return results && results->kind == ORW_TERM_LIST && results->items.items[0]->is_untyped ? results : NULL;
+}
+
+static bool are_close(const orw_tensor *integers, const orw_tensor *reals)
+{
+    for (size_t i = 0, count = (size_t)orw_tensor_count(reals); i < count; i++) {
+        double real = orw_tensor_get_double(reals, i);
+        /* Near the ends of int64, a double has lost the digits that tell. */
+        if (fabs(orw_tensor_get_double(integers, i) - real) > fabs(real) * 0x1p-40) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const orw_term *fold_safely(orw_builder *b, const orw_call *call)
+{
+    const orw_term *results = fold(b, *call);
+    const orw_term *first = results && results->kind == ORW_TERM_LIST ? results->items.items[0] : NULL;
+    if (first && overflows(b, call, first)) {
+        return orw_term_unknown(b->arena, "folding %s overflows %s", call->op_type,
+                                orw_dtype_name(orw_term_dtype(first)));
+    }
+    const orw_term *reals = !results || (first && first->is_untyped) ? fold_as_reals(b, *call) : NULL;
+    return reals && !(first && are_close(first->tensor, reals->items.items[0]->tensor)) ? reals : results;
 }
 
 /* Inference often knows the whole result of Shape, Size or a Gather from them. */
@@ -117,7 +181,7 @@ static const orw_term *apply_cast(orw_builder *b, const orw_call *call)
 static size_t count_parts(orw_builder *b, const orw_call *call)
 {
     int64_t count = 0;
-    if (orw_term_as_int(b->arena, orw_call_attribute(call, "num_outputs"), &count)) {
+    if (orw_term_as_int(b->arena, orw_call_attribute(call, ORW_OUTPUT_COUNT), &count)) {
         return count > 0 && count <= UINT16_MAX ? (size_t)count : 0;
     }
     return orw_as_list(b, orw_call_input(call, 1))->items.count;
@@ -142,11 +206,16 @@ const orw_term *orw_apply(orw_builder *b, orw_call *call)
     while (call->inputs.count > 0 && call->inputs.items[call->inputs.count - 1]->kind == ORW_TERM_ABSENT) {
         call->inputs.count--;
     }
+    if (call->inputs.count == 1 && call->schema && orw_schema_attribute(call->schema, ORW_OUTPUT_COUNT) &&
+        orw_call_attribute(call, ORW_OUTPUT_COUNT)->kind == ORW_TERM_ABSENT) {
+        ORW_PUSH(b->arena, &call->attributes,
+                 (orw_argument){ORW_OUTPUT_COUNT, orw_term_int(b->arena, (int64_t)call->output_count, true), 0});
+    }
     const orw_term *result = apply_cast(b, call);
     if (result) {
         return result;
     }
-    result = is_foldable(call) ? fold(b, *call) : NULL;
+    result = is_foldable(call) ? fold_safely(b, call) : NULL;
     result = result ? result : build(b, call);
     return wanted == 1 && result->kind == ORW_TERM_LIST ? result->items.items[0] : result;
 }

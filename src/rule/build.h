@@ -17,6 +17,7 @@ typedef struct orw_builder {
     const orw_options *params; /* may be NULL */
     bool keeps_versions;       /* a node that the host's opset cannot express is built anyway, with its own `opset` */
     bool only_asks;            /* nothing built will be kept, so every node stays at the version it is written for */
+    bool was_unsure;           /* the latest condition that failed had no known answer */
     bool may_be_integer;       /* a tensor of unknown type cannot be trusted with a fraction */
     int depth;
     size_t work;
@@ -122,7 +123,5 @@ orw_value *orw_term_place(orw_builder *builder, const orw_term *term);
 
 /* The call's attributes as an array, or NULL with `*failure` set. */
 orw_attribute *orw_call_attributes(orw_builder *builder, const orw_call *call, const orw_term **failure);
-/* Whether the attribute of the host's function has a value in every call. */
-bool orw_reference_is_supplied(orw_builder *builder, const char *name);
 
 #endif

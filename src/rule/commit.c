@@ -134,7 +134,7 @@ static orw_node *forward(orw_node *root, orw_value *output, orw_value *result)
     return NULL;
 }
 
-/* Whether the root's operator comes back once, with fewer inputs. */
+/* Whether a rule works on its own result, whose operator comes back once, with fewer inputs. */
 static bool whittles(const orw_node *root, const orw_nodes *added)
 {
     size_t heirs = 0;
@@ -145,7 +145,7 @@ static bool whittles(const orw_node *root, const orw_nodes *added)
             is_shorter = added->items[i]->input_count < root->input_count;
         }
     }
-    return heirs == 1 && is_shorter;
+    return heirs == 1 && is_shorter && root->firing && root->firing->rule == added->items[0]->firing->rule;
 }
 
 /* Only a rewrite that leaves as many nodes and inputs as it found can go on for ever, so only that kind is deeper. */
@@ -153,6 +153,9 @@ static uint32_t depth_after(const orw_rewrite *rewrite, const orw_nodes *added, 
 {
     uint32_t depth = 0;
     size_t removed = 0;
+    if (!rewrite->root->firing) {
+        return 1; /* the model's own nodes run out */
+    }
     for (size_t i = 0; i < rewrite->matched.count; i++) {
         const orw_node *node = rewrite->matched.items[i];
         bool is_first = true;
@@ -196,6 +199,10 @@ static void connect_result(orw_cloner *cloner, const orw_rewrite *rewrite, orw_v
     orw_value *result = orw_clone_lookup(cloner, drafted);
     if (result == drafted && drafted->graph == rewrite->draft) {
         orw_value_make_constant(outputs[index], drafted->tensor);
+        if (outputs[index]->producer) {
+            outputs[index]->producer->firing = cloner->firing;
+            ((naming *)cloner->context)->inserted++;
+        }
         return;
     }
     for (size_t i = 0; i < index; i++) {

@@ -21,6 +21,9 @@ static const char *why_not(orw_builder *b, const orw_term *answer, const char *c
     if (orw_term_truth(b, answer) == ORW_FALSE) {
         return orw_format(b->arena, "`%s` is false", condition);
     }
+    if (answer->kind == ORW_TERM_CONSTANT) {
+        return orw_format(b->arena, "`%s` is %s, not true or false", condition, orw_term_describe(b->arena, answer));
+    }
     return orw_format(b->arena, "`%s` has no known answer%s%s", condition, answer->reason ? ": " : "",
                       answer->reason ? answer->reason : "");
 }
@@ -32,6 +35,7 @@ const char *orw_condition_fails(orw_builder *b, const orw_scope *outer, const or
     if (orw_term_truth(b, answer) == ORW_TRUE) {
         return NULL;
     }
+    b->was_unsure = orw_term_truth(b, answer) == ORW_MAYBE;
     /* Narrow a chain of `and` down to its first part that fails. */
     const orw_statement *last = &condition->statements.items[condition->statements.count - 1];
     const orw_expr *part = last->value;

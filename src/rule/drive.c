@@ -131,15 +131,19 @@ static orw_node *rewrite_node(driver *d, orw_node *node)
             continue;
         }
         if (changes_nothing(&rewrite)) {
+            match.miss = match.explains ? "it keeps the name of an output" : NULL;
+            orw_tally_miss(&e->tally, d->arena, &match);
             continue;
+        }
+        if (node->firing && node->firing->depth >= ORW_MAX_REWRITE_DEPTH) {
+            refuse_endless(d, node);
+            break;
         }
         orw_nodes added = orw_rewrite_commit(d->scratch, &rewrite, e->bound->rule->name);
         e->tally.fired++;
         d->has_fired = true;
         pass_selection_on(d, node, &added);
-        if (added.count > 0 && added.items[0]->firing->depth > ORW_MAX_REWRITE_DEPTH) {
-            refuse_endless(d, added.items[0]);
-        }
+
         return added.count > 0 && !added.items[0]->is_removed ? added.items[0] : next;
     }
     return next;
@@ -174,9 +178,11 @@ static orw_status replace_until_settled(driver *d)
     return d->status;
 }
 
-orw_status orw_check_expectation(orw_run *run, const orw_model *model, const char *name, int64_t expected, size_t count,
-                                 const orw_yaml *source)
+orw_status orw_check_expectation(orw_run *run, const orw_model *model, const char *name, const orw_yaml *source,
+                                 const orw_options *params, size_t count)
 {
+    int64_t expected;
+    ORW_TRY(orw_read_expectation(&expected, orw_substitute_params(run->arena, source, params), run->diags));
     if (expected == ORW_EXPECT_ANY || (expected == ORW_EXPECT_SOME ? count > 0 : count == (size_t)expected)) {
         return ORW_OK;
     }
@@ -190,11 +196,11 @@ orw_status orw_check_expectation(orw_run *run, const orw_model *model, const cha
     return ORW_REFUSED;
 }
 
-static orw_status check_rule_expectation(const driver *d, const orw_rule *rule, size_t count)
+static orw_status check_rule_expectation(const driver *d, const orw_bound_rule *bound, size_t count)
 {
     d->drive->run->matches += count;
-    return orw_check_expectation(d->drive->run, d->drive->model, rule->name, rule->expect, count,
-                                 orw_yaml_get(rule->source, "expect"));
+    return orw_check_expectation(d->drive->run, d->drive->model, bound->rule->name, bound->rule->expect, &bound->params,
+                                 count);
 }
 
 static orw_nodes nodes_for_action(driver *d, const orw_bound_rule *bound, const orw_selector *own)
@@ -224,7 +230,7 @@ static orw_status run_action(driver *d, const orw_bound_rule *bound)
     call.options = orw_expand_options(run->arena, rule->action_options, &bound->params);
     /* With `expect`, the count is the judge of an empty selection. */
     bool selects_itself = rule->action->selects_itself && !rule->match && !(limits(&own) && limits(outer)) &&
-                          (rule->expect == ORW_EXPECT_ANY || !limits(call.selector));
+                          (!rule->expect || !limits(call.selector));
     if (!selects_itself) {
         call.nodes = nodes_for_action(d, bound, &own);
     }
@@ -233,7 +239,7 @@ static orw_status run_action(driver *d, const orw_bound_rule *bound)
     } else if (!run->explain) {
         orw_note(run->diags, rule->name, "matched nothing");
     }
-    return check_rule_expectation(d, rule, call.count);
+    return check_rule_expectation(d, bound, call.count);
 }
 
 static orw_status drive_all(driver *d)
@@ -252,7 +258,8 @@ static orw_status drive_all(driver *d)
     for (size_t i = 0; i < d->entries.count; i++) {
         const orw_tally *tally = &d->entries.items[i]->tally;
         orw_tally_report(tally, drive->run, drive->names_each);
-        status = check_rule_expectation(d, tally->rule, tally->fired) == ORW_OK ? status : ORW_REFUSED;
+        orw_status met = check_rule_expectation(d, d->entries.items[i]->bound, tally->fired);
+        status = met > status ? met : status;
     }
     return status;
 }

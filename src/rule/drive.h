@@ -18,8 +18,8 @@ typedef struct orw_drive {
  * Version steps and derivatives are left to `convert` and `grad`. */
 orw_status orw_drive_rules(orw_drive *drive);
 
-/* Refuses a count that is not the expected one. `source` places the diagnostic, and may be NULL. */
-orw_status orw_check_expectation(orw_run *run, const orw_model *model, const char *name, int64_t expected, size_t count,
-                                 const orw_yaml *source);
+/* Refuses a count that is not the expected one. `source` is the value of `expect`, or NULL. */
+orw_status orw_check_expectation(orw_run *run, const orw_model *model, const char *name, const orw_yaml *source,
+                                 const orw_options *params, size_t count);
 
 #endif

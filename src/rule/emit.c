@@ -6,6 +6,7 @@
 #include "ir/clone.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
+#include "rule/callers.h"
 #include "rule/versions.h"
 #include "schema/traits.h"
 
@@ -32,7 +33,12 @@ orw_value *orw_term_place(orw_builder *b, const orw_term *term)
     return orw_graph_constant(b->draft, term->tensor, NULL);
 }
 
-static const char *check_input(orw_builder *b, const orw_call *call, size_t index, orw_dtype *tied)
+static const char *first_name(uint64_t dtypes)
+{
+    return orw_dtype_name(__builtin_ctzll(dtypes));
+}
+
+static const char *check_input(orw_builder *b, const orw_call *call, size_t index, uint64_t *tied)
 {
     const orw_term *term = call->inputs.items[index];
     const orw_formal *formal = orw_schema_input(call->schema, index);
@@ -45,11 +51,17 @@ static const char *check_input(orw_builder *b, const orw_call *call, size_t inde
         return orw_format(b->arena, "does not take %s as '%s'",
                           dtype ? orw_dtype_name(dtype) : orw_type_describe(b->arena, type), formal->name);
     }
-    orw_dtype *other = &tied[formal->variable];
-    if (formal->is_tied && dtype && *other && dtype != *other) {
-        return orw_format(b->arena, "cannot mix %s and %s", orw_dtype_name(*other), orw_dtype_name(dtype));
+    const orw_type_set *set = &call->schema->types[formal->variable];
+    uint64_t possible = dtype > 0 && dtype < ORW_DTYPE_COUNT ? UINT64_C(1) << dtype : 0;
+    possible = !dtype && term->value ? orw_possible_dtypes(b->run, term->value) : possible;
+    if (possible & ~set->tensors) {
+        return orw_format(b->arena, "does not take %s as '%s'", first_name(possible & ~set->tensors), formal->name);
     }
-    *other = formal->is_tied && dtype ? dtype : *other;
+    uint64_t *other = &tied[formal->variable];
+    if (formal->is_tied && possible && *other && !(possible & *other)) {
+        return orw_format(b->arena, "cannot mix %s and %s", first_name(*other), first_name(possible));
+    }
+    *other = formal->is_tied && possible ? possible : *other;
     return NULL;
 }
 
@@ -57,7 +69,7 @@ const char *orw_call_misfit(orw_builder *b, const orw_call *written, const orw_s
 {
     const orw_call *call = &(orw_call){written->domain, written->op_type,    schema,
                                        written->inputs, written->attributes, written->output_count};
-    orw_dtype tied[UINT8_MAX + 1];
+    uint64_t tied[UINT8_MAX + 1];
     memset(tied, 0, schema->type_count * sizeof *tied);
     const char *problem = NULL;
     if (call->inputs.count < schema->min_inputs || call->inputs.count > schema->max_inputs) {
@@ -175,6 +187,25 @@ static int64_t opset_for(const orw_builder *b, const char *domain, int64_t *aske
     return imported ? imported : *asked;
 }
 
+static const char *find_callee(orw_builder *b, orw_call *call, bool is_imported_by_rule)
+{
+    const orw_model *model = b->host->model;
+    call->callee = call->schema ? NULL : orw_model_function(model, call->domain, call->op_type, "");
+    if (call->callee && b->host->function && orw_function_reaches(b->arena, call->callee, b->host->function)) {
+        return orw_format(b->arena, "%s would call itself", call->op_type);
+    }
+    bool is_checked = !call->schema && !call->callee && !is_imported_by_rule;
+    for (const orw_function *function = model->first_function; is_checked && function; function = function->next) {
+        if (strcmp(function->domain, call->domain) == 0) {
+            return orw_format(
+                b->arena,
+                "domain '%s' has local functions, but none named %s; for a custom operator, give the rule `imports`",
+                call->domain, call->op_type);
+        }
+    }
+    return NULL;
+}
+
 const orw_term *orw_emit(orw_builder *b, orw_call *call)
 {
     if (b->only_asks && call->schema) {
@@ -191,7 +222,7 @@ const orw_term *orw_emit(orw_builder *b, orw_call *call)
                                 asked, call->domain, opset);
     }
     orw_call fitted = *call;
-    const char *problem = call->schema ? orw_call_fit(b, &fitted, opset) : NULL;
+    const char *problem = call->schema ? orw_call_fit(b, &fitted, opset) : find_callee(b, &fitted, asked != 0);
     /* A node of a domain that is not yet imported carries its version until it is committed. */
     const orw_term *outputs = problem ? orw_term_unknown(b->arena, "%s", problem)
                                       : emit_as_written(b, &fitted, orw_graph_opset(b->host, call->domain) ? 0 : opset);

@@ -2,6 +2,8 @@
 #include "rule/evaluate.h"
 
 #include "base/number.h"
+#include "rule/callers.h"
+#include "schema/traits.h"
 
 #include <string.h>
 
@@ -46,10 +48,16 @@ const orw_term *orw_param_term(orw_builder *b, const char *name)
     orw_strings values = b->params ? orw_options_all(b->arena, b->params, name) : (orw_strings){0};
     bool is_list = declared->kind == ORW_YAML_LIST || values.count != 1;
     orw_terms items = {0};
-    for (size_t i = 0; i < values.count; i++) {
+    /* On the command line, a list may also be one value: [0,-1]. */
+    const char *joined = values.count == 1 && (is_list || values.items[0][0] == '[') ? values.items[0] : NULL;
+    for (size_t size; joined && *(joined += strspn(joined, "[], ")); joined += size) {
+        size = strcspn(joined, "[], ");
+        ORW_PUSH(b->arena, &items, literal_from_text(b, orw_strndup(b->arena, joined, size)));
+    }
+    for (size_t i = 0; !joined && i < values.count; i++) {
         ORW_PUSH(b->arena, &items, literal_from_text(b, values.items[i]));
     }
-    return is_list ? orw_term_list(b->arena, items) : items.items[0];
+    return is_list || joined ? orw_term_list(b->arena, items) : items.items[0];
 }
 
 static const orw_term *add_inputs(orw_builder *b, orw_call *call, const orw_expr *operand, const orw_scope *scope)
@@ -65,6 +73,22 @@ static const orw_term *add_inputs(orw_builder *b, orw_call *call, const orw_expr
     return list;
 }
 
+/* An attribute that the matched node left out must be spelled out for an operator with another default. */
+static void add_differing_defaults(orw_builder *b, orw_call *call, const orw_expr *expr, const orw_term *rest)
+{
+    for (size_t i = 0; i < rest->rest_of->attribute_count; i++) {
+        const orw_attribute_spec *old = &rest->rest_of->attributes[i];
+        const char *name = old->value.name;
+        if (old->has_default && orw_schema_attribute(call->schema, name) &&
+            !orw_attribute_is_default(b->arena, call->schema, &old->value) && !orw_find_setting(expr, name) &&
+            !orw_find_setting(rest->rest_pattern, name) &&
+            orw_call_attribute(&(orw_call){.attributes = rest->rest}, name)->kind == ORW_TERM_ABSENT) {
+            ORW_PUSH(b->arena, &call->attributes,
+                     (orw_argument){name, orw_term_attribute(b->arena, &old->value), old->value.type});
+        }
+    }
+}
+
 static const orw_term *add_rest(orw_builder *b, orw_call *call, const orw_expr *expr, const orw_term *rest)
 {
     if (rest->kind != ORW_TERM_REST) {
@@ -72,11 +96,14 @@ static const orw_term *add_rest(orw_builder *b, orw_call *call, const orw_expr *
                    ? rest
                    : orw_term_unknown(b->arena, "`...` among attributes takes what `...` captured there");
     }
+    bool is_same_operator = call->schema && rest->rest_of && call->schema->op == rest->rest_of->op;
+    if (!is_same_operator && call->schema && rest->rest_of) {
+        add_differing_defaults(b, call, expr, rest);
+    }
     for (size_t i = 0; i < rest->rest.count; i++) {
         orw_argument argument = rest->rest.items[i];
         const char *reference = argument.term->attribute ? argument.term->attribute->reference : NULL;
-        if (reference && (!call->schema || call->schema->op != rest->rest_of) &&
-            !orw_reference_is_supplied(b, reference)) {
+        if (reference && !is_same_operator && !orw_attribute_is_supplied(b->run, b->host->function, reference)) {
             return orw_term_unknown(b->arena, "some call does not supply @%s", reference);
         }
         int position = call->schema && !orw_schema_attribute(call->schema, argument.name)
@@ -106,6 +133,28 @@ static const orw_term *add_setting(orw_builder *b, orw_call *call, const orw_exp
     return term->kind == ORW_TERM_UNKNOWN && term->value ? &orw_absent : term;
 }
 
+/* Numbers divide as on paper. Only typed integers truncate, which `1 / dim(X, 1)` cannot mean. */
+static const orw_term *divide(orw_builder *b, orw_call *call)
+{
+    const orw_term *top = call->inputs.items[0] = orw_as_tensor(b, call->inputs.items[0]);
+    const orw_term *bottom = call->inputs.items[1] = orw_as_tensor(b, call->inputs.items[1]);
+    int64_t numerator;
+    int64_t denominator = 0;
+    if (top->is_untyped && bottom->is_untyped && !(orw_term_tensor(top) && orw_term_tensor(bottom))) {
+        const orw_term *one = orw_term_constant(b->arena, orw_tensor_scalar(b->arena, ORW_DOUBLE, &(double){1}), true);
+        const orw_term **widened = &call->inputs.items[orw_term_tensor(bottom) ? 1 : 0];
+        *widened = ORW_APPLY(b, "Mul", *widened, one);
+    } else if (top->is_untyped && !bottom->is_untyped && orw_dtype_is_integer(orw_term_dtype(bottom)) &&
+               orw_term_as_int(b->arena, top, &numerator) &&
+               (orw_term_as_int(b->arena, bottom, &denominator) ? denominator > 1 && numerator % denominator != 0
+                                                                : numerator == 1)) {
+        return orw_term_unknown(
+            b->arena, "dividing %s by an integer drops the fraction; use CastLike on the divisor, or Div to truncate",
+            orw_term_describe(b->arena, top));
+    }
+    return orw_apply(b, call);
+}
+
 static const orw_term *evaluate_call(orw_builder *b, const orw_expr *expr, orw_request r)
 {
     orw_call call = {expr->domain, expr->name, expr->schema, {0}, {0}, r.output_count};
@@ -118,16 +167,7 @@ static const orw_term *evaluate_call(orw_builder *b, const orw_expr *expr, orw_r
             return part;
         }
     }
-    /* Numbers divide as on paper; only typed integers truncate. */
-    for (size_t i = 0; expr->infix == ORW_DIVIDES && i < 2; i++) {
-        call.inputs.items[i] = orw_as_tensor(b, call.inputs.items[i]);
-    }
-    if (expr->infix == ORW_DIVIDES && call.inputs.items[0]->is_untyped && call.inputs.items[1]->is_untyped) {
-        const orw_term *one = orw_term_constant(b->arena, orw_tensor_scalar(b->arena, ORW_DOUBLE, &(double){1}), true);
-        size_t widened = orw_term_tensor(call.inputs.items[1]) ? 1 : 0;
-        call.inputs.items[widened] = ORW_APPLY(b, "Mul", call.inputs.items[widened], one);
-    }
-    return orw_apply(b, &call);
+    return expr->infix == ORW_DIVIDES ? divide(b, &call) : orw_apply(b, &call);
 }
 
 static const orw_term *evaluate_function(orw_builder *b, const orw_expr *expr, orw_request r)

@@ -39,6 +39,9 @@ const char *orw_path_beside(orw_arena *arena, const orw_rule_file *file, const c
 /* Parses and checks a rule file. `path` names it in messages and anchors its relative paths. */
 orw_status orw_rule_file_parse(orw_rule_file **out, orw_library *library, const char *path, orw_bytes content,
                                orw_diags *diags);
+/* The file's `require`, or NULL, with these values for its params. */
+orw_status orw_file_requirements(const orw_requirements **out, orw_library *library, const orw_rule_file *file,
+                                 const orw_options *with, orw_diags *diags);
 /* Parses "MATCH -> REPLACE", or a lone pattern; `where CONDITION` may follow either. `label` stands for the file. */
 orw_status orw_rule_parse_line(const orw_rule **out, orw_library *library, const char *label, const char *line,
                                bool replaces, orw_diags *diags);

@@ -1,6 +1,8 @@
 /* How untyped numbers get their types. */
 #include "rule/build.h"
 
+#include "rule/callers.h"
+
 #include <math.h>
 
 static const char *loss(const orw_tensor *from, const orw_tensor *to, size_t index)
@@ -70,8 +72,14 @@ const orw_term *orw_literal_as(orw_builder *b, const orw_term *term, orw_dtype d
 }
 
 /* The narrowest of float and double that holds every element exactly, so that a later cast rounds only once. */
-static const orw_term *for_any_type(orw_builder *b, const orw_term *term)
+static const orw_term *for_any_type(orw_builder *b, const orw_term *term, uint64_t possible)
 {
+    for (orw_dtype dtype = 1; dtype < ORW_DTYPE_COUNT; dtype++) {
+        const orw_term *trial = possible >> dtype & 1 ? orw_literal_as(b, term, dtype) : term;
+        if (trial->kind == ORW_TERM_UNKNOWN) {
+            return trial;
+        }
+    }
     bool fits_float = term->kind == ORW_TERM_CONSTANT;
     bool whole = term->kind == ORW_TERM_CONSTANT || !orw_dtype_is_float(orw_term_dtype(term));
     for (size_t i = 0; term->kind == ORW_TERM_CONSTANT && i < (size_t)orw_tensor_count(term->tensor); i++) {
@@ -79,7 +87,7 @@ static const orw_term *for_any_type(orw_builder *b, const orw_term *term)
         fits_float = fits_float && (double)(float)number == number;
         whole = whole && isfinite(number) && number == floor(number);
     }
-    if (b->may_be_integer && !whole) {
+    if (!possible && b->may_be_integer && !whole) {
         return orw_term_unknown(b->arena, "%s could lose its fraction, as the element type is unknown",
                                 orw_term_describe(b->arena, term));
     }
@@ -92,13 +100,19 @@ const orw_term *orw_cast_like(orw_builder *b, const orw_term *term, const orw_te
     if (like->is_untyped) {
         return term->is_untyped ? term : orw_cast(b, term, dtype == ORW_INT64 ? ORW_INT64 : ORW_FLOAT);
     }
+    uint64_t possible = !dtype && like->value ? orw_possible_dtypes(b->run, like->value) : 0;
+    /* Without CastLike, a function can only be written for the one type that its calls have. */
+    if (possible && !(possible & (possible - 1)) &&
+        !orw_schema_at(orw_operator_find("", "CastLike"), orw_graph_opset(b->host, ""))) {
+        dtype = __builtin_ctzll(possible);
+    }
     if (dtype) {
         return term->is_untyped ? orw_literal_as(b, term, dtype) : orw_cast(b, term, dtype);
     }
     if (term->kind == ORW_TERM_VALUE && term->value == like->value) {
         return term;
     }
-    const orw_term *inputs[] = {term->is_untyped ? for_any_type(b, term) : term, like};
+    const orw_term *inputs[] = {term->is_untyped ? for_any_type(b, term, possible) : term, like};
     if (inputs[0]->kind == ORW_TERM_UNKNOWN) {
         return inputs[0];
     }
@@ -138,6 +152,14 @@ static bool allows(const orw_type_set *set, orw_dtype dtype)
     return !set || (dtype > 0 && dtype < ORW_DTYPE_COUNT && (set->tensors >> dtype & 1));
 }
 
+/* `alpha <= 0.2` must hold for an alpha of 0.2, which as a float is a little more. */
+static bool compares_attribute(const orw_call *call)
+{
+    return call->schema && orw_type_set_only(&call->schema->types[call->schema->outputs[0].variable]) == ORW_BOOL &&
+           (orw_term_dtype(orw_call_input(call, 0)) == ORW_FLOAT ||
+            orw_term_dtype(orw_call_input(call, 1)) == ORW_FLOAT);
+}
+
 static const orw_term *type_input(orw_builder *b, const orw_call *call, size_t index, bool for_folding,
                                   uint32_t *untyped)
 {
@@ -166,7 +188,8 @@ static const orw_term *type_input(orw_builder *b, const orw_call *call, size_t i
     if ((!has_fraction || !allows(set, ORW_FLOAT)) && allows(set, ORW_INT64)) {
         return orw_literal_as(b, term, ORW_INT64);
     }
-    return orw_literal_as(b, term, for_folding && allows(set, ORW_DOUBLE) ? ORW_DOUBLE : ORW_FLOAT);
+    return orw_literal_as(b, term,
+                          for_folding && allows(set, ORW_DOUBLE) && !compares_attribute(call) ? ORW_DOUBLE : ORW_FLOAT);
 }
 
 const orw_term *orw_type_inputs(orw_builder *b, orw_call *call, bool for_folding, uint32_t *untyped)

@@ -16,12 +16,12 @@ orw_status orw_load_rule(const orw_rule **out, const orw_loader *loader, const o
 /* A `match` and perhaps a `where`, which only find nodes. */
 orw_status orw_load_pattern(const orw_rule **out, const orw_loader *loader, const orw_yaml *match,
                             const orw_yaml *where);
-orw_status orw_load_requirements(const orw_loader *loader, const orw_yaml *node);
+orw_status orw_load_requirements(const orw_requirements **out, const orw_loader *loader, const orw_yaml *node);
 
 /* Each accepts NULL. `params` are those of the rule, if any, which `$name` may mean besides the file's. */
 orw_status orw_load_params(const orw_loader *loader, const orw_yaml *node);
 orw_status orw_load_options(const orw_loader *loader, const orw_yaml *node, const orw_yaml *params);
 orw_status orw_load_select(const orw_loader *loader, const orw_yaml *node, const orw_yaml *params);
-orw_status orw_load_expect(int64_t *out, const orw_loader *loader, const orw_yaml *node);
+orw_status orw_load_expect(const orw_loader *loader, const orw_yaml *node, const orw_yaml *params);
 
 #endif

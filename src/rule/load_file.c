@@ -72,14 +72,12 @@ orw_status orw_load_select(const orw_loader *loader, const orw_yaml *node, const
     return orw_load_options(loader, node, params);
 }
 
-orw_status orw_load_expect(int64_t *out, const orw_loader *loader, const orw_yaml *node)
+orw_status orw_load_expect(const orw_loader *loader, const orw_yaml *node, const orw_yaml *params)
 {
-    *out = node && strcmp(node->text, "some") == 0 ? ORW_EXPECT_SOME : ORW_EXPECT_ANY;
-    if (*out == ORW_EXPECT_ANY && orw_yaml_count_value(out, node, loader->diags) != ORW_OK) {
-        orw_diag_help(loader->diags->list.items[loader->diags->list.count - 1], "`expect` takes a count, or `some`");
-        return ORW_FAILED;
+    if (node && orw_param_reference(node)) {
+        return load_option_value(loader, node, params);
     }
-    return ORW_OK;
+    return orw_read_expectation(&(int64_t){0}, node, loader->diags);
 }
 
 static void add_macro(const orw_loader *loader, const orw_macro *macro)
@@ -173,7 +171,8 @@ static orw_status load_step(const orw_loader *loader, const orw_yaml *node)
 {
     static const char *const keys[] = {"use", "with", "select", "expect", NULL};
     ORW_TRY(orw_yaml_expect_map(node, "a step", keys, loader->diags));
-    orw_step step = {orw_yaml_get(node, "use"), orw_yaml_get(node, "with"), orw_yaml_get(node, "select"), 0, NULL};
+    orw_step step = {orw_yaml_get(node, "use"), orw_yaml_get(node, "with"), orw_yaml_get(node, "select"),
+                     orw_yaml_get(node, "expect"), NULL};
     if (!step.use) {
         orw_yaml_error(loader->diags, node, "missing-key", "a step needs `use`, with a rule, a command or a file");
         return ORW_FAILED;
@@ -183,7 +182,7 @@ static orw_status load_step(const orw_loader *loader, const orw_yaml *node)
     step.file = orw_looks_like_path(step.use->text) ? found.file : NULL;
     ORW_TRY(orw_load_options(loader, step.with, NULL));
     ORW_TRY(orw_load_select(loader, step.select, NULL));
-    ORW_TRY(orw_load_expect(&step.expect, loader, orw_yaml_get(node, "expect")));
+    ORW_TRY(orw_load_expect(loader, step.expect, NULL));
     ORW_PUSH(loader->arena, &loader->file->steps, step);
     return ORW_OK;
 }
@@ -240,6 +239,41 @@ static orw_status check_version(const orw_loader *loader, const orw_yaml *node)
     return ORW_OK;
 }
 
+static orw_status check_references(const orw_loader *loader, const orw_yaml *node)
+{
+    for (size_t i = 0; i < node->items.count; i++) {
+        ORW_TRY(check_references(loader, node->items.items[i]));
+    }
+    return orw_param_reference(node) ? load_option_value(loader, node, NULL) : ORW_OK;
+}
+
+static orw_status load_default_requirements(const orw_loader *loader, const orw_yaml *node)
+{
+    orw_options defaults = {0};
+    if (orw_mentions_params(node)) {
+        ORW_TRY(check_references(loader, node));
+        if (orw_bind_params(&defaults, loader->arena, loader->file->params, NULL, "",
+                            &(orw_diags){.arena = loader->arena}) != ORW_OK) {
+            return ORW_OK;
+        }
+    }
+    return orw_load_requirements(&loader->file->require, loader, orw_substitute_params(loader->arena, node, &defaults));
+}
+
+orw_status orw_file_requirements(const orw_requirements **out, orw_library *library, const orw_rule_file *file,
+                                 const orw_options *with, orw_diags *diags)
+{
+    const orw_yaml *node = orw_yaml_get(file->root, "require");
+    orw_options params = {0};
+    *out = file->require;
+    if (!orw_mentions_params(node)) {
+        return ORW_OK;
+    }
+    ORW_TRY(orw_bind_params(&params, library->arena, file->params, with, file->path, diags));
+    orw_loader loader = {library->arena, library, diags, orw_copy(library->arena, file, sizeof *file)};
+    return orw_load_requirements(out, &loader, orw_substitute_params(library->arena, node, &params));
+}
+
 static orw_status load_top(const orw_loader *loader, const orw_yaml *root)
 {
     static const char *const keys[] = {"versions", "version", "doc",   "include", "params",
@@ -256,7 +290,7 @@ static orw_status load_top(const orw_loader *loader, const orw_yaml *root)
     ORW_TRY(load_each(loader, "define", ORW_YAML_MAP, load_macro));
     ORW_TRY(load_each(loader, "rules", ORW_YAML_LIST, load_own_rule));
     ORW_TRY(check_names_differ(loader));
-    return orw_load_requirements(loader, orw_yaml_get(root, "require"));
+    return load_default_requirements(loader, orw_yaml_get(root, "require"));
 }
 
 orw_status orw_rule_file_parse(orw_rule_file **out, orw_library *library, const char *path, orw_bytes content,

@@ -80,7 +80,7 @@ static orw_status load_lists(orw_requirements *require, const orw_loader *loader
     return ORW_OK;
 }
 
-orw_status orw_load_requirements(const orw_loader *loader, const orw_yaml *node)
+orw_status orw_load_requirements(const orw_requirements **out, const orw_loader *loader, const orw_yaml *node)
 {
     static const char *const keys[] = {"opset",     "ir_version", "domains",       "ops", "deny",
                                        "functions", "types",      "static_shapes", NULL};
@@ -89,7 +89,7 @@ orw_status orw_load_requirements(const orw_loader *loader, const orw_yaml *node)
     }
     orw_requirements *require = ORW_NEW(loader->arena, orw_requirements);
     bool functions = true;
-    loader->file->require = require;
+    *out = require;
     ORW_TRY(orw_yaml_expect_map(node, "`require`", keys, loader->diags));
     ORW_TRY(orw_yaml_count_value(&require->opset, orw_yaml_get(node, "opset"), loader->diags));
     ORW_TRY(orw_yaml_count_value(&require->ir_version, orw_yaml_get(node, "ir_version"), loader->diags));

@@ -16,7 +16,7 @@ static orw_rule *new_rule(const orw_loader *loader)
 {
     orw_rule *rule = ORW_NEW(loader->arena, orw_rule);
     rule->file = loader->file;
-    rule->expect = ORW_EXPECT_ANY;
+
     return rule;
 }
 
@@ -202,7 +202,8 @@ static orw_status load_details(const orw_loader *loader, orw_rule *rule)
     ORW_TRY(orw_yaml_bool(&rule->allows_shared, orw_yaml_get(node, "shared"), loader->diags));
     ORW_TRY(orw_load_params(loader, rule->params));
     ORW_TRY(orw_load_select(loader, rule->select, rule->params));
-    ORW_TRY(orw_load_expect(&rule->expect, loader, orw_yaml_get(node, "expect")));
+    rule->expect = orw_yaml_get(node, "expect");
+    ORW_TRY(orw_load_expect(loader, rule->expect, rule->params));
     ORW_TRY(load_imports(loader, rule, orw_yaml_get(node, "imports")));
     for (size_t i = 0; i < orw_yaml_count(examples); i++) {
         ORW_TRY(load_example(loader, rule, orw_yaml_item(examples, i)));

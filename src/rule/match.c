@@ -3,6 +3,8 @@
 
 #include "base/limits.h"
 #include "ir/walk.h"
+#include "rule/callers.h"
+#include "rule/versions.h"
 #include "schema/traits.h"
 
 #include <inttypes.h>
@@ -45,7 +47,7 @@ static orw_node *producer_for(orw_matcher *m, const orw_goal *g, const orw_expr 
         g->term->kind == ORW_TERM_LIST && g->term->items.count > 0 ? g->term->items.items[0] : g->term;
     orw_node *node = term->kind == ORW_TERM_VALUE ? term->value->producer : NULL;
     if (!node || !is_operator(pattern, node) || orw_node_output(node, output) != term->value) {
-        (void)ORW_MISS(m, "%s %s comes from %s, not from %s%s", subject(m, g), orw_term_describe(m->b->arena, term),
+        (void)ORW_MISS(m, "%s, %s, comes from %s, not from %s%s", subject(m, g), orw_term_describe(m->b->arena, term),
                        node ? node->op_type : "no node", output > 0 ? "that output of " : "", pattern->name);
         return NULL;
     }
@@ -56,12 +58,29 @@ static orw_node *producer_for(orw_matcher *m, const orw_goal *g, const orw_expr 
     return node;
 }
 
+/* Where a vector of one is only a way to write a setting, as in `axes` or a shape. */
+static bool is_setting(orw_matcher *m, const orw_schema *schema, const orw_goal *g)
+{
+    for (size_t i = 0; i < g->node->input_count; i++) {
+        const orw_formal *formal = g->node->inputs[i].value == g->term->value ? orw_schema_input(schema, i) : NULL;
+        if (formal && !orw_is_parameter(m->b, schema->op, formal->name) &&
+            (orw_type_set_only(&schema->types[formal->variable]) != ORW_INT64 ||
+             strcmp(formal->name, "indices") == 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Another input must be at least as high in rank as a constant that broadcasts, or the constant raises the result's. */
-static bool keeps_rank(const orw_goal *g)
+static bool keeps_rank(orw_matcher *m, const orw_goal *g)
 {
     int rank = orw_term_rank(g->term);
-    const orw_schema *schema = rank > 0 && !g->attribute ? orw_node_schema(g->node) : NULL;
-    bool kept = !schema || !orw_operator_is(schema->op, ORW_ELEMENTWISE);
+    const orw_schema *schema = rank > 0 && g->term->value && m->is_strict ? orw_node_schema(g->node) : NULL;
+    if (!schema || !orw_operator_is(schema->op, ORW_ELEMENTWISE)) {
+        return !schema || is_setting(m, schema, g);
+    }
+    bool kept = false;
     for (size_t i = 0; !kept && i < g->node->input_count; i++) {
         orw_value *other = g->node->inputs[i].value;
         kept = other && other != g->term->value && orw_type_rank(other->type) >= rank;
@@ -75,7 +94,7 @@ static bool solve_constant(orw_matcher *m, const orw_goal *g, const orw_term *wa
         return ORW_MISS(m, "%s is %s, not %s", subject(m, g), orw_term_describe(m->b->arena, g->term),
                         orw_term_describe(m->b->arena, wanted));
     }
-    if (orw_term_rank(wanted) == 0 && !keeps_rank(g)) {
+    if (orw_term_rank(wanted) == 0 && !keeps_rank(m, g)) {
         return ORW_MISS(m, "%s %s may raise the rank of the result", subject(m, g),
                         orw_term_describe(m->b->arena, g->term));
     }
@@ -122,8 +141,11 @@ static bool solve_name(orw_matcher *m, const orw_goal *g)
     if (g->term->kind == ORW_TERM_ABSENT && !g->pattern->is_optional) {
         return ORW_MISS(m, "%s is absent; `%s?` would allow that", subject(m, g), variable->name);
     }
-    if (reference && m->is_strict && !orw_reference_is_supplied(m->b, reference)) {
+    if (reference && m->is_strict && !orw_attribute_is_supplied(m->b->run, m->b->host->function, reference)) {
         return ORW_MISS(m, "%s is @%s, which some call does not supply", subject(m, g), reference);
+    }
+    if (m->is_strict && g->term->value && orw_input_may_be_omitted(m->b->run, g->term->value)) {
+        return ORW_MISS(m, "%s '%s' is left out by some call", subject(m, g), g->term->value->name);
     }
     if (*slot) {
         return is_same(m, *slot, g->term)

@@ -21,6 +21,7 @@ typedef struct orw_match {
     /* The attempt that came closest. */
     const char *miss; /* NULL unless it `explains` or the whole pattern fitted */
     size_t progress;
+    bool is_unsure;    /* the pattern fitted, but `where` had no known answer */
     bool was_declined; /* `where` held, but `accept` declined */
     bool is_spent;     /* set by `accept` to end the search */
 } orw_match;

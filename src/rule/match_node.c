@@ -24,12 +24,13 @@ static const orw_term *attribute_or_default(orw_matcher *m, const orw_call *call
 {
     const orw_term *given = orw_call_attribute(call, setting->name);
     const orw_attribute_spec *spec = call->schema ? orw_schema_attribute(call->schema, setting->name) : NULL;
-    if (given->kind != ORW_TERM_ABSENT || !spec || setting->value->is_optional ||
+    const orw_attribute *own = spec && spec->has_default ? &spec->value : orw_callee_default(call, setting->name);
+    if (given->kind != ORW_TERM_ABSENT || !(spec || own) || setting->value->is_optional ||
         setting->value->kind == ORW_EXPR_NONE) {
         return given;
     }
-    if (spec->has_default) {
-        return orw_term_attribute(m->b->arena, &spec->value);
+    if (own) {
+        return orw_term_attribute(m->b->arena, own);
     }
     orw_progression list;
     const orw_term *auto_pad = orw_call_attribute(call, "auto_pad");
@@ -38,6 +39,18 @@ static const orw_term *attribute_or_default(orw_matcher *m, const orw_call *call
         return given;
     }
     return listed(m, list.count, list.first, list.stride);
+}
+
+static bool is_default(orw_matcher *m, const orw_call *call, orw_argument argument)
+{
+    const orw_attribute *attribute = argument.term->attribute;
+    const orw_attribute *own = orw_callee_default(call, argument.name);
+    /* The pattern's outputs already say how many there are. */
+    if (call->schema && strcmp(argument.name, ORW_OUTPUT_COUNT) == 0) {
+        return true;
+    }
+    return attribute && (own ? orw_attribute_equal(m->b->arena, own, attribute)
+                             : orw_attribute_is_default(m->b->arena, call->schema, attribute));
 }
 
 /* Inputs that were attributes in another version count as attributes if the pattern does not mention them. */
@@ -64,8 +77,7 @@ static bool collect_rest(orw_matcher *m, const orw_expr *pattern, const orw_node
         if (orw_find_setting(pattern, argument.name)) {
             continue;
         }
-        if (!takes_rest && !(argument.term->attribute &&
-                             orw_attribute_is_default(m->b->arena, call->schema, argument.term->attribute))) {
+        if (!takes_rest && !is_default(m, call, argument)) {
             return ORW_MISS(m, "%s has %s = %s, which the pattern does not mention", orw_miss_label(m, node),
                             argument.name, orw_term_describe(m->b->arena, argument.term));
         }
@@ -93,12 +105,17 @@ const orw_goal *orw_push_items(orw_matcher *m, const orw_expr *pattern, orw_term
 static bool solve_call(orw_matcher *m, const orw_expr *pattern, orw_node *node, const orw_goal *todo)
 {
     orw_call call = orw_call_of_node(m->b->arena, node);
-    const char *problem = call.schema && pattern->schema ? orw_call_translate(m->b, &call, pattern->schema) : NULL;
+    orw_call translated = call;
+    const char *problem =
+        call.schema && pattern->schema ? orw_call_translate(m->b, &translated, pattern->schema) : NULL;
+    /* A rule that only looks for nodes takes one of an older meaning as it is written. */
+    call = problem ? call : translated;
+    problem = m->is_strict ? problem : NULL;
     if (problem || (pattern->schema && !call.schema) || (*node->overload && m->is_strict)) {
         return ORW_MISS(m, "%s", problem ? problem : "the operator is not the standard one of this opset");
     }
     orw_term *rest = ORW_NEW(m->b->arena, orw_term);
-    *rest = (orw_term){.kind = ORW_TERM_REST, .rest_of = call.schema ? call.schema->op : NULL};
+    *rest = (orw_term){.kind = ORW_TERM_REST, .rest_of = call.schema, .rest_pattern = pattern};
     if (!collect_rest(m, pattern, node, &call, rest)) {
         return false;
     }

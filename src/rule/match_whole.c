@@ -68,6 +68,7 @@ bool orw_conclude(orw_matcher *m)
     aside.draft = aside.graph = orw_graph_draft(aside.arena, aside.host);
     aside.only_asks = true;
     const char *reason = m->rule->where ? orw_condition_fails(&aside, &match->bindings, m->rule->where) : NULL;
+    match->is_unsure |= reason && aside.was_unsure;
     m->depth++;
     if (reason) {
         (void)ORW_MISS(m, "%s", reason);

@@ -82,3 +82,56 @@ orw_selector orw_expand_selector(orw_arena *arena, const orw_yaml *select, const
         .values = orw_options_all(arena, &options, "value"),
     };
 }
+
+bool orw_mentions_params(const orw_yaml *node)
+{
+    bool mentions = node && orw_param_reference(node);
+    for (size_t i = 0; node && !mentions && i < node->items.count; i++) {
+        mentions = orw_mentions_params(node->items.items[i]);
+    }
+    return mentions;
+}
+
+static void add_scalars(orw_arena *arena, orw_yaml *list, const orw_yaml *reference, const orw_options *params)
+{
+    orw_strings values = orw_options_all(arena, params, orw_param_reference(reference));
+    for (size_t i = 0; i < values.count; i++) {
+        orw_yaml *scalar = orw_copy(arena, reference, sizeof *reference);
+        scalar->text = values.items[i];
+        ORW_PUSH(arena, &list->items, scalar);
+    }
+}
+
+const orw_yaml *orw_substitute_params(orw_arena *arena, const orw_yaml *node, const orw_options *params)
+{
+    if (!orw_mentions_params(node)) {
+        return node;
+    }
+    orw_yaml *copy = orw_copy(arena, node, sizeof *node);
+    memset(&copy->items, 0, sizeof copy->items);
+    if (orw_param_reference(node)) {
+        copy->kind = ORW_YAML_LIST;
+        copy->text = "";
+        add_scalars(arena, copy, node, params);
+        return copy->items.count == 1 ? copy->items.items[0] : copy;
+    }
+    for (size_t i = 0; i < node->items.count; i++) {
+        const orw_yaml *item = node->items.items[i];
+        if (node->kind == ORW_YAML_LIST && orw_param_reference(item)) {
+            add_scalars(arena, copy, item, params);
+        } else {
+            ORW_PUSH(arena, &copy->items, orw_substitute_params(arena, item, params));
+        }
+    }
+    return copy;
+}
+
+orw_status orw_read_expectation(int64_t *out, const orw_yaml *node, orw_diags *diags)
+{
+    *out = node && strcmp(node->text, "some") == 0 ? ORW_EXPECT_SOME : ORW_EXPECT_ANY;
+    if (*out == ORW_EXPECT_ANY && orw_yaml_count_value(out, node, diags) != ORW_OK) {
+        orw_diag_help(diags->list.items[diags->list.count - 1], "`expect` takes a count, or `some`");
+        return ORW_FAILED;
+    }
+    return ORW_OK;
+}

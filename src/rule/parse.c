@@ -23,6 +23,7 @@ typedef struct infix_form {
 static const infix_form infix_forms[] = {
     {"or", "Or", ORW_TOKEN_NAME, DISJUNCTION, ORW_OR},
     {"and", "And", ORW_TOKEN_NAME, CONJUNCTION, ORW_AND},
+    {"not", NULL, ORW_TOKEN_NAME, COMPARISON, ORW_PREFIX},
     {"in", NULL, ORW_TOKEN_NAME, COMPARISON, ORW_PREFIX},
     {NULL, "Equal", ORW_TOKEN_EQUAL, COMPARISON, ORW_EQUALS},
     {NULL, "Equal", ORW_TOKEN_UNEQUAL, COMPARISON, ORW_EQUALS},
@@ -82,7 +83,8 @@ static const infix_form *infix_at(const orw_rule_parser *p, level lowest)
         /* No statement starts with `and` or `or`, so they may continue the line above. */
         if (form->token == orw_token_ahead(p, 0) && form->level >= lowest &&
             !(p->in_settings && form->level == COMPARISON) &&
-            (form->word ? orw_lexer_at_word(p->lexer, form->word) : !orw_line_has_ended(p))) {
+            (!form->word || orw_lexer_at_word(p->lexer, form->word)) &&
+            (form->level < COMPARISON || !orw_line_has_ended(p))) {
             return form;
         }
     }
@@ -105,9 +107,14 @@ static orw_expr *parse_level(orw_rule_parser *p, level lowest)
         compared = form->level == COMPARISON;
         left = orw_add_operand(
             p, form->op_type ? new_call(p, form->op_type, form->infix) : orw_new_expr(p, ORW_EXPR_IN), left);
-        orw_lexer_next(p->lexer);
+        bool is_negated = orw_accept_word(p, "not");
+        if (is_negated) {
+            orw_expect_word(p, "in");
+        } else {
+            orw_lexer_next(p->lexer);
+        }
         orw_add_operand(p, left, parse_level(p, form->level + 1));
-        if (form->token == ORW_TOKEN_UNEQUAL) {
+        if (form->token == ORW_TOKEN_UNEQUAL || is_negated) {
             left = orw_add_operand(p, new_call(p, "Not", ORW_NOT), left);
         }
     }

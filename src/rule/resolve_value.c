@@ -70,6 +70,9 @@ static orw_status resolve_name(const orw_resolver *r, const scope *s, const char
         orw_nearest_offer(&nearest, r->rule->variables.items[i].name);
     }
     find_name(r, s, name, &nearest);
+    for (orw_dtype dtype = 1; dtype < ORW_DTYPE_COUNT; dtype++) {
+        orw_nearest_offer(&nearest, strcmp(name, "float32") == 0 ? "float" : orw_dtype_name(dtype));
+    }
     orw_diag *diag = orw_resolver_error(r, offset, "unbound-name",
                                         r->rule ? "`match` does not bind '%s'" : "nothing binds '%s'", name);
     orw_diag_help(diag, "assign it in a statement above, or put text in double quotes");
@@ -91,7 +94,7 @@ static orw_status unknown_function(const orw_resolver *r, const orw_expr *call)
         orw_nearest_offer(&nearest, op_type);
     }
     orw_diag *diag = orw_resolver_error(r, call->offset, "unknown-function",
-                                        "'%s' is neither a question nor a macro defined above", call->name);
+                                        "there is no function '%s', built in or under `define` above", call->name);
     orw_diag_help(diag, "operators start with a capital letter, and macros cannot call themselves");
     orw_diag_suggest(diag, nearest.best);
     return ORW_FAILED;

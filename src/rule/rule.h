@@ -37,11 +37,6 @@ typedef struct orw_derivative {
     const orw_block *value;
 } orw_derivative;
 
-enum {
-    ORW_EXPECT_ANY = -1,
-    ORW_EXPECT_SOME = -2
-};
-
 typedef struct orw_rule {
     const char *name, *doc; /* `doc` may be NULL */
     const orw_rule_file *file;
@@ -64,15 +59,14 @@ typedef struct orw_rule {
     orw_imports imports;
     const char *assumes;
     bool is_approximate;
-    int64_t expect;
+    const orw_yaml *expect; /* or NULL */
     ORW_VEC(orw_example) examples;
 } orw_rule;
 
 typedef ORW_VEC(const orw_rule *) orw_rule_list;
 
 typedef struct orw_step {
-    const orw_yaml *use, *with, *select;
-    int64_t expect;
+    const orw_yaml *use, *with, *select, *expect;
     const orw_rule_file *file; /* if `use` names another file */
 } orw_step;
 
@@ -95,7 +89,7 @@ struct orw_rule_file {
     orw_map macros;      /* by name; its own, and those of the files that it includes or uses */
     ORW_VEC(const orw_macro *) macro_list;
     ORW_VEC(orw_step) steps;
-    const orw_requirements *require; /* or NULL */
+    const orw_requirements *require; /* with its params at their defaults; NULL if there is none, or no default */
 };
 
 /* The call that a pattern ends in. */

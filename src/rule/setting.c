@@ -1,9 +1,6 @@
 /* From terms to attributes. */
 #include "rule/build.h"
 
-#include "base/limits.h"
-#include "ir/walk.h"
-
 #include <string.h>
 
 static orw_attribute_type natural_type(const orw_term *term)
@@ -97,7 +94,8 @@ orw_attribute *orw_call_attributes(orw_builder *b, const orw_call *call, const o
         const orw_attribute_spec *spec = call->schema ? orw_schema_attribute(call->schema, argument.name) : NULL;
         const orw_term *term = argument.term->kind == ORW_TERM_LIST ? orw_as_tensor(b, argument.term) : argument.term;
         attributes[i].name = argument.name;
-        attributes[i].type = spec ? spec->value.type : argument.type ? argument.type : natural_type(term);
+        const orw_attribute *declared = spec ? &spec->value : orw_callee_default(call, argument.name);
+        attributes[i].type = declared ? declared->type : argument.type ? argument.type : natural_type(term);
         if (call->schema && !spec) {
             *failure = orw_term_unknown(b->arena, "%s has no attribute '%s'", call->op_type, argument.name);
             return NULL;
@@ -112,56 +110,4 @@ orw_attribute *orw_call_attributes(orw_builder *b, const orw_call *call, const o
         }
     }
     return attributes;
-}
-
-/* The answers for one model, which hold as long as rules run: a rule may drop calls, and builds new ones whole. */
-typedef struct orw_supply_cache {
-    const orw_model *model;
-    orw_map calls;   /* function -> orw_nodes */
-    orw_map answers; /* the function's attribute -> "" for yes, or any other text */
-} supply_cache;
-
-static supply_cache *cache_for(orw_run *run, const orw_model *model)
-{
-    if (run->supplies && run->supplies->model == model) {
-        return run->supplies;
-    }
-    supply_cache *cache = run->supplies = ORW_NEW(run->arena, supply_cache);
-    cache->model = model;
-    for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
-        const orw_function *callee = orw_node_callee(node);
-        void **slot = callee ? orw_map_slot_pointer(run->arena, &cache->calls, callee) : NULL;
-        if (slot) {
-            orw_nodes *calls = *slot = *slot ? *slot : ORW_NEW(run->arena, orw_nodes);
-            ORW_PUSH(run->arena, calls, node);
-        }
-    }
-    return cache;
-}
-
-static bool is_supplied(orw_run *run, const orw_function *function, const char *name, int depth)
-{
-    const orw_attribute *formal = function && depth < ORW_MAX_NESTING ? orw_function_attribute(function, name) : NULL;
-    if (!formal || formal->type != ORW_ATTRIBUTE_UNDEFINED) {
-        return formal;
-    }
-    supply_cache *cache = cache_for(run, function->body->model);
-    const char *answer = orw_map_get_pointer(&cache->answers, formal);
-    if (answer) {
-        return !*answer;
-    }
-    const orw_nodes *calls = orw_map_get_pointer(&cache->calls, function);
-    bool supplied = true;
-    for (size_t i = 0; calls && i < calls->count && supplied; i++) {
-        const orw_attribute *given = orw_node_attribute(calls->items[i], name);
-        supplied = given && (!given->reference ||
-                             is_supplied(run, calls->items[i]->graph->function, given->reference, depth + 1));
-    }
-    *orw_map_slot_pointer(run->arena, &cache->answers, formal) = supplied ? "" : "no";
-    return supplied;
-}
-
-bool orw_reference_is_supplied(orw_builder *b, const char *name)
-{
-    return is_supplied(b->run, b->host->function, name, 0);
 }

@@ -13,7 +13,7 @@ void orw_tally_forget_misses(orw_tally *tally)
 /* The closest are kept, and of those with one reason only the first. */
 void orw_tally_miss(orw_tally *tally, orw_arena *arena, const orw_match *match)
 {
-    if (!match->miss) {
+    if (!match->miss || (match->root->firing && match->root->firing->rule == tally->rule->name)) {
         return;
     }
     tally->missed++;

@@ -171,7 +171,8 @@ const char *orw_term_describe(orw_arena *arena, const orw_term *term)
 
 orw_call orw_call_of_node(orw_arena *arena, const orw_node *node)
 {
-    orw_call call = {node->domain, node->op_type, orw_node_schema(node), {0}, {0}, node->output_count};
+    orw_call call = {node->domain, node->op_type,      orw_node_schema(node), {0},
+                     {0},          node->output_count, orw_node_callee(node)};
     for (size_t i = 0; i < node->input_count; i++) {
         ORW_PUSH(arena, &call.inputs, orw_term_value(arena, node->inputs[i].value));
     }
@@ -196,6 +197,12 @@ const orw_term *orw_call_attribute(const orw_call *call, const char *name)
         }
     }
     return &orw_absent;
+}
+
+const orw_attribute *orw_callee_default(const orw_call *call, const char *name)
+{
+    const orw_attribute *formal = call->callee ? orw_function_attribute(call->callee, name) : NULL;
+    return formal && formal->type != ORW_ATTRIBUTE_UNDEFINED ? formal : NULL;
 }
 
 void orw_call_set_input(orw_arena *arena, orw_call *call, size_t index, const orw_term *term)

@@ -34,7 +34,8 @@ struct orw_term {
     orw_terms items;
     const orw_attribute *attribute; /* also for a constant that came from one */
     orw_arguments rest;
-    const orw_operator *rest_of;
+    const orw_schema *rest_of;
+    const struct orw_expr *rest_pattern;
 
     /* For an element of an integer vector that is only known at run time. */
     const char *symbol;
@@ -49,7 +50,11 @@ typedef struct orw_call {
     orw_terms inputs;
     orw_arguments attributes;
     size_t output_count;
+    const orw_function *callee; /* or NULL */
 } orw_call;
+
+/* The attribute by which Split repeats its number of outputs. */
+#define ORW_OUTPUT_COUNT "num_outputs"
 
 extern const orw_term orw_absent;
 
@@ -75,6 +80,8 @@ orw_call orw_call_of_node(orw_arena *arena, const orw_node *node);
 /* Absent past the end, or if there is none. */
 const orw_term *orw_call_input(const orw_call *call, size_t index);
 const orw_term *orw_call_attribute(const orw_call *call, const char *name);
+/* The default that a local function gives its attribute, or NULL. */
+const orw_attribute *orw_callee_default(const orw_call *call, const char *name);
 void orw_call_set_input(orw_arena *arena, orw_call *call, size_t index, const orw_term *term);
 
 #endif

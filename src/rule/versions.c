@@ -16,18 +16,21 @@ typedef enum step_class {
     DIFFERENT
 } step_class;
 
-/* A new parameter, and when it has no effect. */
-typedef struct moot_parameter {
+/* A new parameter, and an expression about it. */
+typedef struct parameter_rule {
     const char *name;
-    const orw_block *where;
-} moot_parameter;
+    const orw_block *value;
+} parameter_rule;
+
+typedef ORW_VEC(parameter_rule) parameter_rules;
 
 /* How a version differs from the one before it. */
 typedef struct step {
     step_class class;
     const orw_yaml *renamed; /* old attribute -> new name */
     const orw_block *where;  /* over the newer version's parameters: when the two agree */
-    ORW_VEC(moot_parameter) moot;
+    parameter_rules moot;    /* when each has no effect */
+    parameter_rules added;   /* the value that each takes going up */
 } step;
 
 typedef struct orw_version_table {
@@ -72,23 +75,30 @@ static orw_status parse_where(const orw_block **out, const orw_loader *loader, c
                              block, &names);
 }
 
+static orw_status parse_rules(parameter_rules *out, const orw_loader *loader, const orw_yaml *map,
+                              const orw_schema *schema)
+{
+    for (size_t i = 0; map && i < map->items.count; i++) {
+        parameter_rule parameter = {map->items.items[i]->key->text, NULL};
+        ORW_TRY(parse_where(&parameter.value, loader, map->items.items[i], schema));
+        ORW_PUSH(loader->arena, out, parameter);
+    }
+    return ORW_OK;
+}
+
 static void parse_step(step *out, const orw_loader *loader, const orw_yaml *node, const orw_schema *schema)
 {
     static const char *const classes[] = {[SAME] = "same", [EXTENDED] = "extended", [DIFFERENT] = "different"};
-    static const char *const keys[] = {"class", "where", "renamed", "moot", NULL};
+    static const char *const keys[] = {"class", "where", "renamed", "moot", "added", NULL};
     const orw_yaml *class = node->kind == ORW_YAML_MAP ? orw_yaml_get(node, "class") : node;
     const orw_yaml *where = orw_yaml_get(node, "where");
     if ((node->kind == ORW_YAML_MAP && orw_yaml_expect_map(node, "a version step", keys, loader->diags) != ORW_OK) ||
         (where && parse_where(&out->where, loader, where, schema) != ORW_OK)) {
         return;
     }
-    const orw_yaml *moot = orw_yaml_get(node, "moot");
-    for (size_t i = 0; moot && i < moot->items.count; i++) {
-        moot_parameter parameter = {moot->items.items[i]->key->text, NULL};
-        if (parse_where(&parameter.where, loader, moot->items.items[i], schema) != ORW_OK) {
-            return;
-        }
-        ORW_PUSH(loader->arena, &out->moot, parameter);
+    if (parse_rules(&out->moot, loader, orw_yaml_get(node, "moot"), schema) != ORW_OK ||
+        parse_rules(&out->added, loader, orw_yaml_get(node, "added"), schema) != ORW_OK) {
+        return;
     }
     out->renamed = orw_yaml_get(node, "renamed");
     for (step_class i = SAME; class && i <= DIFFERENT; i++) {
@@ -162,7 +172,7 @@ static bool is_default(orw_builder *b, const orw_call *call, orw_argument argume
     return attribute && orw_attribute_is_default(b->arena, call->schema, attribute);
 }
 
-static const char *condition_fails(orw_builder *b, const orw_call *newer, const orw_block *condition)
+static orw_scope scope_of_parameters(orw_builder *b, const orw_call *newer)
 {
     const orw_schema *schema = newer->schema;
     orw_scope scope = {0};
@@ -177,6 +187,12 @@ static const char *condition_fails(orw_builder *b, const orw_call *newer, const 
         term = term->kind == ORW_TERM_ABSENT && spec->has_default ? orw_term_attribute(b->arena, &spec->value) : term;
         ORW_PUSH(b->arena, &scope.names, (orw_argument){spec->value.name, term, 0});
     }
+    return scope;
+}
+
+static const char *condition_fails(orw_builder *b, const orw_call *newer, const orw_block *condition)
+{
+    orw_scope scope = scope_of_parameters(b, newer);
     /* What asking builds is thrown away, so it need not fit the opset, which would mean asking again. */
     orw_builder aside = orw_builder_start(b->arena, b->run, b->host);
     aside.depth = b->depth;
@@ -190,7 +206,7 @@ static const char *drop(orw_builder *b, const orw_call *call, const orw_schema *
 {
     for (size_t i = 0; target < call->schema && i < change->moot.count; i++) {
         if (strcmp(change->moot.items[i].name, parameter.name) == 0 &&
-            !condition_fails(b, call, change->moot.items[i].where)) {
+            !condition_fails(b, call, change->moot.items[i].value)) {
             return NULL;
         }
     }
@@ -283,10 +299,20 @@ static const char *take_step(orw_builder *b, orw_call *call, const orw_schema *t
         problem = problem ? problem : move_attributes(b, call, &moved, change);
         keep_defaults(b, call, &moved);
     }
+    for (size_t i = 0; !problem && upward && i < change->added.count; i++) {
+        orw_scope scope = scope_of_parameters(b, &moved);
+        const orw_term *value = orw_scope_result(b, orw_scope_of_block(b, &scope, change->added.items[i].value));
+        if (value->kind != ORW_TERM_ABSENT) {
+            ORW_PUSH(b->arena, &moved.attributes, (orw_argument){change->added.items[i].name, value, 0});
+        }
+    }
     if (!problem && is_conditional && change->where) {
         const char *why = condition_fails(b, upward ? &moved : call, change->where);
-        problem =
-            why ? orw_format(b->arena, "%s changed at opset %d, and %s", call->op_type, (int)newer->since, why) : NULL;
+        if (why) {
+            bool never = change->where->statements.items[0].value->kind == ORW_EXPR_LITERAL;
+            problem = orw_format(b->arena, "%s means something else before opset %d%s%s", call->op_type,
+                                 (int)newer->since, never ? "" : ", as ", never ? "" : why);
+        }
     }
     *call = moved;
     return problem;

@@ -20,7 +20,7 @@ def rule_file(*rules, **top):
 
 
 def applied(rule, graph, opset=18, ir_version=None):
-    before = model_of(graph, opset, ir_version, imports=["lib"] if "lib." in graph else [])
+    before = model_of(graph, opset, ir_version, imports=["lib"] if '"lib"' in graph else [])
     after = rewrite(before, "apply", *(("-e", rule) if isinstance(rule, str) else ("-r", rule_file(rule))))
     assert_same_results(before, after)
     return before, after
@@ -148,6 +148,49 @@ FIRES = {
                more = Identity(go) R = Mul(X, A) }> }""",
         {"Loop": 1, "Neg": 1, "Identity": 1, "Mul": 1},
     ),
+    "numbers are real where integers would truncate or wrap": (
+        "X + X -> X / (Pow(2, -1) * Div(1, 2) * ReduceMean<keepdims = 0>([1, 3])) * (4294967296 * 4294967296 / 2e19 * 0 + 1)",
+        f"{V} {{ Y = Add(X, X) }}",
+        {"Div": 1, "Mul": 1},
+    ),
+    "an attribute is compared at its own precision": (
+        "LeakyRelu<alpha = a>(X) where a <= 0.2 and a not in [0, 1] -> Max(X, X * a)",
+        f"{V} {{ Y = LeakyRelu<alpha = 0.2>(X) }}",
+        {"Max": 1, "Mul": 1},
+    ),
+    "another operator gets the default spelled out": (
+        "Elu<...r>(X) -> Selu<gamma = 1, ...r>(X)",
+        f"{V} {{ Y = Elu(X) }}",
+        {"Selu": 1},
+    ),
+    "a node sinks through a long chain": (
+        "Relu(Transpose<perm = p>(X)) -> Transpose<perm = p>(Relu(X))",
+        "(float[3,3] X) => (float[3,3] T150) { T0 = Transpose(X) "
+        + " ".join(f"T{i + 1} = Relu(T{i})" for i in range(150))
+        + "}",
+        {"Relu": 150, "Transpose": 1},
+    ),
+    "a constant that replaces itself": (
+        "Constant<value = v>() -> v",
+        "() => (float Y) { Y = Constant<value = float {2}>() }",
+        {},
+    ),
+    "a function is not made to call itself": (
+        "X * Sigmoid(X) -> lib.F(X)",
+        f"{V} {{ S = Sigmoid(X) Y = Mul(X, S) }} {FUNCTION} F (a) => (b) {{ s = Sigmoid(a) b = Mul(a, s) }}",
+        {"F": 1, "Sigmoid": 1, "Mul": 1},
+    ),
+    "a function's defaults bind, and type its attributes": (
+        "lib.F<k = k>(X) where k == 0.5 -> lib.F<k = 1>(X * k)",
+        f"{V} {{ Y = lib.F(X) }} {FUNCTION} F <k: float = 0.5> (a) => (b) {{ "
+        "c = Constant<value_float: float = @k>() b = Mul(a, c) }",
+        {"F": 1, "Mul": 2},
+    ),
+    "a fraction is safe where every call has floats": (
+        "Relu(X) -> (X + Abs(X)) * 0.5",
+        f"{V} {{ Y = lib.F(X) }} {FUNCTION} F (a) => (b) {{ b = Relu(a) }}",
+        {"F": 1, "Abs": 1, "Add": 1, "CastLike": 1, "Mul": 1},
+    ),
     "a forwarded reference becomes a run-time number": (
         "Elu<alpha = a>(X) -> Where(X > 0, X, (Exp(X) - 1) * a)",
         f"""{V} {{ Y = lib.Outer<k = 0.5>(X) }}
@@ -210,10 +253,45 @@ DECLINES = {
         f"{V} {{ Y = lib.F(X) }} {FUNCTION} F <s> (a) => (b) {{ b = Elu<alpha: float = @s>(a) }}",
         "@s",
     ),
-    "a fraction in an unknown type": (
+    "an index that raises the rank": (
+        "Flatten(Gather(X, 0)) -> Flatten(Squeeze(X[0:1], [0]))",
+        "(float[N,M,K] X) => (float[?,?] Y) <int64[1] I = {0}> { G = Gather(X, I) Y = Flatten(G) }",
+        "rank",
+    ),
+    "an input that a call omits": (
+        "ReduceSum(X, A) -> ReduceSum<noop_with_empty_axes = 1>(X, A)",
+        f"(float[2,3] X) => (float[1,1] Y) {{ Y = lib.F(X) }} {FUNCTION} F (a, n) => (b) {{ b = ReduceSum(a, n) }}",
+        "left out by some call",
+    ),
+    "one over a size": (
+        "Mean(...Xs) -> Sum(...Xs) * CastLike(1 / len(Xs), Xs[0])",
+        f"{TWO} {{ Y = Mean(X, Z) }}",
+        "fraction",
+    ),
+    "a fold that overflows": (
+        "X * A * B where is_const(A) and is_const(B) -> X * (A * B)",
+        "(float16[2] X) => (float16[2] Y) <float16 C = {23552}> { P = Mul(X, C) Y = Mul(P, C) }",
+        "overflows",
+    ),
+    "a number that a call's type cannot hold": (
+        "Min(X, X) -> Min(X, 256)",
+        f"(uint8[3] X) => (uint8[3] Y) {{ Y = lib.F(X) }} {FUNCTION} F (a) => (b) {{ b = Min(a, a) }}",
+        "uint8",
+    ),
+    "a call's type that the operator lacks": (
+        "A - B -> A + -B",
+        f"(uint8[3] X) => (uint8[3] Y) {{ Y = lib.F(X) }} {FUNCTION} F (a) => (b) {{ t = Add(a, a) b = Sub(a, t) }}",
+        "uint8",
+    ),
+    "a function that does not exist": (
+        "Relu(X) -> lib.Nope(X)",
+        f"{V} {{ Y = Relu(X) }} {FUNCTION} F (a) => (b) {{ b = Neg(a) }}",
+        "none named Nope",
+    ),
+    "a fraction in a call's integers": (
         "X + X -> X / 0.5",
         f"(int32[3] X) => (int32[3] Y) {{ Y = lib.F(X) }} {FUNCTION} F (a) => (b) {{ b = Add(a, a) }}",
-        "fraction",
+        "exactly",
     ),
 }
 
@@ -334,3 +412,60 @@ def test_a_file_means_the_same_however_it_is_saved(encoding, line_end, style):
     assert census(rewrite(before, "apply", "-r", "saved.yaml")) == {"Abs": 1, "Add": 1, "Div": 1}
     Path("saved.yaml").write_bytes(text.replace("X + Z", "X + Q").encode(encoding))
     assert "saved.yaml:7:16:" in cli("apply", "-r", "saved.yaml", "model.onnx", code=2).err
+
+
+def test_rules_that_split_and_fuse_a_bias_are_stopped():
+    split = {"match": "Gemm(A, B, C)", "replace": "Gemm(A, B) + C"}
+    fuse = {"match": "Gemm(A, B) + C", "replace": "Gemm(A, B, C)"}
+    path = write(model_of("(float[3,3] X) => (float[3,3] Y) { Y = Gemm(X, X, X) }"))
+    assert "endless-rules" in cli("apply", "-r", rule_file(split, fuse), path, code=1).err
+
+
+def test_a_function_without_cast_like_is_written_for_the_type_of_its_calls():
+    graph = f"""{V} {{ Y = lib.F<s = 0.5>(X) }}
+        <domain: "lib", opset_import: ["": 13]> F <s> (a) => (b) {{ b = LeakyRelu<alpha: float = @s>(a) }}"""
+    _, after = applied("LeakyRelu<alpha = a>(X) -> Where(X > 0, X, X * a)", graph, 13)
+    assert census(after) == {"F": 1, "Greater": 1, "Mul": 1, "Where": 1}
+
+
+def test_an_integer_constant_at_ir_version_3():
+    _, after = applied("Flatten(X) -> Reshape(X, [dim(X, 0), -1])", f"{V} {{ Y = Flatten(X) }}", 8, ir_version=3)
+    assert (census(after), after.ir_version) == ({"Reshape": 1}, 3)
+
+
+@pytest.mark.parametrize("opset", [11, 13, 18])
+def test_an_equal_split_at_every_opset(opset):
+    parts = "<num_outputs = 2>" if opset >= 18 else ""
+    graph = f"(float[4] X) => (float[2] A, float[2] B) {{ N = Neg(X) A, B = Split{parts}(N) }}"
+    _, after = applied("A, B = Split(-X) -> P, Q = Split(X); A = -P; B = -Q", graph, opset)
+    assert census(after) == {"Split": 1, "Neg": 2}
+
+
+def test_looking_also_finds_nodes_of_an_older_meaning():
+    path = write(model_of("(float[2,3,4] X) => (float[2,3,4] Y) { Y = Softmax(X) }", 11))
+    assert cli("find", "Softmax(X)", "--count", path).out == "1\n"
+    cli("check", "--target", rule_file(require={"deny": ["Softmax(X)"]}), path, code=1)
+
+
+def test_a_denial_without_a_known_answer_is_an_obstacle():
+    path = write(model_of(f"{V} {{ Y = lib.F(X) }} {FUNCTION} F (a) => (b) {{ b = Relu(a) }}", imports=["lib"]))
+    target = rule_file(require={"deny": [{"match": "Relu(X)", "where": "rank(X) > 1"}]})
+    assert "lib.F" in cli("check", "--target", target, path, code=1).err
+
+
+@pytest.mark.parametrize(
+    ("setting", "code"), [("times=1", 0), ("times=2", 1), ("most=17", 1), ("banned=Neg", 1), ("times=x", 2)]
+)
+def test_params_stand_in_expect_and_require(setting, code):
+    rules = rule_file(
+        {"match": "Relu(X)", "replace": "-Min(-X, 0)", "expect": "$times"},
+        params={"times": 1, "most": 18, "banned": ["Relu", "Abs"]},
+        require={"opset": "$most", "deny": ["$banned"]},
+    )
+    cli("apply", "-r", rules, "--set", setting, write(model_of(f"{V} {{ Y = Relu(X) }}")), code=code)
+
+
+def test_a_list_param_from_the_command_line():
+    rules = rule_file({"match": "Transpose<perm = $order>(X)", "replace": "X + 0", "params": {"order": [1, 0]}})
+    before = model_of(f"{V} {{ Y = Transpose<perm = [0,1]>(X) }}")
+    assert census(rewrite(before, "apply", "-r", rules, "--set", "order=[0, 1]")) == {"Add": 1}
