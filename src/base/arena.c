@@ -30,7 +30,6 @@ enum {
     FIRST_CHUNK = 8 << 10,
     HUGE_PAGE = 2 << 20,
     LARGEST_CHUNK = 2 * HUGE_PAGE,
-    OWN_BLOCK = 4 << 10, /* an allocation of this size or more has a block to itself */
     MOST_GUARDED = 8
 };
 
@@ -45,7 +44,8 @@ typedef struct deferred {
 } deferred;
 
 struct orw_arena {
-    char *cursor, *end;
+    orw_arena_room room;
+    char *end;
     size_t chunk_size;
     block *blocks;
     deferred *deferred;
@@ -56,8 +56,9 @@ struct orw_arena {
 
 static void use_chunk(orw_arena *arena, char *start, size_t size)
 {
-    arena->cursor = start;
+    arena->room.cursor = start;
     arena->end = start + size;
+    arena->room.limit = RED_ZONE ? start : arena->end; /* the inlined case leaves no red zones */
     arena->chunk_size = size;
     ASAN_POISON_MEMORY_REGION(start, size);
 }
@@ -175,40 +176,45 @@ static void *adopt_block(orw_arena *arena, block *fresh)
 }
 
 /* Faulting in a large graph page by page, and missing the TLB on it, costs about as much as building it. */
-static void *new_chunk(size_t size)
+static void *with_huge_pages(void *memory, size_t size)
 {
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (memory && size >= skipped + HUGE_PAGE) {
 #ifdef MADV_HUGEPAGE
-    if (size >= HUGE_PAGE) {
-        void *chunk = aligned_alloc(HUGE_PAGE, size);
-        (void)madvise(chunk, chunk ? size : 0, MADV_HUGEPAGE);
-        return chunk;
-    }
+        (void)madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 #endif
-    return malloc(size);
+    }
+    return memory;
 }
 
-static void *take_small(orw_arena *arena, size_t size)
+__attribute__((noinline)) static void add_chunk(orw_arena *arena)
+{
+    size_t size = arena->chunk_size < LARGEST_CHUNK ? 2 * arena->chunk_size : LARGEST_CHUNK;
+    void *chunk = size < LARGEST_CHUNK ? malloc(size) : with_huge_pages(aligned_alloc(HUGE_PAGE, size), size);
+    use_chunk(arena, adopt_block(arena, chunk), size - sizeof(block));
+    arena->chunk_size = size;
+}
+
+static inline void *take_small(orw_arena *arena, size_t size)
 {
     size_t padded = (size + RED_ZONE + 7) & ~(size_t)7;
-    if (padded > (size_t)(arena->end - arena->cursor)) {
-        size_t chunk_size = arena->chunk_size < LARGEST_CHUNK ? 2 * arena->chunk_size : LARGEST_CHUNK;
-        use_chunk(arena, adopt_block(arena, new_chunk(chunk_size)), chunk_size - sizeof(block));
-        arena->chunk_size = chunk_size;
+    if (padded > (size_t)(arena->end - arena->room.cursor)) {
+        add_chunk(arena);
     }
-    void *start = arena->cursor;
-    arena->cursor += padded;
+    void *start = arena->room.cursor;
+    arena->room.cursor += padded;
     ASAN_UNPOISON_MEMORY_REGION(start, size);
     return start;
 }
 
-void *orw_alloc(orw_arena *arena, size_t count, size_t size)
+void *orw_alloc_any(orw_arena *arena, size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 4) {
         orw_out_of_memory(arena);
     }
-    if (total >= OWN_BLOCK) {
-        return adopt_block(arena, calloc(1, sizeof(block) + total));
+    if (total >= ORW_OWN_BLOCK) {
+        return adopt_block(arena, with_huge_pages(calloc(1, sizeof(block) + total), total));
     }
     return memset(take_small(arena, total), 0, total);
 }
@@ -218,9 +224,9 @@ void *orw_grow(orw_arena *arena, void *old, size_t old_size, size_t new_size)
     if (new_size > SIZE_MAX / 4) {
         orw_out_of_memory(arena);
     }
-    if (old_size < OWN_BLOCK) {
-        void *fresh =
-            new_size < OWN_BLOCK ? take_small(arena, new_size) : adopt_block(arena, malloc(sizeof(block) + new_size));
+    if (old_size < ORW_OWN_BLOCK) {
+        void *fresh = new_size < ORW_OWN_BLOCK ? take_small(arena, new_size)
+                                               : adopt_block(arena, malloc(sizeof(block) + new_size));
         return old_size ? memcpy(fresh, old, old_size) : fresh;
     }
     block *moved = realloc((block *)old - 1, sizeof(block) + new_size);
@@ -237,7 +243,7 @@ void *orw_grow(orw_arena *arena, void *old, size_t old_size, size_t new_size)
 void orw_discard(orw_arena *arena, void *old, size_t size)
 {
     (void)arena;
-    if (size >= OWN_BLOCK) {
+    if (size >= ORW_OWN_BLOCK) {
         block *own = (block *)old - 1;
         *own->link = own->next;
         if (own->next) {
@@ -249,7 +255,7 @@ void orw_discard(orw_arena *arena, void *old, size_t size)
 
 void *orw_copy(orw_arena *arena, const void *data, size_t size)
 {
-    void *copy = orw_grow(arena, NULL, 0, size);
+    void *copy = size < ORW_OWN_BLOCK ? take_small(arena, size) : orw_grow(arena, NULL, 0, size);
     return size ? memcpy(copy, data, size) : copy;
 }
 

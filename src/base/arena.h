@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define ORW_PRINTF(pattern, first) __attribute__((format(printf, pattern, first)))
 #define ORW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -41,8 +42,32 @@ orw_status orw_guard(orw_arena *const *arenas, size_t count, orw_status (*work)(
 /* Leaves through the guard, for an allocation that failed in another library. */
 _Noreturn void orw_out_of_memory(orw_arena *arena);
 
+/* The start of every arena. It is public only so that allocating, a tenth of all our work, can be inlined. */
+typedef struct orw_arena_room {
+    char *cursor, *limit;
+} orw_arena_room;
+
+enum {
+    ORW_OWN_BLOCK = 4 << 10 /* an allocation of this size or more has a block to itself */
+};
+
+/* The general case of orw_alloc(). */
+void *orw_alloc_any(orw_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+
 /* Zeroed memory, aligned to 8 bytes. */
-void *orw_alloc(orw_arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+__attribute__((returns_nonnull)) static inline void *orw_alloc(orw_arena *arena, size_t count, size_t size)
+{
+    orw_arena_room *room = (orw_arena_room *)arena;
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total) || total >= ORW_OWN_BLOCK ||
+        (ptrdiff_t)total >= room->limit - room->cursor) {
+        return orw_alloc_any(arena, count, size);
+    }
+    void *start = room->cursor;
+    room->cursor += (total + 7) & ~(size_t)7;
+    return memset(start, 0, total);
+}
+
 /* Grows a block of exactly `old_size` bytes from this arena (or NULL). The added part is not zeroed. */
 void *orw_grow(orw_arena *arena, void *block, size_t old_size, size_t new_size) __attribute__((returns_nonnull));
 /* Gives back a block of exactly `size` bytes early, if it is large enough to matter. */

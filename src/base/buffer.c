@@ -8,7 +8,7 @@ enum {
     FLUSH_SIZE = 64 << 10
 };
 
-static char *room(orw_buffer *buffer, size_t size)
+__attribute__((noinline)) static void make_room(orw_buffer *buffer, size_t size)
 {
     if (buffer->size >= FLUSH_SIZE) {
         orw_buffer_flush(buffer);
@@ -18,14 +18,22 @@ static char *room(orw_buffer *buffer, size_t size)
         buffer->data = orw_grow(buffer->arena, buffer->data, buffer->capacity, capacity);
         buffer->capacity = capacity;
     }
+}
+
+static char *room(orw_buffer *buffer, size_t size)
+{
+    if (size >= buffer->capacity - buffer->size || (buffer->sink && buffer->size >= FLUSH_SIZE)) {
+        make_room(buffer, size);
+    }
     return buffer->data + buffer->size;
 }
 
 void orw_buffer_add(orw_buffer *buffer, const void *data, size_t size)
 {
     if (size > 0) {
-        memcpy(room(buffer, size), data, size);
+        char *end = room(buffer, size);
         buffer->size += size;
+        memcpy(end, data, size);
     }
 }
 

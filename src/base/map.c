@@ -42,7 +42,7 @@ static entry by_address(const void *key)
     return (entry){key, NULL, (uint32_t)mix(mix((uintptr_t)key)), BY_ADDRESS};
 }
 
-static entry *probe(const orw_map *map, entry wanted)
+static inline entry *probe(const orw_map *map, entry wanted)
 {
     for (size_t i = wanted.hash;; i++) {
         entry *at = &map->entries[i & (map->capacity - 1)];

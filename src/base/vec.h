@@ -25,7 +25,7 @@ static inline void *orw_vec_reserve(orw_arena *arena, void *items, size_t count,
         return items;
     }
     size_t larger = count ? 2 * count : 4;
-    items = orw_grow(arena, items, count * size, larger * size);
+    items = count ? orw_grow(arena, items, count * size, larger * size) : orw_alloc(arena, larger, size);
     *capacity = larger;
     return items;
 }

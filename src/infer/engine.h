@@ -22,11 +22,10 @@ typedef struct orw_frame {
 } orw_frame;
 
 typedef struct orw_engine {
-    orw_frame *frame;                   /* NULL outside calls */
-    int64_t budget;                     /* once it is spent, no call is followed and no loop is tried twice */
-    int depth;                          /* of graphs and calls */
-    bool is_unreachable;                /* in a branch that is never taken, where nothing is a fault */
-    const struct orw_family **families; /* a cache by operator, or NULL */
+    orw_frame *frame;    /* NULL outside calls */
+    int64_t budget;      /* once it is spent, no call is followed and no loop is tried twice */
+    int depth;           /* of graphs and calls */
+    bool is_unreachable; /* in a branch that is never taken, where nothing is a fault */
 } orw_engine;
 
 orw_result orw_result_of(orw_arena *arena, orw_value *value);

@@ -23,17 +23,17 @@ const orw_family *orw_family_of(const orw_operator *op)
     return NULL;
 }
 
-static const orw_family *cached_family(const orw_engine *engine, const orw_operator *op)
+static const orw_family *cached_family(orw_model *model, const orw_operator *op)
 {
-    if (!engine->families) {
-        return orw_family_of(op);
-    }
     size_t count;
-    const orw_family **slot = &engine->families[op - orw_operators(&count)];
-    if (!*slot) {
-        *slot = orw_family_of(op);
+    size_t index = (size_t)(op - orw_operators(&count));
+    if (!model->families) {
+        model->families = ORW_ARRAY(model->arena, const orw_family *, count);
     }
-    return *slot;
+    if (!model->families[index]) {
+        model->families[index] = orw_family_of(op);
+    }
+    return model->families[index];
 }
 
 static orw_dtype dtype_by_signature(const orw_site *site, const orw_formal *output)
@@ -126,7 +126,7 @@ static void give_pattern(orw_site *site, const char *cursor)
 
 void orw_apply_family(orw_site *site)
 {
-    site->family = cached_family(site->engine, site->schema->op);
+    site->family = cached_family(site->node->graph->model, site->schema->op);
     give_dtypes(site);
     if (site->family && site->family->shape) {
         site->family->shape(site);

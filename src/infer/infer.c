@@ -172,10 +172,8 @@ void orw_infer_model(orw_model *model)
         return;
     }
     orw_arena *scratch = orw_arena_new(model->arena);
-    size_t operator_count;
-    orw_operators(&operator_count);
     int64_t budget = BUDGET_OF_MODEL + BUDGET_PER_NODE * (int64_t)outer_node_count(model);
-    orw_engine engine = {.budget = budget / 4, .families = ORW_ARRAY(scratch, const orw_family *, operator_count)};
+    orw_engine engine = {.budget = budget / 4};
     /* Bodies go first, so that a call can tell its own faults from theirs. */
     for (orw_function *function = model->first_function; function; function = function->next) {
         orw_run_graph(&engine, scratch, function->body, NULL, 0);

@@ -36,7 +36,7 @@ static void splice(orw_encoder *encoder, orw_span span)
 }
 
 /* Copies the kept fields that come before field `number`. */
-static void catch_up(orw_message *message, uint32_t number)
+static inline void catch_up(orw_message *message, uint32_t number)
 {
     orw_encoder *encoder = message->encoder;
     for (; message->next_kept < message->end_kept; message->next_kept++) {
@@ -55,12 +55,20 @@ static orw_buffer *start_field(orw_message *message, uint32_t number, orw_wire_t
     return &message->encoder->bytes;
 }
 
+static void start_bytes(orw_message *message, uint32_t number, uint64_t length)
+{
+    unsigned char header[2 * ORW_MAX_VARINT];
+    size_t size = orw_varint_encode(header, (uint64_t)number << 3 | ORW_WIRE_BYTES);
+    size += orw_varint_encode(header + size, length);
+    catch_up(message, number);
+    orw_buffer_add(&message->encoder->bytes, header, size);
+}
+
 /* Starts a field whose length is not known yet, with room for a short one. Returns the position of its content. */
 static size_t start_sized_field(orw_message *message, uint32_t number)
 {
-    orw_buffer *bytes = start_field(message, number, ORW_WIRE_BYTES);
-    orw_buffer_add(bytes, "", 1);
-    return bytes->size;
+    start_bytes(message, number, 0);
+    return message->encoder->bytes.size;
 }
 
 /* Returns how far the content had to move. */
@@ -167,13 +175,16 @@ void orw_put_int(orw_message *message, uint32_t number, int64_t value)
 
 void orw_put_bytes(orw_message *message, uint32_t number, const void *data, size_t size)
 {
-    orw_buffer *bytes = start_field(message, number, ORW_WIRE_BYTES);
-    orw_put_varint(bytes, size);
-    orw_buffer_add(bytes, data, size);
+    start_bytes(message, number, size);
+    orw_buffer_add(&message->encoder->bytes, data, size);
 }
 
 void orw_put_text(orw_message *message, uint32_t number, const char *text)
 {
+    if (!orw_has_escapes(text)) {
+        orw_put_bytes(message, number, text, strlen(text));
+        return;
+    }
     orw_buffer *bytes = &message->encoder->bytes;
     size_t start = start_sized_field(message, number);
     orw_buffer_put(bytes, text);
@@ -190,7 +201,7 @@ void orw_put_present_text(orw_message *message, uint32_t number, const char *tex
 
 void orw_put_span(orw_message *message, uint32_t number, orw_span span)
 {
-    orw_put_varint(start_field(message, number, ORW_WIRE_BYTES), span.size);
+    start_bytes(message, number, span.size);
     splice(message->encoder, span);
 }
 

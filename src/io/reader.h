@@ -54,6 +54,9 @@ const char *orw_walk_text(orw_walk *walk);
 /* The message at hand, stripped and unpacked into the scratch arena, or NULL after a problem. */
 void *orw_walk_unpack(orw_walk *walk);
 
+/* The same for a node that has only a few short names, as most have, at a third of the cost. NULL for any other. */
+const Onnx__NodeProto *orw_walk_plain_node(orw_walk *walk);
+
 /* What stripping leaves in an attribute, a tensor or a graph, which is otherwise empty. */
 typedef struct orw_stub {
     orw_origin origin;

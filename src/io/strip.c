@@ -294,28 +294,6 @@ static void add_message(const orw_walk *outer)
     add_stub(&outer->reader->item, &stub);
 }
 
-/* Most nodes are a few short names, in which there is nothing to strip or to escape. */
-static bool add_if_plain_node(const orw_walk *walk)
-{
-    const uint32_t names =
-        ORW_BIT(NODE_INPUT) | ORW_BIT(NODE_OUTPUT) | ORW_BIT(NODE_NAME) | ORW_BIT(NODE_OP_TYPE) | ORW_BIT(NODE_DOMAIN);
-    orw_buffer *item = &walk->reader->item;
-    if (walk->descriptor->descriptor != &onnx__node_proto__descriptor || walk->field.place.size > ORW_SMALL_TENSOR) {
-        return false;
-    }
-    orw_pages_copy(walk->reader->pages, orw_content_span(walk->field.place), item);
-    const unsigned char *bytes = (const unsigned char *)item->data;
-    size_t at = 0;
-    while (at + 1 < item->size && (bytes[at] & 7) == ORW_WIRE_BYTES && (names & ORW_BIT(bytes[at] >> 3)) &&
-           bytes[at + 1] < 0x80) {
-        at += 2 + (size_t)bytes[at + 1];
-    }
-    if (at != item->size || orw_needs_escapes(item, 0)) {
-        item->size = 0;
-    }
-    return item->size > 0;
-}
-
 static void *allocate(void *arena, size_t size)
 {
     return orw_grow(arena, NULL, 0, size);
@@ -333,9 +311,7 @@ void *orw_walk_unpack(orw_walk *walk)
     const ProtobufCMessageDescriptor *message = walk->descriptor->descriptor;
     orw_arena_reset(reader->scratch);
     reader->item.size = 0;
-    if (!add_if_plain_node(walk)) {
-        add_message(walk);
-    }
+    add_message(walk);
     ProtobufCAllocator allocator = {allocate, release, reader->scratch};
     const uint8_t *bytes = (const uint8_t *)orw_buffer_text(&reader->item);
     bool sound = !reader->problem && !walk->cursor.file->error;

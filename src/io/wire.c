@@ -40,7 +40,7 @@ static bool load_page(page *slot, orw_file *file, uint64_t start)
 }
 
 /* The bytes at `offset`, of which there are `*size`, or NULL. */
-static const unsigned char *view(orw_pages *pages, orw_file *file, uint64_t offset, size_t *size)
+static inline const unsigned char *view(orw_pages *pages, orw_file *file, uint64_t offset, size_t *size)
 {
     page *slot = &pages->slots[offset / PAGE_BYTES % PAGE_COUNT];
     uint64_t start = offset - offset % PAGE_BYTES;
@@ -168,16 +168,6 @@ orw_span orw_whole_span(orw_origin origin)
     return (orw_span){origin.file, origin.offset - origin.header, (uint64_t)origin.size + origin.header};
 }
 
-size_t orw_varint_encode(unsigned char *into, uint64_t value)
-{
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7) {
-        into[size++] = (unsigned char)(value | 0x80);
-    }
-    into[size++] = (unsigned char)value;
-    return size;
-}
-
 void orw_put_varint(orw_buffer *out, uint64_t value)
 {
     unsigned char bytes[ORW_MAX_VARINT];
@@ -232,4 +222,9 @@ void orw_restore_nuls(orw_buffer *text, size_t start)
         bytes[to++] = byte;
     }
     text->size = to;
+}
+
+bool orw_has_escapes(const char *text)
+{
+    return strchr(text, ESCAPE);
 }

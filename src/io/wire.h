@@ -55,7 +55,16 @@ orw_span orw_content_span(orw_origin origin);
 orw_span orw_whole_span(orw_origin origin);
 
 /* Returns the number of bytes, at most ORW_MAX_VARINT. */
-size_t orw_varint_encode(unsigned char *into, uint64_t value);
+static inline size_t orw_varint_encode(unsigned char *into, uint64_t value)
+{
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7) {
+        into[size++] = (unsigned char)(value | 0x80);
+    }
+    into[size++] = (unsigned char)value;
+    return size;
+}
+
 void orw_put_varint(orw_buffer *out, uint64_t value);
 void orw_put_tag(orw_buffer *out, uint32_t number, orw_wire_type wire);
 
@@ -64,5 +73,6 @@ void orw_put_tag(orw_buffer *out, uint32_t number, orw_wire_type wire);
 bool orw_needs_escapes(const orw_buffer *text, size_t start);
 void orw_escape_nuls(orw_buffer *text, size_t start);
 void orw_restore_nuls(orw_buffer *text, size_t start);
+bool orw_has_escapes(const char *text);
 
 #endif

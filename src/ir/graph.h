@@ -147,8 +147,16 @@ void orw_node_set_output(orw_node *node, size_t index, orw_value *value);
 void orw_node_resize(orw_node *node, size_t input_count, size_t output_count);
 
 /* Each gives NULL for one that is omitted or past the end. */
-orw_value *orw_node_input(const orw_node *node, size_t index);
-orw_value *orw_node_output(const orw_node *node, size_t index);
+static inline orw_value *orw_node_input(const orw_node *node, size_t index)
+{
+    return index < node->input_count ? node->inputs[index].value : NULL;
+}
+
+static inline orw_value *orw_node_output(const orw_node *node, size_t index)
+{
+    return index < node->output_count ? node->outputs[index] : NULL;
+}
+
 const orw_attribute *orw_node_attribute(const orw_node *node, const char *name);
 /* Whether it is this operator of ai.onnx. */
 bool orw_node_is(const orw_node *node, const char *op_type);

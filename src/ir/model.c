@@ -13,6 +13,7 @@ orw_model *orw_model_new(orw_arena *parent, const char *path)
     orw_arena *arena = orw_arena_new(parent);
     orw_model *model = ORW_NEW(arena, orw_model);
     model->arena = arena;
+    model->nodes = orw_arena_new(arena);
     model->path = orw_strdup(arena, path);
     model->edits = 1;
     model->graph = new_root_graph(model, NULL, "");

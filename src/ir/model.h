@@ -51,13 +51,15 @@ struct orw_model {
     bool has_training_info;
     bool strip_docs; /* the writer drops every doc string, and the metadata of everything but the model */
 
-    uint64_t edits;            /* grows with every change */
-    uint64_t inferred_at;      /* `edits` when infer/ last ran; 0 if it has not */
-    uint64_t internal_symbols; /* how many infer/ has made up */
-    struct orw_source *source; /* private to io/ */
-    struct orw_owner *owner;   /* private to the public API */
+    uint64_t edits;                     /* grows with every change */
+    uint64_t inferred_at;               /* `edits` when infer/ last ran; 0 if it has not */
+    uint64_t internal_symbols;          /* how many infer/ has made up */
+    const struct orw_family **families; /* private to infer/ */
+    struct orw_source *source;          /* private to io/ */
+    struct orw_owner *owner;            /* private to the public API */
 
     /* Private to ir/. */
+    orw_arena *nodes; /* packed apart from all else, so that a walk over them stays in the cache */
     struct orw_name_table *names;
     orw_map functions, constants;
     orw_file *spill;

@@ -3,7 +3,6 @@
 
 #include "ir/model.h"
 
-#include <stdio.h>
 #include <string.h>
 
 typedef struct name {
@@ -19,6 +18,7 @@ struct orw_name_table {
     uint32_t *hashes; /* 0: empty */
     name **names;
     size_t count, capacity;
+    name *latest; /* a fresh name is often interned again at once */
 };
 
 static uint32_t hash_of(const char *text, size_t size)
@@ -26,7 +26,7 @@ static uint32_t hash_of(const char *text, size_t size)
     return (uint32_t)orw_hash(text, size, 0) | 1U << 31;
 }
 
-static size_t position(const struct orw_name_table *table, const char *text, size_t size, uint32_t hash)
+static inline size_t position(const struct orw_name_table *table, const char *text, size_t size, uint32_t hash)
 {
     size_t mask = table->capacity - 1;
     size_t i = hash & mask;
@@ -37,7 +37,7 @@ static size_t position(const struct orw_name_table *table, const char *text, siz
     return i;
 }
 
-static void enlarge(orw_arena *arena, struct orw_name_table *table)
+__attribute__((noinline)) static void enlarge(orw_arena *arena, struct orw_name_table *table)
 {
     struct orw_name_table larger = {.count = table->count, .capacity = table->capacity ? 2 * table->capacity : 256};
     larger.hashes = ORW_ARRAY(arena, uint32_t, larger.capacity);
@@ -63,6 +63,9 @@ static name *intern(orw_model *model, const char *text, size_t size)
         model->names = ORW_NEW(model->arena, struct orw_name_table);
     }
     struct orw_name_table *table = model->names;
+    if (table->latest && text == table->latest->text && size == table->latest->size) {
+        return table->latest;
+    }
     if (3 * (table->count + 1) > 2 * table->capacity) {
         enlarge(model->arena, table);
     }
@@ -76,7 +79,7 @@ static name *intern(orw_model *model, const char *text, size_t size)
         table->names[i] = fresh;
         table->count++;
     }
-    return table->names[i];
+    return table->latest = table->names[i];
 }
 
 const char *orw_intern(orw_model *model, const char *text, size_t size)
@@ -102,6 +105,20 @@ bool orw_name_is_taken(const orw_model *model, orw_name_kind kind, const char *t
     return table->hashes[i] && (table->names[i]->kinds & kind);
 }
 
+/* Writes "_2" for 2, without a NUL, and returns its size. */
+static size_t put_suffix(char *into, uint32_t number)
+{
+    size_t size = 1;
+    for (uint32_t rest = number; rest > 0; rest /= 10) {
+        size++;
+    }
+    into[0] = '_';
+    for (size_t i = size - 1; i > 0; i--, number /= 10) {
+        into[i] = (char)('0' + number % 10);
+    }
+    return size;
+}
+
 const char *orw_fresh_name(orw_model *model, orw_name_kind kind, const char *wanted)
 {
     enum {
@@ -115,8 +132,7 @@ const char *orw_fresh_name(orw_model *model, orw_name_kind kind, const char *wan
         char *text = room <= sizeof short_text ? short_text : orw_alloc(model->arena, room, 1);
         memcpy(text, base->text, base->size);
         while (entry->kinds & kind) {
-            int added = snprintf(text + base->size, SUFFIX_ROOM, "_%u", (unsigned)++base->last_suffix + 1);
-            entry = intern(model, text, base->size + (size_t)added);
+            entry = intern(model, text, base->size + put_suffix(text + base->size, ++base->last_suffix + 1));
         }
     }
     entry->kinds |= kind;

@@ -31,7 +31,7 @@ static void leave_list(orw_node *node)
     graph->node_count--;
 }
 
-static const char *kept(const orw_graph *graph, const char *text)
+static inline const char *kept(const orw_graph *graph, const char *text)
 {
     if (!*text) {
         return "";
@@ -57,7 +57,7 @@ void orw_node_set_name(orw_node *node, const char *name)
 orw_node *orw_graph_add_node(orw_graph *graph, orw_node *before, const char *domain, const char *op_type,
                              size_t input_count, size_t output_count)
 {
-    orw_node *node = ORW_NEW(graph->arena, orw_node);
+    orw_node *node = ORW_NEW(orw_graph_is_draft(graph) ? graph->arena : graph->model->nodes, orw_node);
     node->graph = graph;
     node->name = "";
     node->index = before ? before->index : (uint32_t)graph->node_count;
@@ -193,19 +193,9 @@ void orw_node_resize(orw_node *node, size_t input_count, size_t output_count)
     orw_node_touch(node);
 }
 
-orw_value *orw_node_input(const orw_node *node, size_t index)
-{
-    return index < node->input_count ? node->inputs[index].value : NULL;
-}
-
-orw_value *orw_node_output(const orw_node *node, size_t index)
-{
-    return index < node->output_count ? node->outputs[index] : NULL;
-}
-
 bool orw_node_is(const orw_node *node, const char *op_type)
 {
-    return !*node->domain && strcmp(node->op_type, op_type) == 0;
+    return *node->op_type == *op_type && !*node->domain && strcmp(node->op_type, op_type) == 0;
 }
 
 const orw_attribute *orw_node_attribute(const orw_node *node, const char *name)

@@ -40,16 +40,6 @@ orw_type *orw_type_copy(orw_arena *arena, const orw_type *type)
     return copy;
 }
 
-orw_dtype orw_type_dtype(const orw_type *type)
-{
-    return type && type->kind == ORW_TYPE_TENSOR ? type->dtype : ORW_UNDEFINED;
-}
-
-int orw_type_rank(const orw_type *type)
-{
-    return type && type->kind == ORW_TYPE_TENSOR ? type->rank : ORW_UNKNOWN;
-}
-
 static bool same_text(const char *a, const char *b)
 {
     return a == b || strcmp(a ? a : "", b ? b : "") == 0;

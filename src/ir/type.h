@@ -43,8 +43,15 @@ orw_type *orw_type_wrap(orw_arena *arena, orw_type_kind kind, const orw_type *el
 orw_type *orw_type_copy(orw_arena *arena, const orw_type *type);
 
 /* Each accepts NULL, and gives the unknown answer for anything but a dense tensor. */
-orw_dtype orw_type_dtype(const orw_type *type);
-int orw_type_rank(const orw_type *type);
+static inline orw_dtype orw_type_dtype(const orw_type *type)
+{
+    return type && type->kind == ORW_TYPE_TENSOR ? type->dtype : ORW_UNDEFINED;
+}
+
+static inline int orw_type_rank(const orw_type *type)
+{
+    return type && type->kind == ORW_TYPE_TENSOR ? type->rank : ORW_UNKNOWN;
+}
 
 /* Whether the two are certainly the same size. */
 bool orw_dim_same(orw_dim a, orw_dim b);

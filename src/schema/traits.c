@@ -82,7 +82,9 @@ static const struct {
 
 static int compare_row(const void *name, const void *entry)
 {
-    return strcmp(name, ((const row *)entry)->name);
+    const char *other = ((const row *)entry)->name;
+    int order = *(const char *)name - *other;
+    return order ? order : strcmp(name, other);
 }
 
 bool orw_operator_is(const orw_operator *op, orw_trait trait)
