@@ -24,7 +24,7 @@ rules:
     grad:
       X: |
         listed = has(axes) and is_const(axes) and len(axes) > 0
-        count = if listed then product([dim(X, a) for a in axes]) else Size(X) / Max(Size(Y), 1)
+        count = if listed then product([dim(X, a) for a in axes]) else Div(Size(X), Max(Size(Y), 1))
         Expand(divided(kept(Y_grad, axes, k), count), dims(X))
     examples:
       - "(float[2,3,2] X) => (float[3] Y) <int64[2] a = {0,-1}> { Y = ReduceMean<keepdims = 0>(X, a) }"

@@ -6,8 +6,9 @@ define:
   # The padding before each spatial axis of X.
   "leading(auto, pads, span, X)": |
     total = Max(span - dims(X)[2:], 0)
+    half = Div(total, 2)
     stated = if has(pads) then pads[:rank(X) - 2] else range(rank(X) - 2) * 0
-    if auto == "SAME_UPPER" then total / 2 else if auto == "SAME_LOWER" then total - total / 2 else stated
+    if auto == "SAME_UPPER" then half else if auto == "SAME_LOWER" then total - half else stated
   # X with `before` zeros ahead of each spatial axis, and padded or cropped at the end to `sizes`.
   "framed(X, before, sizes)": padded(X, [0, 0, ...before], [0, 0, ...(sizes - dims(X)[2:] - before)])
   "exchanged(X)": Transpose<perm = [1, 0, ...range(2, rank(X))]>(X)

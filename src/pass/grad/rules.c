@@ -92,8 +92,8 @@ orw_status orw_tape_report_rules(const orw_tape *tape, orw_differentiation *requ
         const orw_rule *rule = entry->bound.rule;
         report_rule(tape, entry);
         request->fired += entry->is_given ? entry->tally.fired : 0;
-        if (orw_check_expectation(tape->run, tape->graph->model, rule->name, rule->expect, entry->tally.fired,
-                                  orw_yaml_get(rule->source, "expect")) != ORW_OK) {
+        if (orw_check_expectation(tape->run, tape->graph->model, rule->name, rule->expect, &entry->bound.params,
+                                  entry->tally.fired) != ORW_OK) {
             status = ORW_REFUSED;
         }
     }
