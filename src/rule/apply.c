@@ -115,7 +115,9 @@ static const orw_term *fold_safely(orw_builder *b, const orw_call *call)
         return orw_term_unknown(b->arena, "folding %s overflows %s", call->op_type,
                                 orw_dtype_name(orw_term_dtype(first)));
     }
-    const orw_term *reals = !results || (first && first->is_untyped) ? fold_as_reals(b, *call) : NULL;
+    /* Div, spelled out, is how a rule asks to truncate; `/` has made its numbers real already. */
+    bool may_be_real = (!results || (first && first->is_untyped)) && strcmp(call->op_type, "Div") != 0;
+    const orw_term *reals = may_be_real ? fold_as_reals(b, *call) : NULL;
     return reals && !(first && are_close(first->tensor, reals->items.items[0]->tensor)) ? reals : results;
 }
 

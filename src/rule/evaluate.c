@@ -140,7 +140,7 @@ static const orw_term *divide(orw_builder *b, orw_call *call)
     const orw_term *bottom = call->inputs.items[1] = orw_as_tensor(b, call->inputs.items[1]);
     int64_t numerator;
     int64_t denominator = 0;
-    if (top->is_untyped && bottom->is_untyped && !(orw_term_tensor(top) && orw_term_tensor(bottom))) {
+    if (top->is_untyped && bottom->is_untyped) {
         const orw_term *one = orw_term_constant(b->arena, orw_tensor_scalar(b->arena, ORW_DOUBLE, &(double){1}), true);
         const orw_term **widened = &call->inputs.items[orw_term_tensor(bottom) ? 1 : 0];
         *widened = ORW_APPLY(b, "Mul", *widened, one);

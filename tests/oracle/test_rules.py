@@ -68,12 +68,14 @@ FIRES = {
         {"Add": 1},
     ),
     "an optional input chooses a branch": (
-        "Conv<...rest>(X, W, B?) where has(B) -> C = Conv<...rest>(X, W); if has(B) then C + Unsqueeze(B, [1, 2]) else C",
+        "Conv<...rest>(X, W, B?) where has(B) -> C = Conv<...rest>(X, W);"
+        "if has(B) then C + Unsqueeze(B, [1, 2]) else C",
         f"{IMAGE} {{ Y = Conv<strides = [2,2]>(X, W, B) }}",
         {"Conv": 1, "Unsqueeze": 1, "Add": 1},
     ),
     "defaults that depend on the rank": (
-        "Conv<strides = s, pads = p>(X, W, B) where s == [1, 1] and len(p) == 4 -> Conv<strides = s>(Identity(X), W, B)",
+        "Conv<strides = s, pads = p>(X, W, B) where s == [1, 1] and len(p) == 4"
+        " -> Conv<strides = s>(Identity(X), W, B)",
         f"{IMAGE} {{ Y = Conv<kernel_shape = [3,3], dilations = [1,1]>(X, W, B) }}",
         {"Conv": 1, "Identity": 1},
     ),
@@ -138,7 +140,8 @@ FIRES = {
     "a matched node's graphs are passed on": (
         "If<then_branch = t, else_branch = e>(not C) -> If<then_branch = e, else_branch = t>(C)",
         """(bool C, float[3] X) => (float[3] Y) { N = Not(C) A = Relu(X)
-           Y = If(N) <then_branch = t () => (float[3] P) { P = Neg(A) }, else_branch = e () => (float[3] Q) { Q = Abs(A) }> }""",
+           Y = If(N) <then_branch = t () => (float[3] P) { P = Neg(A) },
+                      else_branch = e () => (float[3] Q) { Q = Abs(A) }> }""",
         {"If": 1, "Relu": 1, "Neg": 1, "Abs": 1},
     ),
     "a subgraph's input does not capture a forwarded name": (
@@ -149,7 +152,8 @@ FIRES = {
         {"Loop": 1, "Neg": 1, "Identity": 1, "Mul": 1},
     ),
     "numbers are real where integers would truncate or wrap": (
-        "X + X -> X / (Pow(2, -1) * Div(1, 2) * ReduceMean<keepdims = 0>([1, 3])) * (4294967296 * 4294967296 / 2e19 * 0 + 1)",
+        "X + X -> X / (Pow(2, -1) * Div(3, 2) * ReduceMean<keepdims = 0>([1, 2]) / 1.5)"
+        " * Sign(4294967296 * 4294967296)",
         f"{V} {{ Y = Add(X, X) }}",
         {"Div": 1, "Mul": 1},
     ),
@@ -399,7 +403,14 @@ def test_find_as_json():
     assert (report["count"], [match["path"] for match in report["matches"]]) == (1, ["c"])
 
 
-RULE = "# caf\u00e9 \U0001f600\nrules:\n  - name: mine\n    match: Y = Relu(X)\n    replace: {}\n      Z = Abs(X)  # size\n      Y = (X + Z) / 2\n"
+RULE = """# caf\u00e9 \U0001f600
+rules:
+  - name: mine
+    match: Y = Relu(X)
+    replace: {}
+      Z = Abs(X)  # size
+      Y = (X + Z) / 2
+"""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"])
