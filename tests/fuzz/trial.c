@@ -5,6 +5,7 @@
 #include "files.h"
 #include "io/io.h"
 #include "pipeline/rewrite.h"
+#include "report/diff.h"
 #include "report/dot.h"
 #include "report/info.h"
 #include "rule/library.h"
@@ -19,6 +20,15 @@ typedef struct command_call {
     const orw_command *command;
     orw_job job;
 } command_call;
+
+/* One of these, or none, comes before the other rewrites. */
+static const struct {
+    const char *command;
+    orw_option option;
+} preludes[] = {
+    {"check", {"fix", "true"}}, {"hook", {"op", "*"}},         {"tap", {"op", "*"}},
+    {"grad", {"wrt", "X"}},     {"extract", {"outputs", "Y"}},
+};
 
 /* Nothing is left to load on demand, so a run's copy of this library never puts its own memory into the shared maps. */
 static const orw_library *whole_library(void)
@@ -96,7 +106,7 @@ void fuzz_write(orw_run *run, orw_model *model)
     write_and_read(run, model, is_valid(run, model));
 }
 
-static void print_and_parse(orw_run *run, const orw_model *model, bool valid)
+static void print_and_parse(orw_run *run, orw_model *model, bool valid)
 {
     orw_buffer out = {.arena = run->arena};
     orw_model *copy;
@@ -105,6 +115,8 @@ static void print_and_parse(orw_run *run, const orw_model *model, bool valid)
         fuzz_require(run, orw_parse_model(&copy, run->arena, &text, 0, run->diags) == ORW_OK,
                      "a valid model that was printed can be parsed");
         fuzz_require(run, is_valid(run, copy), "a valid model is printed as a valid one");
+        fuzz_require(run, orw_diff_models(&out, model, copy, ORW_DIFF_PLAIN, run->diags) == ORW_OK,
+                     "a valid model is printed as the same one");
     }
 }
 
@@ -122,10 +134,10 @@ static orw_status call_command(void *context, orw_model *model)
     return call->command->rewrite(&call->job, model);
 }
 
-static bool rewrite(orw_run *run, orw_model *model, const char *name, orw_options options, bool valid)
+static bool rewrite(orw_run *run, orw_model *model, const char *name, orw_option option, bool valid)
 {
     size_t errors = run->diags->errors;
-    command_call call = {orw_command_find(name), {.run = run, .options = options}};
+    command_call call = {orw_command_find(name), {.run = run, .options = {&option, option.name ? 1 : 0, 1}}};
     if (!fuzz_succeeded(run, errors, orw_edit_model(run, model, call_command, &call))) {
         return false;
     }
@@ -138,9 +150,11 @@ static bool rewrite_all(orw_run *run, orw_model *model, size_t variant, bool val
 {
     orw_option opset = {"opset", orw_format(run->arena, "%zu", 1 + variant / 4 % (size_t)orw_newest_opset(""))};
     orw_note(run->diags, "fuzz", "the opset to convert to is %s", opset.value);
-    return (variant % 4 < 2 || rewrite(run, model, "inline-functions", (orw_options){0}, valid)) &&
-           (variant % 4 == 0 || rewrite(run, model, "simplify", (orw_options){0}, valid)) &&
-           (variant % 4 == 3 || rewrite(run, model, "convert", (orw_options){&opset, 1, 1}, valid));
+    size_t i = variant % (2 * ORW_COUNT(preludes) + 1);
+    return (i >= ORW_COUNT(preludes) || rewrite(run, model, preludes[i].command, preludes[i].option, valid)) &&
+           (variant % 4 < 2 || rewrite(run, model, "inline-functions", (orw_option){0}, valid)) &&
+           (variant % 4 == 0 || rewrite(run, model, "simplify", (orw_option){0}, valid)) &&
+           (variant % 4 == 3 || rewrite(run, model, "convert", opset, valid));
 }
 
 void fuzz_model(orw_run *run, orw_model *model, size_t variant)

@@ -1,6 +1,6 @@
 /* A mutation for text that swaps a whole word for another of its kind. The result mostly still parses, and so reaches
  * the code behind the parser, which changes of single bytes seldom do. */
-#include "base/arena.h"
+#include "schema/schema.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -87,28 +87,60 @@ static orw_bytes word_like(orw_bytes old, const uint8_t *data, size_t size, uint
     return old;
 }
 
+/* Another standard operator with as many inputs, or NULL if `old` is none. */
+static const char *operator_like(orw_bytes old, uint64_t *state)
+{
+    char name[LONGEST_WORD + 1] = {0};
+    memcpy(name, old.data, old.size);
+    size_t count;
+    const orw_operator *all = orw_operators(&count);
+    const orw_operator *known = orw_operator_find("", name);
+    while (known) {
+        const orw_operator *other = &all[pick(state, count)];
+        if (!*other->domain && other->versions->min_inputs == known->versions->min_inputs) {
+            return other->name;
+        }
+    }
+    return NULL;
+}
+
 static orw_bytes substitute(orw_bytes old, const uint8_t *data, size_t size, uint64_t *state)
 {
     const char *text = isdigit((unsigned char)*old.data) ? numbers[pick(state, ORW_COUNT(numbers))]
                        : is_type(old)                    ? types[pick(state, ORW_COUNT(types))]
-                                                         : NULL;
+                                                         : operator_like(old, state);
     return text ? (orw_bytes){text, strlen(text)} : word_like(old, data, size, state);
+}
+
+/* Drops or repeats a word and the comma after it, which changes a rank or a count of inputs. */
+static size_t resize_list(uint8_t *data, size_t size, word item, bool drops)
+{
+    uint8_t *start = data + item.start;
+    size_t length = item.size + 1;
+    if (drops) {
+        memmove(start, start + length, size - item.start - length);
+        return size - length;
+    }
+    memmove(start + length, start, size - item.start);
+    return size + length;
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     uint64_t state = seed;
     word old = size > 0 ? word_at(data, size, pick(&state, size)) : (word){0};
-    if (old.size == 0 || pick(&state, 3) == 0) {
+    size_t end = old.start + old.size;
+    if (old.size == 0 || old.size > LONGEST_WORD || size + LONGEST_WORD >= capacity || pick(&state, 4) == 0) {
         return LLVMFuzzerMutate(data, size, capacity);
+    }
+    if (end < size && data[end] == ',' && pick(&state, 3) == 0) {
+        return resize_list(data, size, old, pick(&state, 2));
     }
     orw_bytes other = substitute((orw_bytes){(const char *)data + old.start, old.size}, data, size, &state);
     char saved[LONGEST_WORD];
-    if (other.size > sizeof saved || size - old.size + other.size > capacity) {
-        return LLVMFuzzerMutate(data, size, capacity);
-    }
+    other.size = other.size < sizeof saved ? other.size : sizeof saved;
     memcpy(saved, other.data, other.size);
-    memmove(data + old.start + other.size, data + old.start + old.size, size - old.start - old.size);
+    memmove(data + old.start + other.size, data + end, size - end);
     memcpy(data + old.start, saved, other.size);
     return size - old.size + other.size;
 }
