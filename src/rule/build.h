@@ -56,6 +56,8 @@ const orw_term *orw_scope_lookup(orw_builder *builder, const orw_scope *scope, c
 const orw_term *orw_scope_result(orw_builder *builder, const orw_scope *scope);
 /* NULL if the condition is known to hold; otherwise why not. */
 const char *orw_condition_fails(orw_builder *builder, const orw_scope *outer, const orw_block *condition);
+/* The same without the reason. */
+bool orw_condition_holds(orw_builder *builder, const orw_scope *outer, const orw_block *condition);
 const orw_term *orw_param_term(orw_builder *builder, const char *name);
 
 /* subgraph.c */

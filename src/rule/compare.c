@@ -6,11 +6,13 @@
 
 orw_truth orw_term_truth(orw_builder *b, const orw_term *term)
 {
-    int64_t number;
-    if (orw_term_dtype(term) != ORW_BOOL || !orw_term_as_int(b->arena, term, &number)) {
+    const orw_tensor *tensor = orw_term_tensor(term);
+    bool is_truth = tensor && tensor->dtype == ORW_BOOL && orw_tensor_count(tensor) == 1;
+    tensor = is_truth ? orw_tensor_load(b->arena, tensor) : NULL;
+    if (!tensor) {
         return ORW_MAYBE;
     }
-    return number ? ORW_TRUE : ORW_FALSE;
+    return *(const uint8_t *)tensor->data ? ORW_TRUE : ORW_FALSE;
 }
 
 static bool same_numbers(const orw_tensor *a, const orw_tensor *b)

@@ -28,6 +28,12 @@ static const char *why_not(orw_builder *b, const orw_term *answer, const char *c
                       answer->reason ? answer->reason : "");
 }
 
+bool orw_condition_holds(orw_builder *b, const orw_scope *outer, const orw_block *condition)
+{
+    const orw_scope *scope = orw_scope_of_block(b, outer, condition);
+    return orw_term_truth(b, orw_last_value(b, (orw_request){scope, true, 1})) == ORW_TRUE;
+}
+
 const char *orw_condition_fails(orw_builder *b, const orw_scope *outer, const orw_block *condition)
 {
     const orw_scope *scope = orw_scope_of_block(b, outer, condition);

@@ -111,12 +111,19 @@ static bool changes_nothing(const orw_rewrite *rewrite)
            (!input->producer || input->graph != root->graph || orw_value_is_public(input));
 }
 
+static bool is_worth_trying(const driver *d, const entry *e, const orw_node *node)
+{
+    const orw_rule *rule = e->bound->rule;
+    return (d->drive->run->explain || orw_inputs_may_match(rule, node)) && orw_rule_may_match(rule, node) &&
+           (!e->selected || orw_map_get_pointer(e->selected, node));
+}
+
 /* Returns the node to look at next. */
 static orw_node *rewrite_node(driver *d, orw_node *node)
 {
     orw_node *next = node->next;
     for (entry *e = orw_map_get(&d->by_operator, node->op_type); e; e = e->next) {
-        if (!orw_rule_may_match(e->bound->rule, node) || (e->selected && !orw_map_get_pointer(e->selected, node))) {
+        if (!is_worth_trying(d, e, node)) {
             continue;
         }
         if (!d->is_inferred) {

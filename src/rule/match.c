@@ -40,6 +40,44 @@ bool orw_rule_may_match(const orw_rule *rule, const orw_node *node)
     return is_operator(orw_rule_root(rule)->value, node);
 }
 
+static bool inputs_may_match(const orw_rule *rule, const orw_expr *call, const orw_node *node, int depth);
+
+static bool source_may_match(const orw_rule *rule, const orw_expr *call, const orw_value *input, int depth)
+{
+    const orw_node *source = input ? input->producer : NULL;
+    return source && is_operator(call, source) && inputs_may_match(rule, call, source, depth - 1);
+}
+
+/* The call that must give this operand, or NULL. */
+static const orw_expr *call_behind(const orw_rule *rule, const orw_expr *operand)
+{
+    const orw_statement *statement = operand->kind == ORW_EXPR_NAME && !operand->is_optional
+                                         ? rule->variables.items[operand->variable].statement
+                                         : NULL;
+    return statement ? statement->value : operand->kind == ORW_EXPR_CALL ? operand : NULL;
+}
+
+/* Any operator is taken to commute here. */
+static bool inputs_may_match(const orw_rule *rule, const orw_expr *call, const orw_node *node, int depth)
+{
+    for (size_t i = 0; depth > 0 && i < call->operands.count; i++) {
+        const orw_expr *inner = call_behind(rule, call->operands.items[i]);
+        if (inner && !source_may_match(rule, inner, orw_node_input(node, i), depth) &&
+            !(i < 2 && source_may_match(rule, inner, orw_node_input(node, 1 - i), depth))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool orw_inputs_may_match(const orw_rule *rule, const orw_node *root)
+{
+    enum {
+        LEVELS = 3 /* each doubles the worst case */
+    };
+    return inputs_may_match(rule, orw_rule_root(rule)->value, root, LEVELS);
+}
+
 /* A node of an outer graph stays out of a match, which would move its work into the subgraph. */
 static orw_node *producer_for(orw_matcher *m, const orw_goal *g, const orw_expr *pattern, size_t output)
 {

@@ -31,6 +31,8 @@ typedef const char *orw_accept(orw_match *match, void *context);
 
 /* Whether the node has the operator of the pattern's root. Cheap, and needs no types. */
 bool orw_rule_may_match(const orw_rule *rule, const orw_node *node);
+/* False if the operators that feed it rule a match out. As cheap, but leaves no miss to explain. */
+bool orw_inputs_may_match(const orw_rule *rule, const orw_node *root);
 
 /* Prepares a match at `root`, whose model must have been inferred. Everything is allocated in `arena`. */
 orw_match orw_match_start(orw_arena *arena, orw_run *run, const orw_bound_rule *bound, orw_node *root);

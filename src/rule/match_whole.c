@@ -53,6 +53,18 @@ static bool may_be_integer(const orw_match *match)
     return true;
 }
 
+/* Finding the part that fails takes several times as long as the answer, so it is done only for an explanation. */
+static const char *where_fails(const orw_matcher *m)
+{
+    orw_builder aside = *m->b;
+    aside.draft = aside.graph = orw_graph_draft(aside.arena, aside.host);
+    aside.only_asks = true;
+    if (m->match->explains) {
+        return orw_condition_fails(&aside, &m->match->bindings, m->rule->where);
+    }
+    return orw_condition_holds(&aside, &m->match->bindings, m->rule->where) ? NULL : "`where` does not hold";
+}
+
 bool orw_conclude(orw_matcher *m)
 {
     orw_match *match = m->match;
@@ -64,11 +76,15 @@ bool orw_conclude(orw_matcher *m)
         return false;
     }
     m->b->may_be_integer = may_be_integer(match);
+<<<<<<< Updated upstream
     orw_builder aside = *m->b;
     aside.draft = aside.graph = orw_graph_draft(aside.arena, aside.host);
     aside.only_asks = true;
     const char *reason = m->rule->where ? orw_condition_fails(&aside, &match->bindings, m->rule->where) : NULL;
     match->is_unsure |= reason && aside.was_unsure;
+=======
+    const char *reason = m->rule->where ? where_fails(m) : NULL;
+>>>>>>> Stashed changes
     m->depth++;
     if (reason) {
         (void)ORW_MISS(m, "%s", reason);

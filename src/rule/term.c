@@ -73,7 +73,10 @@ const orw_term *orw_term_int(orw_arena *arena, int64_t number, bool is_untyped)
 
 const orw_term *orw_term_bool(orw_arena *arena, bool truth)
 {
-    return orw_term_constant(arena, orw_tensor_scalar(arena, ORW_BOOL, &(uint8_t){truth}), false);
+    static const int64_t no_dims[1];
+    static const orw_tensor truths[] = {{.dtype = ORW_BOOL, .dims = (int64_t *)no_dims, .data = "\0", .size = 1},
+                                        {.dtype = ORW_BOOL, .dims = (int64_t *)no_dims, .data = "\1", .size = 1}};
+    return orw_term_constant(arena, &truths[truth], false);
 }
 
 const orw_tensor *orw_term_tensor(const orw_term *term)
