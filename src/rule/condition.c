@@ -31,7 +31,9 @@ static const char *why_not(orw_builder *b, const orw_term *answer, const char *c
 bool orw_condition_holds(orw_builder *b, const orw_scope *outer, const orw_block *condition)
 {
     const orw_scope *scope = orw_scope_of_block(b, outer, condition);
-    return orw_term_truth(b, orw_last_value(b, (orw_request){scope, true, 1})) == ORW_TRUE;
+    orw_truth truth = orw_term_truth(b, orw_last_value(b, (orw_request){scope, true, 1}));
+    b->was_unsure |= truth == ORW_MAYBE;
+    return truth == ORW_TRUE;
 }
 
 const char *orw_condition_fails(orw_builder *b, const orw_scope *outer, const orw_block *condition)

@@ -59,10 +59,14 @@ static const char *where_fails(const orw_matcher *m)
     orw_builder aside = *m->b;
     aside.draft = aside.graph = orw_graph_draft(aside.arena, aside.host);
     aside.only_asks = true;
+    const char *reason = NULL;
     if (m->match->explains) {
-        return orw_condition_fails(&aside, &m->match->bindings, m->rule->where);
+        reason = orw_condition_fails(&aside, &m->match->bindings, m->rule->where);
+    } else if (!orw_condition_holds(&aside, &m->match->bindings, m->rule->where)) {
+        reason = "`where` does not hold";
     }
-    return orw_condition_holds(&aside, &m->match->bindings, m->rule->where) ? NULL : "`where` does not hold";
+    m->match->is_unsure |= reason && aside.was_unsure;
+    return reason;
 }
 
 bool orw_conclude(orw_matcher *m)
@@ -76,15 +80,7 @@ bool orw_conclude(orw_matcher *m)
         return false;
     }
     m->b->may_be_integer = may_be_integer(match);
-<<<<<<< Updated upstream
-    orw_builder aside = *m->b;
-    aside.draft = aside.graph = orw_graph_draft(aside.arena, aside.host);
-    aside.only_asks = true;
-    const char *reason = m->rule->where ? orw_condition_fails(&aside, &match->bindings, m->rule->where) : NULL;
-    match->is_unsure |= reason && aside.was_unsure;
-=======
     const char *reason = m->rule->where ? where_fails(m) : NULL;
->>>>>>> Stashed changes
     m->depth++;
     if (reason) {
         (void)ORW_MISS(m, "%s", reason);
