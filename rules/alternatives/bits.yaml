@@ -4,7 +4,7 @@ define:
   "bit_width(T)": |
     if T in [int8, uint8] then 8 else if T in [int16, uint16] then 16 else if T in [int32, uint32] then 32 else
     if T in [int64, uint64] then 64 else 0
-  "powers_of(Base, N)": "whole([product(copies(Base, i)) for i in range(N)])"
+  "powers_of(Base, N)": "whole([product(copies(whole(Base), i)) for i in range(N)])"
   # Casts between integers wrap, so a negative number gives its two's complement.
   "bits_of(X)": |
     Places = Cast<to = uint64>(whole(range(bit_width(dtype(X)))))
@@ -13,11 +13,11 @@ define:
     Width = bit_width(dtype(Like))
     Worth = if Width == 64 then [...powers_of(2, 63), -9223372036854775807 - 1] else powers_of(2, Width)
     CastLike(MatMul(Bits, Worth), Like)
-  "bits_for(Radix, Group)": "len([p for p in powers_of(2, 63) if p < product(copies(Radix, Group))])"
+  "bits_for(Radix, Group)": "len([p for p in powers_of(2, 63) if p < product(copies(whole(Radix), Group))])"
   # Reads the last axis of X as a stream of digits, Each of them to a number, and makes Count numbers of Size digits.
   "regrouped(X, Base, Each, Size, Count)": |
     Places = as_column(range(Count) * Size) + range(Size)
-    Sources = Gather<axis = -1>(pad_along(X, -1, 0, parts_for(Size, Each), none), Div(Places, Each))
+    Sources = Gather<axis = -1>(pad_along(X, -1, 0, parts_for(Size, Each), none), quotient(Places, Each))
     Digits = Mod(Div(Sources, Gather(powers_of(Base, Each), Mod(Places, Each))), Base)
     Squeeze(MatMul(Digits, as_column(powers_of(Base, Size))), [-1])
 

@@ -16,7 +16,7 @@ define:
      for i in range(len(Kernel))]
   "pool_totals(X, Kernel, Strides)": same_totals(X, Kernel, Strides, copies(1, len(Kernel)))
   "explicit_pads(Mode, Totals)": |
-    Small = Div(Max(Totals, 0), 2)
+    Small = quotient(Max(Totals, 0), 2)
     Large = Max(Totals, 0) - Small
     if Mode == "VALID" then none else if Mode == "SAME_UPPER" then [...Small, ...Large] else [...Large, ...Small]
 
@@ -171,3 +171,4 @@ rules:
         (float[1,2,5,6] X) => (float[1,2,3,3] Y) {
           Y = AveragePool<auto_pad = "SAME_LOWER", kernel_shape = [2, 3], strides = [2, 2]>(X)
         }
+      - '(float[1,2,N] X) => (float[1,2,N] Y) { Y = AveragePool<auto_pad = "SAME_UPPER", kernel_shape = [4]>(X) }'

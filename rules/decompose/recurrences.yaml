@@ -26,7 +26,7 @@ rules:
       KeyWidth = Div(dim(K, 2), kh)
       ValueWidth = Div(dim(V, 2), Heads)
       Factor = if scale == 0 then 1 / Sqrt(Cast<to = float>(KeyWidth)) else scale
-      Queries = repeat_heads(Reshape(Cast<to = float>(Q) * Factor, [0, 0, kh, Div(qh, kh), KeyWidth]), 2, Heads)
+      Queries = repeat_heads(Reshape(Cast<to = float>(Q) * Factor, [0, 0, kh, qh / kh, KeyWidth]), 2, Heads)
       Keys = repeat_heads(Reshape(Cast<to = float>(K), [0, 0, kh, 1, KeyWidth]), 2, Heads)
       Values = Reshape(Cast<to = float>(V), [0, 0, Heads, 1, ValueWidth])
       Decay = if has(G) then Reshape(Exp(Cast<to = float>(G)), [0, 0, Heads, Div(dim(G, 2), Heads), 1]) else none
@@ -47,7 +47,7 @@ rules:
       }>(Count, true, Start)
 
       Stored = if has(Past) then Past else Q
-      Packed = Reshape(if has(States) then TracedOutputs else Outputs, [0, Batch, Heads * Div(qh, kh) * ValueWidth])
+      Packed = Reshape(if has(States) then TracedOutputs else Outputs, [0, Batch, Heads * qh / kh * ValueWidth])
       Present = CastLike(if has(States) then TracedLast else Last, Stored)
       States = CastLike(Transpose<perm = [1, 0, 2, 3, 4]>(Reshape(Trace, [0, ...Size])), Stored)
       Y = CastLike(Transpose<perm = [1, 0, 2]>(Packed), Q)

@@ -6,11 +6,32 @@ define:
   "after_past(Past, X)": if has(Past) then Concat<axis = 2>(Past, X) else X
   # Neighbouring heads share one of the fewer heads that X has on axis A.
   "repeat_heads(X, A, H)": |
-    if surely_same(dim(X, A), H) then X else Gather<axis = A>(X, Div(range(H), Div(H, dim(X, A))))
+    if surely_same(dim(X, A), H) then X else Gather<axis = A>(X, quotient(range(H), Div(H, dim(X, A))))
   "both_allow(A, B)": if has(A) and has(B) then And(A, B) else if has(A) then A else B
-  "mask_as_bias(M, Total, Like)": |
-    Bias = if dtype(M) == bool then Where(M, CastLike(0, Like), -inf) else CastLike(M, Like)
-    if surely_same(dim(M, -1), Total) then Bias else pad_along(Bias, -1, 0, Total - dim(M, -1), -inf)
+  "mask_as_bias(M, Like)": if dtype(M) == bool then Where(M, CastLike(0, Like), -inf) else CastLike(M, Like)
+  "padded_bias(Bias, Total)": |
+    if surely_same(dim(Bias, -1), Total) then Bias else pad_along(Bias, -1, 0, Total - dim(Bias, -1), -inf)
+  # How far each key lies ahead of each query.
+  "lead_of(Queries, Keys, Offset)": range(dim(Keys, 2)) - plus(as_column(range(dim(Queries, 2))), Offset)
+  "is_attention(Q, QHeads, KHeads, M, Cap, Stage)": |
+    (rank(Q) == 4 or (rank(Q) == 3 and has(QHeads) and has(KHeads))) and Cap >= 0 and Stage in [0, 1, 2, 3] and
+    (not has(M) or dtype(M) == bool or is_float(M))
+  # Gives the result and the scores after the chosen stage. `CanBlind` is whether a query may be left without keys.
+  "attended(Q, Queries, Keys, Values, Given, Allowed, CanBlind, Scale, Cap, Precision, Stage)": |
+    Heads = dim(Queries, 1)
+    Factor = if has(Scale) then Scale else 1 / Sqrt(CastLike(dim(Queries, 3), Queries))
+    Raw = MatMul(times(Queries, Factor), Transpose<perm = [0, 1, 3, 2]>(repeat_heads(raised(Keys), 1, Heads)))
+    Capped = if Cap > 0 then Tanh(Raw / Cap) * Cap else Raw
+    Bias = if has(Allowed) then plus(mask_as_bias(Allowed, Raw), Given) else Given
+    Biased = plus(Capped, Bias)
+    Recast = has(Precision) and Precision != dtype(Q)
+    Soft = CastLike(Softmax<axis = -1>(if Recast then Cast<to = Precision>(Biased) else Biased), Raw)
+    # A query that may attend to nothing gives zeros, where Softmax gives NaN.
+    Blind = Equal(ReduceMax<axes = [-1]>(Bias), -inf)
+    Weights = if CanBlind and not surely_same(any(Blind), false) then Where(Blind, 0, Soft) else Soft
+    Mixed = CastLike(MatMul(Weights, repeat_heads(CastLike(Values, Raw), 1, Heads)), Q)
+    Packed = Reshape(Transpose<perm = [0, 2, 1, 3]>(Mixed), [0, 0, Heads * dim(Values, 3)])
+    [if rank(Q) == 4 then Mixed else Packed, CastLike([Raw, Capped, Biased, Weights][Stage], Q)]
 
 rules:
   - name: open-attention
@@ -25,40 +46,22 @@ rules:
     where: |
       Total = plus(dim(K, -2), if has(PastK) then dim(PastK, 2) else none)
       IsClear = rank(M) > 0 and (surely_same(Total, 1) or not surely_same(dim(M, -1), 1))
-      (rank(Q) == 4 or (rank(Q) == 3 and has(qh) and has(kh))) and cap >= 0 and stage in [0, 1, 2, 3] and
-      not (has(PastK) and has(Lengths)) and (not has(M) or ((dtype(M) == bool or is_float(M)) and IsClear))
+      is_attention(Q, qh, kh, M, cap, stage) and not (has(PastK) and has(Lengths)) and (not has(M) or IsClear)
     replace: |
       Queries = raised(heads_first(Q, qh))
       Keys = after_past(PastK, heads_first(K, kh))
       Values = after_past(PastV, heads_first(V, kh))
-      Heads = dim(Queries, 1)
-      Count = dim(Queries, 2)
-      Total = dim(Keys, 2)
-
-      Factor = if has(scale) then scale else 1 / Sqrt(CastLike(dim(Queries, 3), Queries))
-      Raw = MatMul(times(Queries, Factor), Transpose<perm = [0, 1, 3, 2]>(repeat_heads(raised(Keys), 1, Heads)))
-      Capped = if cap > 0 then Tanh(Raw / cap) * cap else Raw
-
       Valid = Reshape(Lengths, [-1, 1, 1, 1])
-      Offset = if has(PastK) then dim(PastK, 2) else if has(Lengths) then Valid - Count else none
-      Ahead = range(Total) - plus(as_column(range(Count)), Offset)
+      Offset = if has(PastK) then dim(PastK, 2) else if has(Lengths) then Valid - dim(Queries, 2) else none
+      Ahead = lead_of(Queries, Keys, Offset)
       Upper = if causal != 0 then Ahead < 1 else if right >= 0 then Not(Ahead > right) else none
       Lower = if left >= 0 then Not(Ahead < -left) else none
-      Allowed = both_allow(both_allow(Upper, Lower), if has(Lengths) then range(Total) < Valid else none)
-      Given = if has(M) then mask_as_bias(M, Total, Raw) else none
-      Bias = if has(Allowed) then plus(Where(Allowed, CastLike(0, Raw), -inf), Given) else Given
-      Biased = plus(Capped, Bias)
-
-      Recast = has(precision) and precision != dtype(Q)
-      Soft = CastLike(Softmax<axis = -1>(if Recast then Cast<to = precision>(Biased) else Biased), Raw)
-      # A query that may attend to nothing gives zeros, where Softmax gives NaN.
-      Blind = Equal(ReduceMax<axes = [-1]>(Bias), -inf)
-      MayBeBlind = (has(M) or has(Lengths) or left >= 0) and not surely_same(any(Blind), false)
-      Weights = if MayBeBlind then Where(Blind, 0, Soft) else Soft
-
-      Mixed = CastLike(MatMul(Weights, repeat_heads(CastLike(Values, Raw), 1, Heads)), Q)
-      Scores = CastLike([Raw, Capped, Biased, Weights][stage], Q)
-      Y = if rank(Q) == 4 then Mixed else Reshape(Transpose<perm = [0, 2, 1, 3]>(Mixed), [0, 0, Heads * dim(Values, 3)])
+      Allowed = both_allow(both_allow(Upper, Lower), if has(Lengths) then range(dim(Keys, 2)) < Valid else none)
+      Given = if has(M) then padded_bias(mask_as_bias(M, Queries), dim(Keys, 2)) else none
+      CanBlind = has(M) or has(Lengths) or left >= 0
+      Results = attended(Q, Queries, Keys, Values, Given, Allowed, CanBlind, scale, cap, precision, stage)
+      Scores = Results[1]
+      Y = Results[0]
     examples:
       - |
         (float[B,2,S,4] Q, float[B,2,S,4] K, float[B,2,S,4] V) => (float[B,2,S,4] Y) {
@@ -76,6 +79,30 @@ rules:
       - model: "(float[1,1,3,4] Q, bool[3,1] M) => (float[1,1,3,4] Y) { Y = Attention(Q, Q, Q, M) }"
         fires: false
 
+  - name: open-attention-23
+    doc: The Attention of opset 23, whose mask is broadcast and never padded, from MatMul and Softmax.
+    match: |
+      Y, Keys?, Values?, Scores? = Attention<
+        q_num_heads = qh?, kv_num_heads = kh?, scale = scale?, softcap = cap, is_causal = causal,
+        softmax_precision = precision?, qk_matmul_output_mode = stage
+      >(Q, K, V, M, PastK?, PastV?)
+    opset: [23, 23]
+    where: is_attention(Q, qh, kh, M, cap, stage)
+    replace: |
+      Queries = raised(heads_first(Q, qh))
+      Keys = after_past(PastK, heads_first(K, kh))
+      Values = after_past(PastV, heads_first(V, kh))
+      Allowed = if causal != 0 then lead_of(Queries, Keys, if has(PastK) then dim(PastK, 2) else none) < 1 else none
+      Given = mask_as_bias(M, Queries)
+      Results = attended(Q, Queries, Keys, Values, Given, Allowed, true, scale, cap, precision, stage)
+      Scores = Results[1]
+      Y = Results[0]
+    examples:
+      - |
+        (float[B,2,S,4] Q, float[B,2,S,4] K, float[S,T] M) => (float[B,2,S,4] Y) {
+          Y = Attention<is_causal = 1>(Q, K, K, M)
+        }
+
   - name: open-rotary-embedding
     doc: RotaryEmbedding from Slice, arithmetic and Concat.
     match: |
@@ -84,7 +111,7 @@ rules:
     replace: |
       Heads = if rank(X) == 3 then split_heads(X, h) else X
       Width = if r > 0 then r else dim(Heads, 3)
-      Half = Div(Width, 2)
+      Half = quotient(Width, 2)
       HeadAxis = if rank(X) == 3 then [2] else [1]
       C = Unsqueeze(if has(Positions) then Gather(Cosines, Positions) else Cosines, HeadAxis)
       S = Unsqueeze(if has(Positions) then Gather(Sines, Positions) else Sines, HeadAxis)

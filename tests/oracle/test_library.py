@@ -174,6 +174,17 @@ def test_attention_of_unknown_sizes_with_blind_rows(settings, mask, cache, opset
     assert not results[0][:, :, 1].any()
 
 
+@pytest.mark.parametrize(
+    ("opset", "command", "expected"),
+    [(23, "apply -r decompose", 2), (23, "convert --opset 17", 2), (24, "convert --opset 23", 1)],
+)
+def test_a_mask_of_one_column_is_broadcast_at_23_and_padded_later(opset, command, expected):
+    inputs = "float[1,1,1,1] Q, float[1,1,T,1] K, bool[1,U] M"
+    model = model_of(f"({inputs}) => (float[1,1,1,1] Y) {{ Y = Attention(Q, K, K, M) }}", opset)
+    feeds = {"Q": np.zeros((1, 1, 1, 1), np.float32), "K": np.float32([[[[1], [3]]]]), "M": np.array([[True]])}
+    assert run(rewrite(model, *command.split()), feeds)[0].item() == expected
+
+
 def test_attention_in_float16_does_not_overflow():
     model = model_of("(float16[1,1,2,4] Q) => (float16[1,1,2,4] Y) { Y = Attention(Q, Q, Q) }", 23)
     q = np.array([[[[900] * 4, [-900] * 4]]], np.float16)
