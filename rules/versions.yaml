@@ -4,6 +4,7 @@ doc: How each version of an operator differs from the one before it.
 #   where    when the two versions agree, over the newer one's parameters and the count of `outputs`. It is asked
 #            going down for `extended`, and both ways for `different`
 #   renamed  attributes that the newer version has under another name
+#   added    the value that a new attribute takes going up
 #   moot     when a new parameter has no effect, so that it may be dropped going down
 # The signatures give the rest: types, parameters that moved, new ones at their default, and changed defaults.
 # What this table cannot do is left to the rules in steps/.
@@ -327,7 +328,10 @@ versions:
     2: different
     11: {class: extended, where: 'axis >= 0'}
     13: same
-    18: {class: different, where: 'has(split)'}
+    18:
+      class: extended
+      added: {num_outputs: 'if has(split) then none else outputs'}
+      moot: {num_outputs: 'Mod(dim(input, axis), outputs) == 0'}
   SplitToSequence: {24: same}
   Sqrt: {6: same, 13: same}
   Squeeze: {11: {class: extended, where: 'from_front(axes)'}, 13: same, 21: same, 23: same, 24: same, 25: same}

@@ -9,16 +9,6 @@ define:
   "widened(X)": if dtype(X) == double then X else Cast<to = if is_float(X) then float else int64>(X)
   "ones_like(X)": Expand(CastLike(1, X), dims(X))
 rules:
-  - name: split-18-up
-    doc: Says how many equal parts there are.
-    step: {from: 17, to: 18}
-    match: |
-      ...Ys = Split<axis = a>(X)
-    replace: |
-      ...Ys = Split<axis = a, num_outputs = len(Ys)>(X)
-    examples:
-      - '(float[2,6] X) => (float[2,3] A, float[2,3] B) { A, B = Split<axis = 1>(X) }'
-
   - name: split-18-down
     doc: Lists the sizes of the parts, unless they are known to be equal.
     step: {from: 18, to: 17}

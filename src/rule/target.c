@@ -3,7 +3,9 @@
 
 #include "base/escape.h"
 #include "infer/infer.h"
+#include "ir/constant.h"
 #include "rule/match.h"
+#include "rule/versions.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,6 +30,46 @@ static orw_dtype refused_dtype(const orw_requirements *require, const orw_value 
     return ORW_UNDEFINED;
 }
 
+/* A constant shape, axis or index is a part of the operator, which a runtime reads when it loads the model. */
+static bool is_setting(const orw_use *use)
+{
+    const uint64_t indices = UINT64_C(1) << ORW_INT32 | UINT64_C(1) << ORW_INT64;
+    const orw_schema *schema = use->node && orw_value_constant(use->value) ? orw_node_schema(use->node) : NULL;
+    const orw_formal *formal = schema ? orw_schema_input(schema, (size_t)(use - use->node->inputs)) : NULL;
+    return formal && (schema->types[formal->variable].tensors & ~indices) == 0;
+}
+
+static bool is_only_a_setting(const orw_value *value)
+{
+    const orw_use *use = value->uses;
+    while (use && is_setting(use)) {
+        use = use->next;
+    }
+    return value->uses && !use;
+}
+
+static orw_dtype refused_dtype_of_node(const orw_requirements *require, const orw_node *node)
+{
+    orw_dtype dtype = ORW_UNDEFINED;
+    for (size_t i = 0; !dtype && i < node->input_count; i++) {
+        dtype = refused_dtype(require, node->inputs[i].value);
+        dtype = dtype && is_setting(&node->inputs[i]) ? ORW_UNDEFINED : dtype;
+    }
+    for (size_t i = 0; !dtype && i < node->output_count; i++) {
+        dtype = refused_dtype(require, node->outputs[i]);
+        dtype = dtype && is_only_a_setting(node->outputs[i]) ? ORW_UNDEFINED : dtype;
+    }
+    return dtype;
+}
+
+/* A pattern means the newest version, so it cannot clear a node that means something else. */
+static const char *why_incomparable(orw_match *match)
+{
+    const orw_schema *wanted = orw_rule_root(match->builder.rule)->value->schema;
+    orw_call call = orw_call_of_node(match->builder.arena, match->root);
+    return wanted && call.schema ? orw_call_translate(&match->builder, &call, wanted) : NULL;
+}
+
 static const char *denied_pattern(orw_arena *arena, orw_run *run, const orw_requirements *require, orw_node *node)
 {
     for (size_t i = 0; i < require->denied_patterns.count; i++) {
@@ -38,6 +80,10 @@ static const char *denied_pattern(orw_arena *arena, orw_run *run, const orw_requ
             if (orw_match_run(&match, NULL, NULL)) {
                 return orw_format(arena, "matches `%s%s%s`, which the target denies", bound.rule->name,
                                   where ? " where " : "", where ? where->text->content.data : "");
+            }
+            const char *why = match.is_unsure ? "its `where` has no known answer" : why_incomparable(&match);
+            if (why) {
+                return orw_format(arena, "may match `%s`, which the target denies, as %s", bound.rule->name, why);
             }
         }
     }
@@ -55,12 +101,9 @@ const char *orw_node_obstacle(orw_arena *arena, orw_run *run, const orw_requirem
     if (!is_call && require->domains.count > 0 && !is_listed(&require->domains, orw_domain_label(node->domain))) {
         return orw_format(arena, "uses %s, whose domain the target lacks", label);
     }
-    for (size_t i = 0; i < node->input_count + node->output_count; i++) {
-        orw_dtype dtype = refused_dtype(require, i < node->input_count ? node->inputs[i].value
-                                                                       : node->outputs[i - node->input_count]);
-        if (dtype) {
-            return orw_format(arena, "uses %s on %s, a type that the target lacks", label, orw_dtype_name(dtype));
-        }
+    orw_dtype dtype = refused_dtype_of_node(require, node);
+    if (dtype) {
+        return orw_format(arena, "uses %s on %s, a type that the target lacks", label, orw_dtype_name(dtype));
     }
     return denied_pattern(arena, run, require, node);
 }
@@ -86,7 +129,7 @@ static bool is_static(const orw_value *value)
     return known;
 }
 
-static void check_static_shapes(orw_run *run, const orw_model *model, orw_obstacles *obstacles)
+bool orw_check_static_inputs(orw_run *run, const orw_model *model)
 {
     size_t errors = run->diags->errors;
     for (size_t i = 0; i < model->graph->inputs.count; i++) {
@@ -98,8 +141,13 @@ static void check_static_shapes(orw_run *run, const orw_model *model, orw_obstac
                           "`onnxrw edit --dim NAME=N` fixes a dimension");
         }
     }
+    return errors == run->diags->errors;
+}
+
+static void check_static_shapes(orw_run *run, const orw_model *model, orw_obstacles *obstacles)
+{
     /* After a dynamic input every other shape is a consequence, and a function's shapes vary with its calls. */
-    for (orw_node *node = errors == run->diags->errors ? model->graph->first : NULL; node;
+    for (orw_node *node = orw_check_static_inputs(run, model) ? model->graph->first : NULL; node;
          node = orw_graph_next(model->graph, node)) {
         bool has_static_inputs = true;
         for (size_t i = 0; i < node->input_count; i++) {
@@ -178,8 +226,9 @@ orw_status orw_load_target(const orw_rule_file **out, orw_run *run, const char *
     orw_found found;
     ORW_TRY(orw_library_find(&found, run->library, target, run->diags));
     if (found.rule || !found.file->require) {
-        orw_diag_help(orw_error(run->diags, "missing-key", target, "a target needs `require`"),
-                      "write it as in `require: {opset: 13, deny: [Gelu]}`");
+        orw_diag_help(
+            orw_error(run->diags, "missing-key", target, "a target needs `require`"),
+            "write it as in `require: {opset: 13, deny: [Gelu]}`, with a default for each param that it uses");
         return ORW_FAILED;
     }
     *out = found.file;

@@ -9,6 +9,8 @@ const char *orw_node_obstacle(orw_arena *arena, orw_run *run, const orw_requirem
 
 /* Reports every obstacle, and refuses if there is one. With the target's `name`, it suggests `convert`. */
 orw_status orw_check_requirements(orw_run *run, orw_model *model, const orw_requirements *require, const char *name);
+/* The part of that which reports graph inputs of a dynamic shape. Returns whether there is none. */
+bool orw_check_static_inputs(orw_run *run, const orw_model *model);
 
 /* Reads a target, which is a built-in one's name or a path. It must have `require`. */
 orw_status orw_load_target(const orw_rule_file **out, orw_run *run, const char *target);

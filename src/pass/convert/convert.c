@@ -154,7 +154,11 @@ orw_status orw_convert(orw_run *run, orw_model *model, const orw_conversion *con
         opset = require->opset;
     }
     orw_converter c = orw_converter_start(run, model, conversion);
-    ORW_TRY(orw_converter_finish(&c, convert_model(&c, opset, choose_ir_version(model, conversion, opset))));
+    orw_status status = orw_converter_finish(&c, convert_model(&c, opset, choose_ir_version(model, conversion, opset)));
+    if (status == ORW_REFUSED && require && require->needs_static_shapes) {
+        orw_check_static_inputs(run, model);
+    }
+    ORW_TRY(status);
     if (old_opset != orw_graph_opset(model->graph, "") || old_ir_version != model->ir_version) {
         orw_note(run->diags, "convert", "opset %" PRId64 " to %" PRId64 ", IR version %" PRId64 " to %" PRId64,
                  old_opset, orw_graph_opset(model->graph, ""), old_ir_version, model->ir_version);

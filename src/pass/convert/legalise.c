@@ -112,31 +112,12 @@ static void forget_removed_failures(orw_converter *c)
     c->failures.count = kept;
 }
 
-static uint64_t dtype_bit(const orw_value *value)
-{
-    orw_dtype dtype = value ? orw_type_dtype(value->type) : ORW_UNDEFINED;
-    return dtype > 0 && dtype < ORW_DTYPE_COUNT ? UINT64_C(1) << dtype : 0;
-}
-
-static uint64_t dtypes_at_calls(const orw_model *model)
-{
-    uint64_t dtypes = 0;
-    for (const orw_node *node = model->function_count ? orw_model_first(model) : NULL; node;
-         node = orw_model_next(node)) {
-        for (size_t i = orw_node_callee(node) ? node->input_count + node->output_count : 0; i-- > 0;) {
-            dtypes |= dtype_bit(i < node->input_count ? node->inputs[i].value : node->outputs[i - node->input_count]);
-        }
-    }
-    return dtypes;
-}
-
 /* Rewrites put new Constant nodes at the start of a graph, behind the sweep, so a sweep that changed anything is
  * followed by another. */
 orw_status orw_legalise(orw_converter *c)
 {
     orw_infer_model(c->model);
     c->search.run->supplies = NULL;
-    c->search.dtypes_at_calls = dtypes_at_calls(c->model);
     for (uint64_t edits = 0, sweeps = 0; sweeps == 0 || (edits != c->model->edits && sweeps < 2); sweeps++) {
         edits = c->model->edits;
         c->failures.count = 0;

@@ -1,6 +1,7 @@
 /* A depth-first search over rules, each level on a draft of its own, as a compiler legalises instructions. */
 #include "pass/convert/search.h"
 
+#include "rule/callers.h"
 #include "rule/params.h"
 #include "rule/target.h"
 #include "rule/versions.h"
@@ -74,7 +75,7 @@ static const char *open_type_obstacle(const orw_search *search, orw_arena *scrat
         const orw_formal *before = orw_schema_input(own, i);
         const orw_formal *after = orw_schema_input(wanted, i);
         if (input && before && after && !orw_type_dtype(input->type) &&
-            (search->dtypes_at_calls & own->types[before->variable].tensors &
+            (orw_possible_dtypes(search->run, input) & own->types[before->variable].tensors &
              ~wanted->types[after->variable].tensors)) {
             return orw_format(scratch, "%s of opset %d may not take the type of its '%s'", node->op_type,
                               (int)wanted->since, after->name);

@@ -14,7 +14,6 @@ typedef struct orw_search {
     bool has_rules;
     orw_map rules; /* root operator -> its rules, loaded when first needed */
     size_t attempts;
-    uint64_t dtypes_at_calls; /* a bit for each element type that enters or leaves a local function */
 } orw_search;
 
 /* The first rewrite of the cheapest chain. */
