@@ -174,7 +174,7 @@ rules:
     doc: Sum as Add of its two halves.
     match: Y = Sum(...Xs)
     replace: |
-      Half = quotient(len(Xs), 2)
+      Half = Div(len(Xs), 2)
       Y = if Half == 0 then Xs[0] else sum_of(Xs[:Half]) + sum_of(Xs[Half:])
     examples:
       - "(float[8] A, float[4,1] B, float C) => (float[4,8] Y) { Y = Sum(A, B, C, A, B) }"

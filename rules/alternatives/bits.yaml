@@ -17,7 +17,7 @@ define:
   # Reads the last axis of X as a stream of digits, Each of them to a number, and makes Count numbers of Size digits.
   "regrouped(X, Base, Each, Size, Count)": |
     Places = as_column(range(Count) * Size) + range(Size)
-    Sources = Gather<axis = -1>(pad_along(X, -1, 0, parts_for(Size, Each), none), quotient(Places, Each))
+    Sources = Gather<axis = -1>(pad_along(X, -1, 0, parts_for(Size, Each), none), Div(Places, Each))
     Digits = Mod(Div(Sources, Gather(powers_of(Base, Each), Mod(Places, Each))), Base)
     Squeeze(MatMul(Digits, as_column(powers_of(Base, Size))), [-1])
 

@@ -104,7 +104,7 @@ rules:
     match: Y = Max(...Xs)
     where: len(Xs) != 2
     replace: |
-      Half = quotient(len(Xs), 2)
+      Half = Div(len(Xs), 2)
       Y = if Half == 0 then Xs[0] else Max(if Half == 1 then Xs[0] else Max(...Xs[:Half]), Max(...Xs[Half:]))
     examples:
       - "(float[8] A, float[8] B, float C) => (float[8] Y) { Y = Max(A, B, C) }"
@@ -115,7 +115,7 @@ rules:
     match: Y = Min(...Xs)
     where: len(Xs) != 2
     replace: |
-      Half = quotient(len(Xs), 2)
+      Half = Div(len(Xs), 2)
       Y = if Half == 0 then Xs[0] else Min(if Half == 1 then Xs[0] else Min(...Xs[:Half]), Min(...Xs[Half:]))
     examples:
       - "(float[8] A, float[8] B, float C) => (float[8] Y) { Y = Min(A, B, C) }"

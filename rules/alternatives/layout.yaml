@@ -16,7 +16,7 @@ define:
      for i in range(len(Kernel))]
   "pool_totals(X, Kernel, Strides)": same_totals(X, Kernel, Strides, copies(1, len(Kernel)))
   "explicit_pads(Mode, Totals)": |
-    Small = quotient(Max(Totals, 0), 2)
+    Small = Div(Max(Totals, 0), 2)
     Large = Max(Totals, 0) - Small
     if Mode == "VALID" then none else if Mode == "SAME_UPPER" then [...Small, ...Large] else [...Large, ...Small]
 

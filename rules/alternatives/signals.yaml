@@ -24,7 +24,7 @@ define:
     R = rank(X)
     ToReal = if Inverse != 0 and OneSided != 0 then true else false
     N = if has(Length) then whole(Length) else if ToReal then (dim(X, A) - 1) * 2 else dim(X, A)
-    Bins = quotient(N, 2) + 1
+    Bins = Div(N, 2) + 1
     Cut = if has(Length) then slice_along(raised(X), A, 0, if ToReal then Bins else N) else raised(X)
     Signal = permuted(Cut, [...[i for i in range(R - 1) if i != A], A, R - 1])
     # Each bin but the constant and the fastest one also stands for its mirror image.
@@ -84,7 +84,7 @@ rules:
       Signal = if rank(X) == 2 then Unsqueeze(raised(X), [2]) else raised(X)
       Frames = Gather<axis = 1>(Signal, as_column(Starts) + range(N))
       Shaped = if has(Window) then Frames * as_column(raised(Window)) else Frames
-      Y = CastLike(fourier(Shaped, if onesided != 0 then quotient(N, 2) + 1 else N, N, -1, false), X)
+      Y = CastLike(fourier(Shaped, if onesided != 0 then Div(N, 2) + 1 else N, N, -1, false), X)
     examples:
       - "(float[2,20,1] X, float[8] W) => (float[2,5,5,2] Y) <int64 S = {3}> { Y = STFT(X, S, W) }"
       - "(float[2,N] X) => (float[2,M,2,2] Y) <int64 S = {1}, int64 L = {2}> { Y = STFT(X, S, , L) }"

@@ -20,9 +20,7 @@ define:
   "given(V, Default)": if has(V) then V else Default
   "zeros_of(S, X)": Expand(CastLike(0, X), S)
   "whole(N)": Cast<to = int64>(N)
-  # Numbers without a type divide as on paper, so a division that must truncate gives them one.
-  "quotient(N, D)": Div(whole(N), D)
-  "parts_for(N, Size)": quotient(N + (Size - 1), Size)
+  "parts_for(N, Size)": Div(N + (Size - 1), Size)
   # Max and Min take integers only from opset 12 on.
   "at_least(N, Low)": Where(N < Low, Low, N)
   "at_most(N, High)": Where(N > High, High, N)

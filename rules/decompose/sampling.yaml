@@ -3,7 +3,7 @@ include: [idioms]
 define:
   "strides_of(Sizes)": "[product(Sizes[i + 1:]) for i in range(len(Sizes))]"
   # Every position in a box, as one row of coordinates each, in row-major order.
-  "positions_in(Sizes)": Mod(quotient(as_column(range(product(Sizes))), strides_of(Sizes)), Sizes)
+  "positions_in(Sizes)": Mod(Div(as_column(range(product(Sizes))), strides_of(Sizes)), Sizes)
   # Keys' kernel with a = -0.75, at a distance of at most 2.
   "cubic_weight(D)": Where(D < 1, (D * 1.25 - 2.25) * D * D + 1, ((D * -0.75 + 3.75) * D - 6) * D + 3)
   "mirrored(I, Size, Aligned)": |

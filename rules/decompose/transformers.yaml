@@ -6,7 +6,7 @@ define:
   "after_past(Past, X)": if has(Past) then Concat<axis = 2>(Past, X) else X
   # Neighbouring heads share one of the fewer heads that X has on axis A.
   "repeat_heads(X, A, H)": |
-    if surely_same(dim(X, A), H) then X else Gather<axis = A>(X, quotient(range(H), Div(H, dim(X, A))))
+    if surely_same(dim(X, A), H) then X else Gather<axis = A>(X, Div(range(H), Div(H, dim(X, A))))
   "both_allow(A, B)": if has(A) and has(B) then And(A, B) else if has(A) then A else B
   "mask_as_bias(M, Like)": if dtype(M) == bool then Where(M, CastLike(0, Like), -inf) else CastLike(M, Like)
   "padded_bias(Bias, Total)": |
@@ -111,7 +111,7 @@ rules:
     replace: |
       Heads = if rank(X) == 3 then split_heads(X, h) else X
       Width = if r > 0 then r else dim(Heads, 3)
-      Half = quotient(Width, 2)
+      Half = Div(Width, 2)
       HeadAxis = if rank(X) == 3 then [2] else [1]
       C = Unsqueeze(if has(Positions) then Gather(Cosines, Positions) else Cosines, HeadAxis)
       S = Unsqueeze(if has(Positions) then Gather(Sines, Positions) else Sines, HeadAxis)
