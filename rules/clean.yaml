@@ -4,6 +4,8 @@ define:
   "other_axes(A, R)": "[i for i in range(R) if not (i in absolute_axes(A, R))]"
   "is_all(C, N)": is_const(C) and all(C == N)
   "same_shape(A, B)": dims(A) == dims(B)
+  # Runtimes disagree on what Squeeze does with an empty list.
+  "same_axes(A, B)": is_const(A) and is_const(B) and len(A) > 0 and A == B
   "is_neutral(C, N, X, Y)": is_const(C) and all(C == N) and (rank(C) == 0 or same_shape(X, Y))
   "is_empty(P, A)": is_const(P) and dim(P, A) == 0
   "slice_axes(A, S)": if has(A) then Cast<to = int64>(A) else range(len(S))
@@ -144,7 +146,7 @@ rules:
     doc: Removes a Squeeze that undoes an Unsqueeze.
     match: Y = Squeeze(Unsqueeze(X, A), B?)
     shared: true
-    where: (has(B) and is_const(A) and is_const(B) and A == B) or same_shape(X, Y)
+    where: (has(B) and same_axes(A, B)) or same_shape(X, Y)
     replace: Y = X
     examples:
       - "(float[3] X) => (float[3] Y) <int64[1] A = {0}> { T = Unsqueeze(X, A)  U = Squeeze(T, A)  Y = Neg(U) }"
@@ -153,7 +155,7 @@ rules:
     doc: Removes an Unsqueeze that undoes a Squeeze.
     match: Y = Unsqueeze(Squeeze(X, A?), B)
     shared: true
-    where: (has(A) and is_const(A) and is_const(B) and A == B) or same_shape(X, Y)
+    where: (has(A) and same_axes(A, B)) or same_shape(X, Y)
     replace: Y = X
     examples:
       - "(float[1,3] X) => (float[1,3] Y) <int64[1] A = {0}> { T = Squeeze(X, A)  U = Unsqueeze(T, A)  Y = Neg(U) }"

@@ -27,6 +27,12 @@ define:
   # Runtimes often lack the fused activations and normalisations for other types.
   "is_usual(X)": dtype(X) in [float, float16]
   "is_number(E, X)": is_const(E) and size_of(E) == 1 and (rank(E) == 0 or rank(E) <= rank(X))
+  "pads_space_with_zeros(P, Value)": |
+    is_const(P) and all(P >= 0) and (not has(Value) or (is_const(Value) and all(Value == 0))) and
+    all(Slice(Reshape(P, [2, -1]), [0], [2], [1]) == 0)
+  "spatial(P)": Slice(Reshape(P, [2, -1]), [2], [len(P)], [1])
+  # What is left to crop of a transposed convolution's result, Q at first, once its input lacks the padding P.
+  "crops(Q, P, Strides)": Q - Reshape(spatial(P) * Strides, [-1])
   "are_last(A, X)": |
     is_const(A) and len(A) > 0 and all([i in A or (i + rank(X)) in A for i in range(-len(A), 0)])
   "normalises(X, A, E, G)": |
@@ -182,16 +188,36 @@ rules:
   - name: pad-conv
     doc: Folds a Pad with zeros into the Conv after it.
     match: Y = Conv<pads = q, auto_pad = "NOTSET", ...rest>(Pad(X, P, Value?), W, B?)
-    where: |
-      is_const(P) and all(P >= 0) and (not has(Value) or (is_const(Value) and all(Value == 0))) and
-      all(Slice(Reshape(P, [2, -1]), [0], [2], [1]) == 0)
-    replace: |
-      Spatial = Reshape(Slice(Reshape(P, [2, -1]), [2], [len(P)], [1]), [-1])
-      Y = Conv<pads = Spatial + q, ...rest>(X, W, B)
+    where: pads_space_with_zeros(P, Value)
+    replace: Y = Conv<pads = Reshape(spatial(P), [-1]) + q, ...rest>(X, W, B)
     examples:
       - |
         (float[1,1,3] X) => (float[1,1,5] Y) <float[1,1,2] W = {1, 2}, int64[6] P = {0, 0, 1, 0, 0, 2}> {
           T = Pad(X, P)  Y = Conv(T, W)
+        }
+
+  - name: pad-valid-conv
+    doc: Folds a Pad with zeros into a Conv that pads nothing by itself.
+    match: Y = Conv<auto_pad = "VALID", ...rest>(Pad(X, P, Value?), W, B?)
+    where: pads_space_with_zeros(P, Value)
+    replace: Y = Conv<pads = Reshape(spatial(P), [-1]), ...rest>(X, W, B)
+    examples:
+      - |
+        (float[1,1,3] X) => (float[1,1,5] Y) <float[1,1,2] W = {1, 2}, int64[6] P = {0, 0, 1, 0, 0, 2}> {
+          T = Pad(X, P)  Y = Conv<auto_pad = "VALID">(T, W)
+        }
+
+  - name: pad-conv-transpose
+    doc: Folds a Pad with zeros into the ConvTranspose after it, if that crops at least what the Pad adds.
+    match: |
+      T = Pad(X, P, Value?)
+      Y = ConvTranspose<pads = q, strides = s, output_shape = o?, auto_pad = "NOTSET", ...rest>(T, W, B?)
+    where: not has(o) and pads_space_with_zeros(P, Value) and all(crops(q, P, s) >= 0)
+    replace: Y = ConvTranspose<pads = crops(q, P, s), strides = s, ...rest>(X, W, B)
+    examples:
+      - |
+        (float[1,1,3] X) => (float[1,1,6] Y) <float[1,1,3] W = {1, 2, 3}, int64[6] P = {0, 0, 1, 0, 0, 1}> {
+          T = Pad(X, P)  Y = ConvTranspose<pads = [2, 3], strides = [2]>(T, W)
         }
 
   - name: matmul-add

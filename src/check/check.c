@@ -24,7 +24,7 @@ static bool check_against(orw_checker *checker, const orw_node *node, const orw_
 {
     return orw_check_signature(checker, node, schema) && orw_check_attribute_values(checker, node, schema) &&
            orw_check_subgraphs(checker, node, schema) && orw_check_types(checker, node, schema) &&
-           orw_check_ranks(checker, node, schema);
+           orw_check_ranks(checker, node, schema) && orw_check_sizes(checker, node, schema);
 }
 
 static void check_node(orw_checker *checker, const orw_node *node)

@@ -88,6 +88,7 @@ bool orw_check_signature(orw_checker *checker, const orw_node *node, const orw_s
 bool orw_check_attribute_values(orw_checker *checker, const orw_node *node, const orw_schema *schema);
 bool orw_check_subgraphs(orw_checker *checker, const orw_node *node, const orw_schema *schema);
 bool orw_check_ranks(orw_checker *checker, const orw_node *node, const orw_schema *schema);
+bool orw_check_sizes(orw_checker *checker, const orw_node *node, const orw_schema *schema);
 bool orw_check_types(orw_checker *checker, const orw_node *node, const orw_schema *schema);
 
 /* Accepts NULL for the graph and for the text. */

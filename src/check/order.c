@@ -6,7 +6,8 @@
 static const orw_problem cycle = {"cycle", ORW_UNSOUND, "break one of these links; only a Loop or Scan can repeat"};
 
 enum {
-    LONGEST_CYCLE_SHOWN = 12
+    LONGEST_CYCLE_SHOWN = 12,
+    MOST_CYCLES_SHOWN = 20 /* of one graph; each costs a walk along the path */
 };
 
 typedef struct visit {
@@ -17,6 +18,7 @@ typedef struct visit {
         OPEN,
         PLACED
     } state;
+    bool is_reported; /* as part of a cycle */
 } visit;
 
 typedef struct search {
@@ -25,6 +27,7 @@ typedef struct search {
     visit *visits;   /* by `node->mark` */
     orw_nodes edges; /* the producers that each node reads from */
     ORW_VEC(visit *) path;
+    size_t cycles;
 } search;
 
 static void add_edge(search *s, const orw_value *value)
@@ -69,12 +72,15 @@ static bool is_in_order(search *s)
     return true;
 }
 
-static orw_status refuse_cycle(const search *s, const visit *start, orw_diags *diags)
+static void report_cycle(search *s, visit *start, orw_diags *diags)
 {
+    s->cycles++;
+    start->is_reported = true;
     const char *first = orw_node_label(s->arena, start->node);
     orw_buffer links = {.arena = s->arena};
     size_t length = 0;
     for (size_t i = s->path.count - 1; s->path.items[i] != start; i--) {
+        s->path.items[i]->is_reported = true;
         if (++length <= LONGEST_CYCLE_SHOWN) {
             orw_buffer_printf(&links, " -> %s", orw_node_label(s->arena, s->path.items[i]->node));
         }
@@ -85,7 +91,6 @@ static orw_status refuse_cycle(const search *s, const visit *start, orw_diags *d
     orw_diag *diag = orw_node_report(diags, ORW_ERROR, cycle.code, start->node, "needs its own result: %s%s -> %s",
                                      first, orw_buffer_text(&links), first);
     diag->help = cycle.help;
-    return ORW_REFUSED;
 }
 
 static void enter(search *s, visit *at)
@@ -99,7 +104,7 @@ static void enter(search *s, visit *at)
     }
 }
 
-static orw_status place(orw_nodes *out, search *s, visit *root, orw_diags *diags)
+static void place(orw_nodes *out, search *s, visit *root, orw_diags *diags)
 {
     enter(s, root);
     while (s->path.count > 0) {
@@ -111,12 +116,11 @@ static orw_status place(orw_nodes *out, search *s, visit *root, orw_diags *diags
             continue;
         }
         visit *producer = &s->visits[s->edges.items[top->next++]->mark];
-        if (producer->state == OPEN) {
-            return refuse_cycle(s, producer, diags);
+        if (producer->state == OPEN && !top->is_reported && s->cycles < MOST_CYCLES_SHOWN) {
+            report_cycle(s, producer, diags);
         }
         enter(s, producer);
     }
-    return ORW_OK;
 }
 
 orw_status orw_graph_order(orw_nodes *out, orw_arena *arena, const orw_graph *graph, orw_diags *diags)
@@ -133,7 +137,7 @@ orw_status orw_graph_order(orw_nodes *out, orw_arena *arena, const orw_graph *gr
         s.visits[position++].node = node;
     }
     for (size_t i = 0; i < graph->node_count; i++) {
-        ORW_TRY(place(out, &s, &s.visits[i], diags));
+        place(out, &s, &s.visits[i], diags);
     }
-    return ORW_OK;
+    return s.cycles > 0 ? ORW_REFUSED : ORW_OK;
 }

@@ -19,6 +19,7 @@ static const struct {
     {"Conv", "B", 1, 1},
     {"ConvTranspose", "B", 1, 1},
     {"DepthToSpace", "input", 4, 4},
+    {"Det", "X", 2, INT32_MAX},
     {"Dropout", "ratio", 0, 0},
     {"Dropout", "training_mode", 0, 0},
     {"Expand", "shape", 1, 1},
@@ -48,6 +49,7 @@ static const struct {
     {"SpaceToDepth", "input", 4, 4},
     {"Tile", "repeats", 1, 1},
     {"TopK", "K", 1, 1},
+    {"Trilu", "input", 2, INT32_MAX},
 };
 
 bool orw_check_ranks(orw_checker *checker, const orw_node *node, const orw_schema *schema)

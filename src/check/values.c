@@ -146,6 +146,20 @@ static const char *batch_norm_conflict(const orw_node *node, const orw_schema *s
                                                                               : NULL;
 }
 
+/* Exporters write pads of zero beside an auto_pad, which means only one thing. */
+static const char *padding_conflict(const orw_node *node, const orw_schema *schema)
+{
+    const orw_attribute *mode = orw_attribute_or_default(node, schema, "auto_pad");
+    const orw_attribute *pads = orw_node_attribute(node, "pads");
+    bool is_automatic = mode && !mode->reference && mode->s.size > 0 && !is_among(mode->s, "NOTSET");
+    for (size_t i = 0; is_automatic && pads && !pads->reference && i < pads->count; i++) {
+        if (pads->ints[i] != 0) {
+            return "either 'auto_pad' or 'pads'";
+        }
+    }
+    return NULL;
+}
+
 static bool is_empty(const orw_value *value)
 {
     return !value || (orw_type_rank(value->type) == 1 && value->type->dims[0].size == 0);
@@ -168,10 +182,8 @@ static const struct {
     const char *op_type;
     const char *(*unmet)(const orw_node *node, const orw_schema *schema);
 } choices[] = {
-    {"BatchNormalization", batch_norm_conflict},
-    {"Constant", constant_conflict},
-    {"Resize", resize_conflict},
-    {"Split", split_conflict},
+    {"BatchNormalization", batch_norm_conflict}, {"Constant", constant_conflict}, {"Conv", padding_conflict},
+    {"ConvTranspose", padding_conflict},         {"Resize", resize_conflict},     {"Split", split_conflict},
 };
 
 static bool check_choice(orw_checker *checker, const orw_node *node, const orw_schema *schema)

@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "pass/convert.h"
 #include "pass/inline/inliner.h"
+#include "schema/schema.h"
 
 #include <string.h>
 
@@ -67,11 +68,25 @@ static bool mark_functions(orw_inliner *inliner, orw_strings patterns, bool want
     return all_found;
 }
 
+/* Runtimes choose between the two, and ONNX Runtime takes the operator, so inlining could change the results. */
+static bool shadows_operator(orw_inliner *inliner, const orw_function *function)
+{
+    const orw_operator *op = orw_operator_find(function->domain, function->name);
+    if (!op || !orw_schema_at(op, orw_graph_opset(inliner->model->graph, function->domain))) {
+        return false;
+    }
+    orw_diag *diag =
+        orw_warning(inliner->run->diags, "shadowed-operator", inliner->model->path,
+                    "function %s stays, because a runtime may use the standard operator of that name", function->name);
+    orw_diag_help(diag, "name it with --only if its body is what you mean");
+    return true;
+}
+
 static orw_status choose_functions(orw_inliner *inliner, const orw_options *options)
 {
     orw_strings only = orw_options_all(inliner->arena, options, "only");
     for (orw_function *function = inliner->model->first_function; function; function = function->next) {
-        orw_inliner_callee(inliner, function)->is_wanted = only.count == 0;
+        orw_inliner_callee(inliner, function)->is_wanted = only.count == 0 && !shadows_operator(inliner, function);
     }
     bool found = mark_functions(inliner, only, true);
     mark_functions(inliner, orw_options_all(inliner->arena, options, "keep"), false);

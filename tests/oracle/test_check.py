@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from harness import ROOT, assert_same_results, backend_cases, cli, model_of, rewrite, write
+from harness import ROOT, assert_same_results, backend_cases, cli, model_of, rewrite, run, sample_inputs, write
 from mutations import mutate
 from onnx import TensorProto, helper, numpy_helper
 
@@ -131,6 +131,42 @@ INVALID = [
 @pytest.mark.parametrize("code, model", INVALID, ids=[code for code, _ in INVALID])
 def test_other_faults(code, model):
     assert code in codes(model)
+
+
+IMAGES = """(float[1,2,4,4] X, float[3,2,1,1] W, float[2,3,1,1] T, float[5] V, bool[2] C) => (float[1,2,4,4] Y)
+    <int64[1] Nine = {9}, int64 Axis = {4}, int64[1] Minus = {-2}>"""
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        "Conv (X, W, V)",
+        "Conv <kernel_shape = [2, 2]> (X, W)",
+        'Conv <pads = [1, 1, 1, 1], auto_pad = "SAME_UPPER"> (X, W)',
+        "ConvTranspose (X, T, V)",
+        "BatchNormalization (X, V, V, V, V)",
+        "InstanceNormalization (X, V, V)",
+        "LayerNormalization (X, V)",
+        "PRelu (X, V)",
+        "Clip (X, V)",
+        "Gather (V, Nine)",
+        "CumSum (X, Axis)",
+        "Trilu (V)",
+        "ConstantOfShape (Minus)",
+        "ConstantOfShape <value = float[2] {1, 2}> (Nine)",
+        "If (C) <then_branch = a () => (float[5] P) { P = Neg (V) }, else_branch = b () => (float[5] Q) { Q = Abs (V) }>",
+    ],
+)
+def test_sizes_that_the_runtime_refuses(node):
+    model = example(IMAGES, f"unread = {node} Y = Neg (X)")
+    with pytest.raises(Exception, match="ONNXRuntimeError"):
+        run(model, sample_inputs(model))
+    assert codes(model) in ({"shape-mismatch"}, {"conflicting-parameters"})
+
+
+def test_each_cycle_is_reported_once():
+    model = example("A = Add (B, B) B = Neg (A) C = Add (D, X) D = Abs (C) Y = Add (B, D)")
+    assert [entry["code"] for entry in diagnostics(write(model))] == ["cycle", "cycle"]
 
 
 def test_unusual_valid_models_pass():

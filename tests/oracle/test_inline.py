@@ -28,6 +28,13 @@ def test_a_default_survives_inlining_into_a_function_that_stays():
     assert_arrays_match(run(result, {"X": X}), expected)
 
 
+def test_a_function_that_shadows_a_standard_operator_is_inlined_only_by_name():
+    function = '<domain: "", opset_import: ["": 18]> Relu(a) => (b) { b = Neg(a) }'
+    model = model_of("(float[3] X) => (float[3] Y) { Y = Relu(X) }" + function)
+    assert_arrays_match(run(rewrite(model, "inline-functions"), {"X": X}), run(model, {"X": X}))
+    assert_arrays_match(run(rewrite(model, "inline-functions", "--only", "Relu"), {"X": X}), [-X])
+
+
 def test_a_passed_graph_reads_the_callers_value_of_a_name_that_the_body_has_too():
     model = with_functions("""(float[3] X, bool C) => (float[3] Y) {
             t = Abs(X)

@@ -78,6 +78,27 @@ CASES = {
         { s = SplitToSequence(x, two) t = SequenceAt(s, two) y = Neg(t) }""",
         {"Split": 1, "Neg": 1},
     ),
+    "parts that may lose an axis": (
+        """(float[2,3] x) => (float[a,b] y) <int64 one = {1}>
+        { s = SplitToSequence<keepdims = 0>(x, one) t = SequenceAt(s, one) y = Neg(t) }""",
+        {"SplitToSequence": 1, "SequenceAt": 1, "Neg": 1},
+    ),
+    "padding that a transposed convolution crops": (
+        """(float[1,1,3,2] x) => (float[1,1,a,b] y) <float[1,1,2,2] w = {1, 2, 3, 4}, float[1] c = {5},
+        int64[8] p = {0, 0, 1, 0, 0, 0, 1, 1}> { t = Pad(x, p)
+        y = ConvTranspose<pads = [2, 0, 3, 3], strides = [2, 3], dilations = [2, 1], output_padding = [1, 0]>(t, w, c) }""",
+        {"ConvTranspose": 1},
+    ),
+    "padding that a transposed convolution keeps": (
+        """(float[1,1,3] x) => (float[1,1,a] y) <float[1,1,2] w = {1, 2}, int64[6] p = {0, 0, 1, 0, 0, 0}>
+        { t = Pad(x, p) y = ConvTranspose<pads = [1, 0], strides = [2]>(t, w) }""",
+        {"Pad": 1, "ConvTranspose": 1},
+    ),
+    "a squeeze of no axes": (
+        """(float[1,3] x) => (float y) <int64[0] none = {}>
+        { t = Squeeze(x, none) u = Unsqueeze(t, none) y = ReduceSum<keepdims = 0>(u) }""",
+        {"Squeeze": 1, "Unsqueeze": 1, "ReduceSum": 1},
+    ),
     "quantised weights": (
         VECTOR + "<int8[4] w = {1, 2, 3, 4}, float s = {0.5}> { d = DequantizeLinear(w, s) y = Mul(x, d) }",
         {"DequantizeLinear": 1, "Mul": 1},

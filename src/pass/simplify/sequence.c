@@ -130,6 +130,11 @@ static const orw_tensor *part_sizes(orw_arena *arena, const orw_node *node)
     if (!split || !orw_dtype_is_integer(split->dtype) || split->rank > 1) {
         return NULL;
     }
+    /* Runtimes disagree on whether `keepdims` counts beside one size for all parts. */
+    const orw_attribute *keeps = orw_node_attribute(node, "keepdims");
+    if (split->rank == 0 && keeps && (keeps->reference || !keeps->i)) {
+        return NULL;
+    }
     int64_t total = cut_size(node);
     int64_t each = split->rank == 0 ? orw_tensor_get_int(split, 0) : 0;
     int64_t count = each > 0 && total > 0 ? (total - 1) / each + 1 : 0;

@@ -1,0 +1,223 @@
+/* Checks the sizes that operators demand of their inputs, where inference does not need them for the result. */
+#include "check/checker.h"
+
+#include "ir/constant.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_INDICES = 128 /* that are read; a larger tensor is a weight, which `check` leaves on disk */
+};
+
+typedef struct subject {
+    orw_checker *checker;
+    const orw_node *node;
+    const orw_schema *schema;
+    const char *formal; /* the input or attribute that is judged */
+    orw_value *value;   /* NULL for an attribute */
+} subject;
+
+static int rank_of(const orw_value *value)
+{
+    return value ? orw_type_rank(value->type) : ORW_UNKNOWN;
+}
+
+static int64_t size_at(const orw_value *value, int64_t axis)
+{
+    int rank = rank_of(value);
+    return rank > 0 && axis >= -rank && axis < rank ? value->type->dims[(axis + rank) % rank].size : ORW_UNKNOWN;
+}
+
+static int64_t input_size(const subject *s, size_t index, int64_t axis)
+{
+    return size_at(orw_node_input(s->node, index), axis);
+}
+
+static bool read_int(int64_t *out, const subject *s, const char *name)
+{
+    const orw_attribute *attribute = orw_attribute_or_default(s->node, s->schema, name);
+    *out = attribute ? attribute->i : 0;
+    return attribute && !attribute->reference;
+}
+
+static const orw_tensor *small_constant(const subject *s)
+{
+    const orw_tensor *tensor = orw_value_constant(s->value);
+    bool is_small = tensor && orw_dtype_is_integer(tensor->dtype) && orw_tensor_count(tensor) <= MOST_INDICES;
+    return is_small ? orw_tensor_load(s->checker->arena, tensor) : NULL;
+}
+
+/* Each demand returns what the operator needs and does not get, or NULL. */
+
+static const char *one_for_each(const subject *s, int64_t channels)
+{
+    int64_t size = rank_of(s->value) == 1 ? size_at(s->value, 0) : ORW_UNKNOWN;
+    return size > 0 && channels > 0 && size != channels
+               ? orw_format(s->checker->arena, "one value for each of %" PRId64 " channels, not %" PRId64, channels,
+                            size)
+               : NULL;
+}
+
+static const char *per_input_channel(const subject *s)
+{
+    return one_for_each(s, input_size(s, 0, 1));
+}
+
+static const char *per_filter(const subject *s)
+{
+    return one_for_each(s, input_size(s, 1, 0));
+}
+
+static const char *per_transposed_filter(const subject *s)
+{
+    int64_t groups;
+    int64_t each = input_size(s, 1, 1);
+    return read_int(&groups, s, "group") && each > 0 && groups <= INT64_MAX / each ? one_for_each(s, each * groups)
+                                                                                   : NULL;
+}
+
+static const char *single(const subject *s)
+{
+    for (int axis = 0; axis < rank_of(s->value); axis++) {
+        if (size_at(s->value, axis) > 1) {
+            return "a single value";
+        }
+    }
+    return NULL;
+}
+
+static const char *single_filler(const subject *s)
+{
+    const orw_attribute *filler = orw_node_attribute(s->node, s->formal);
+    const orw_tensor *const *tensors;
+    return filler && orw_attribute_tensors(filler, &tensors) == 1 && *tensors && orw_tensor_count(*tensors) != 1
+               ? "a single value"
+               : NULL;
+}
+
+static const char *broadcastable(const subject *s)
+{
+    for (int axis = -1; rank_of(s->value) > 0 && axis >= -rank_of(s->value); axis--) {
+        int64_t own = size_at(s->value, axis);
+        int64_t wanted = input_size(s, 0, axis);
+        if (own > 1 && wanted > 1 && own != wanted) {
+            return orw_format(s->checker->arena, "size 1 or %" PRId64 " on axis %d, not %" PRId64, wanted, axis, own);
+        }
+    }
+    return NULL;
+}
+
+static const char *like_weights(const subject *s)
+{
+    const orw_attribute *kernel = orw_node_attribute(s->node, s->formal);
+    for (size_t i = 0; kernel && !kernel->reference && i < kernel->count; i++) {
+        int64_t size = input_size(s, 1, (int64_t)i + 2);
+        if (size > 0 && size != kernel->ints[i]) {
+            return orw_format(s->checker->arena, "the size %" PRId64 " of its weights, not %" PRId64, size,
+                              kernel->ints[i]);
+        }
+    }
+    return NULL;
+}
+
+static const char *within(const subject *s, int64_t least, int64_t most)
+{
+    const orw_tensor *tensor = small_constant(s);
+    for (int64_t i = 0; tensor && i < orw_tensor_count(tensor); i++) {
+        int64_t number = orw_tensor_get_int(tensor, (size_t)i);
+        if (number < least || number > most) {
+            return orw_format(s->checker->arena, "values from %" PRId64 " to %" PRId64 ", not %" PRId64, least, most,
+                              number);
+        }
+    }
+    return NULL;
+}
+
+static int64_t size_along_axis(const subject *s)
+{
+    int64_t axis;
+    return read_int(&axis, s, "axis") ? input_size(s, 0, axis) : ORW_UNKNOWN;
+}
+
+static const char *positions(const subject *s)
+{
+    int64_t size = size_along_axis(s);
+    return size > 0 ? within(s, -size, size - 1) : NULL;
+}
+
+static const char *count_along_axis(const subject *s)
+{
+    int64_t size = size_along_axis(s);
+    return size > 0 ? within(s, 0, size) : NULL;
+}
+
+static const char *an_axis(const subject *s)
+{
+    int rank = rank_of(orw_node_input(s->node, 0));
+    return rank > 0 ? within(s, -rank, rank - 1) : NULL;
+}
+
+static const char *sizes(const subject *s)
+{
+    return within(s, 0, INT64_MAX) ? "sizes that are not negative" : NULL;
+}
+
+/* In alphabetical order. */
+static const struct {
+    const char *op_type, *formal;
+    int since; /* the version of the operator */
+    const char *(*unmet)(const subject *s);
+} demands[] = {
+    {"BatchNormalization", "scale", 9, per_input_channel},
+    {"BatchNormalization", "B", 9, per_input_channel},
+    {"BatchNormalization", "mean", 9, per_input_channel},
+    {"BatchNormalization", "var", 9, per_input_channel},
+    {"BatchNormalization", "input_mean", 14, per_input_channel},
+    {"BatchNormalization", "input_var", 14, per_input_channel},
+    {"Clip", "min", 11, single},
+    {"Clip", "max", 11, single},
+    {"ConstantOfShape", "input", 9, sizes},
+    {"ConstantOfShape", "value", 9, single_filler},
+    {"Conv", "B", 1, per_filter},
+    {"Conv", "kernel_shape", 1, like_weights},
+    {"ConvTranspose", "B", 1, per_transposed_filter},
+    {"ConvTranspose", "kernel_shape", 1, like_weights},
+    {"CumSum", "axis", 11, an_axis},
+    {"Gather", "indices", 1, positions},
+    {"GatherElements", "indices", 11, positions},
+    {"If", "cond", 1, single},
+    {"InstanceNormalization", "scale", 1, per_input_channel},
+    {"InstanceNormalization", "B", 1, per_input_channel},
+    {"LayerNormalization", "Scale", 17, broadcastable},
+    {"LayerNormalization", "B", 17, broadcastable},
+    {"Loop", "M", 1, single},
+    {"Loop", "cond", 1, single},
+    {"Pad", "constant_value", 11, single},
+    {"PRelu", "slope", 7, broadcastable},
+    {"Range", "start", 11, single},
+    {"Range", "limit", 11, single},
+    {"Range", "delta", 11, single},
+    {"RMSNormalization", "scale", 23, broadcastable},
+    {"ScatterElements", "indices", 11, positions},
+    {"TopK", "K", 10, single},
+    {"TopK", "K", 10, count_along_axis},
+};
+
+bool orw_check_sizes(orw_checker *checker, const orw_node *node, const orw_schema *schema)
+{
+    for (size_t i = 0; i < ORW_COUNT(demands) && *demands[i].op_type <= *node->op_type; i++) {
+        if (*demands[i].op_type != *node->op_type || schema->since < demands[i].since ||
+            !orw_node_is(node, demands[i].op_type)) {
+            continue;
+        }
+        int index = orw_schema_input_named(schema, demands[i].formal);
+        subject s = {checker, node, schema, demands[i].formal, index < 0 ? NULL : orw_node_input(node, (size_t)index)};
+        const char *wanted = demands[i].unmet(&s);
+        if (wanted) {
+            orw_flag_node(checker, orw_shape_problem(node), node, "has a '%s' that does not fit: %s needs %s", s.formal,
+                          node->op_type, wanted);
+            return false;
+        }
+    }
+    return true;
+}
