@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/render.h"
+#include "io/output.h"
 #include "pipeline/files.h"
 #include "pipeline/rewrite.h"
 #include "rule/library.h"
@@ -9,7 +10,9 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct program {
     char *const *words;
@@ -77,12 +80,26 @@ static const char *output_of(const program *p, const char *input)
     return is_own_output ? input : default_output(p->run.arena, input);
 }
 
+/* The name of a flag of the command that is given this existing file, or NULL. */
+static const char *flag_that_reads(const program *p, const char *path)
+{
+    for (const orw_flag *flag = p->arguments.command->flags; flag && flag->name; flag++) {
+        bool takes_file = flag->argument && strstr(flag->argument, "FILE");
+        orw_strings files = orw_options_all(p->run.arena, &p->arguments.own, flag->name);
+        for (size_t i = 0; takes_file && i < files.count; i++) {
+            if (access(files.items[i], F_OK) == 0 && orw_is_same_file(p->run.arena, files.items[i], path)) {
+                return flag->name;
+            }
+        }
+    }
+    return NULL;
+}
+
 /* Why the result cannot go there, or NULL. */
 static const char *objection_to(const program *p, const char *input, const char *output)
 {
     const orw_options *flags = &p->arguments.shared;
-    struct stat state;
-    bool is_pipe = strcmp(input, "-") == 0 || (stat(input, &state) == 0 && S_ISFIFO(state.st_mode));
+    bool is_pipe = orw_path_is_stream(input);
     if (is_pipe && orw_options_on(flags, "in-place")) {
         return "a piped model cannot be replaced";
     }
@@ -92,7 +109,11 @@ static const char *objection_to(const program *p, const char *input, const char 
     if (strcmp(output, "-") == 0) {
         return p->console.out.is_terminal ? "a binary model would go to the terminal" : NULL;
     }
-    return !*output || (is_pipe && !orw_options_get(flags, "output")) ? "the result has no name" : NULL;
+    if (!*output || (is_pipe && !orw_options_get(flags, "output"))) {
+        return "the result has no name";
+    }
+    const char *flag = orw_is_same_file(p->run.arena, input, output) ? NULL : flag_that_reads(p, output);
+    return flag ? orw_format(p->run.arena, "the result would replace %s, which is given to --%s", output, flag) : NULL;
 }
 
 static orw_status run_rewrite(program *p, orw_job *job)
@@ -187,7 +208,8 @@ static orw_status finish(program *p, orw_status status)
 static orw_status run_program(void *context)
 {
     program *p = context;
-    orw_status status = dispatch(p);
+    /* Official builds of ONNX Runtime report their use, and begin before the call that turns that off can be made. */
+    orw_status status = setenv("ORT_DISABLE_TELEMETRY", "1", 0) == 0 ? dispatch(p) : ORW_NO_MEMORY;
     return status == ORW_NO_MEMORY ? status : finish(p, status);
 }
 

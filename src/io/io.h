@@ -17,6 +17,14 @@ int orw_spool(orw_file **out, orw_arena *arena, int descriptor);
 /* Gives a tensor that has `external` its span, or a fault. For readers of other formats. */
 void orw_resolve_external(orw_model *model, orw_tensor *tensor);
 
+/* Says that the model was parsed from `file`, so that a change to that is noticed. The model takes over its
+ * descriptor. For readers of other formats. */
+void orw_model_watch(orw_model *model, orw_file *file);
+/* Says that the model takes parts of `other`, which outlives it, so that the files of both are guarded. */
+void orw_model_borrow(orw_model *model, orw_model *other);
+/* Whether `path` leads to a file that the model is read from: its own, a side file or one that it borrows. */
+bool orw_model_reads(orw_model *model, const char *path);
+
 typedef enum orw_data_placement {
     ORW_DATA_AS_IS,
     ORW_DATA_EXTERNAL,
@@ -26,12 +34,12 @@ typedef enum orw_data_placement {
 /* Writes the model atomically to `path`, or to standard output for "-". */
 orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags);
 
-/* Fails if a file that the model reads from has changed, or a read of it has failed. Writers of other formats call
- * this at the end of `produce`. */
-orw_status orw_verify_inputs(orw_model *model, orw_diags *diags);
+typedef orw_status orw_producer(orw_buffer *out, void *context);
 
 /* Writes what `produce` puts into the buffer, atomically, to `path` or to standard output for "-". */
-orw_status orw_write_file(orw_arena *arena, const char *path, orw_status (*produce)(orw_buffer *out, void *context),
-                          void *context, orw_diags *diags);
+orw_status orw_write_file(orw_arena *arena, const char *path, orw_producer *produce, void *context, orw_diags *diags);
+/* The same for a model in another format, whose inputs are guarded as orw_write_binary() guards them. */
+orw_status orw_write_model_as(orw_model *model, const char *path, orw_producer *produce, void *context,
+                              orw_diags *diags);
 
 #endif

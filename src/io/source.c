@@ -51,10 +51,14 @@ void orw_files_add(orw_files *files, orw_file *file)
     }
 }
 
-bool orw_files_include(const orw_files *files, const struct stat *state)
+bool orw_files_include(const orw_files *files, const char *path)
 {
+    struct stat state;
+    if (stat(path, &state) != 0) {
+        return false;
+    }
     for (size_t i = 0; i < files->list.count; i++) {
-        if (files->list.items[i]->path && orw_same_file(&files->list.items[i]->state, state)) {
+        if (files->list.items[i]->path && orw_same_file(&files->list.items[i]->state, &state)) {
             return true;
         }
     }
@@ -98,15 +102,41 @@ void orw_source_list(orw_model *model, orw_files *files)
     for (size_t i = 0; i < source->side_files.list.count; i++) {
         orw_files_add(files, source->side_files.list.items[i]);
     }
+    for (size_t i = 0; i < source->lenders.count; i++) {
+        orw_source_list(source->lenders.items[i], files);
+    }
 }
 
-orw_status orw_verify_inputs(orw_model *model, orw_diags *diags)
+bool orw_source_has_weights_in(orw_model *model, const char *path)
+{
+    const orw_source *source = orw_source_of(model);
+    bool found = orw_files_include(&source->side_files, path);
+    for (size_t i = 0; !found && i < source->lenders.count; i++) {
+        found = orw_source_has_weights_in(source->lenders.items[i], path);
+    }
+    return found;
+}
+
+void orw_model_watch(orw_model *model, orw_file *file)
+{
+    orw_file *own = orw_source_of(model)->file = orw_file_new(model->arena, file->path);
+    own->state = file->state;
+    own->descriptor = file->descriptor;
+    file->descriptor = -1;
+}
+
+void orw_model_borrow(orw_model *model, orw_model *other)
+{
+    ORW_PUSH(model->arena, &orw_source_of(model)->lenders, other);
+}
+
+bool orw_model_reads(orw_model *model, const char *path)
 {
     orw_files files = {.arena = orw_arena_new(model->arena)};
     orw_source_list(model, &files);
-    orw_status status = orw_files_verify(&files, diags);
+    bool found = orw_files_include(&files, path);
     orw_arena_free(files.arena);
-    return status;
+    return found;
 }
 
 const char *orw_real_path(orw_arena *arena, const char *path)

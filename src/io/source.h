@@ -14,14 +14,15 @@ typedef struct orw_files {
 
 /* Accepts NULL, and a file that is there already. */
 void orw_files_add(orw_files *files, orw_file *file);
-/* Whether one of them is the file with this state. */
-bool orw_files_include(const orw_files *files, const struct stat *state);
+/* Whether `path` leads to one of them. */
+bool orw_files_include(const orw_files *files, const char *path);
 /* Fails if a read of one has failed, or it has changed since it was opened. */
 orw_status orw_files_verify(const orw_files *files, orw_diags *diags);
 
 typedef struct orw_source {
-    orw_file *file; /* NULL unless the model was read from the protobuf encoding */
+    orw_file *file; /* NULL if the model did not come from a file */
     orw_files side_files;
+    ORW_VEC(orw_model *) lenders; /* other models that it has parts of */
     orw_map locations;
     orw_map stored_names;     /* from each tensor that the reader made to its name in the file */
     bool has_fixed_locations; /* a tensor in training_info has external data */
@@ -31,6 +32,9 @@ typedef struct orw_source {
 orw_source *orw_source_of(orw_model *model);
 /* Adds every file that the model was read from or has spilled to. */
 void orw_source_list(orw_model *model, orw_files *files);
+
+/* Whether `path` leads to a side file of the model, or of one that it borrows from. */
+bool orw_source_has_weights_in(orw_model *model, const char *path);
 
 bool orw_same_file(const struct stat *a, const struct stat *b);
 /* The path without links, or NULL with errno set. */

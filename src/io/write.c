@@ -15,6 +15,7 @@ typedef struct writer {
     orw_placement placement;
     orw_pages *pages;
     bool is_stream, replaces_input;
+    bool is_durable;       /* the target is a file that was read, so it cannot be made again */
     const char *unclaimed; /* a side file that has landed, which no model names yet */
 } writer;
 
@@ -34,12 +35,6 @@ static bool is_same_path(const char *a, const char *b)
     return stat(a, &first) == 0 && stat(b, &second) == 0 && orw_same_file(&first, &second);
 }
 
-static bool is_among(const orw_files *files, const char *path)
-{
-    struct stat state;
-    return stat(path, &state) == 0 && orw_files_include(files, &state);
-}
-
 /* The first of `<output>.1.data`, `<output>.2.data`, ... that does not exist. */
 static const char *free_side_path(const writer *w)
 {
@@ -55,7 +50,8 @@ static const char *free_side_path(const writer *w)
 static const char *side_path(const writer *w)
 {
     const char *path = orw_format(w->arena, "%s.data", w->path);
-    bool in_use = w->replaces_input || orw_source_of(w->model)->has_fixed_locations || is_among(&w->inputs, path);
+    bool in_use =
+        w->replaces_input || orw_source_of(w->model)->has_fixed_locations || orw_files_include(&w->inputs, path);
     return exists(path) && (in_use || orw_path_is_stream(path)) ? free_side_path(w) : path;
 }
 
@@ -87,7 +83,7 @@ static orw_status stage_model(orw_output **out, writer *w, const orw_encoder *en
 {
     *out = orw_output_open(w->arena, w->path, orw_encoder_size(encoder), w->diags);
     orw_encoder_drain(encoder, *out);
-    return orw_output_finish(*out, w->replaces_input);
+    return orw_output_finish(*out, w->is_durable);
 }
 
 static orw_status stage_side_file(orw_output **out, writer *w, const char *path, const char *final_path)
@@ -95,7 +91,7 @@ static orw_status stage_side_file(orw_output **out, writer *w, const char *path,
     *out = orw_output_open(w->arena, path, w->placement.size, w->diags);
     orw_output_inherit(*out, exists(final_path) ? final_path : w->path);
     bool whole = orw_placement_drain(&w->placement, *out);
-    ORW_TRY(orw_output_finish(*out, w->replaces_input));
+    ORW_TRY(orw_output_finish(*out, w->is_durable));
     if (!whole) {
         ORW_TRY(orw_files_verify(&w->inputs, w->diags));
         orw_error(w->diags, "bad-tensor", w->model->path,
@@ -194,11 +190,6 @@ static orw_status check_target(const writer *w, orw_data_placement wish)
                "name a file with -o");
         return ORW_FAILED;
     }
-    if (!w->is_stream && is_among(&source->side_files, w->path)) {
-        orw_error(w->diags, "cannot-write", w->path, "the file holds the weights of the input")->help =
-            "name another output with -o";
-        return ORW_FAILED;
-    }
     if (source->has_fixed_locations &&
         (w->is_stream || wish == ORW_DATA_EMBEDDED ||
          !is_same_path(orw_path_folder(w->arena, w->path), orw_path_folder(w->arena, w->model->path)))) {
@@ -239,34 +230,67 @@ static orw_status write_model(writer *w, orw_data_placement wish)
     return ORW_OK;
 }
 
-orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags)
+static orw_status begin(writer **out, orw_model *model, const char *path, orw_diags *diags)
 {
+    bool is_stream = orw_path_is_stream(path);
+    if (!is_stream && orw_source_has_weights_in(model, path)) {
+        orw_error(diags, "cannot-write", path, "the file holds the weights of the input")->help =
+            "name another output with -o";
+        return ORW_FAILED;
+    }
     orw_arena *arena = orw_arena_new(model->arena);
-    writer *w = ORW_NEW(arena, writer);
+    writer *w = *out = ORW_NEW(arena, writer);
     *w = (writer){.arena = arena,
                   .model = model,
                   .path = path,
                   .diags = diags,
                   .inputs = {.arena = arena},
                   .pages = orw_pages_new(arena),
-                  .is_stream = orw_path_is_stream(path)};
-    w->replaces_input = !w->is_stream && is_same_path(path, model->path);
+                  .is_stream = is_stream,
+                  .replaces_input = !is_stream && is_same_path(path, model->path)};
     orw_source_list(model, &w->inputs);
-    orw_status status = write_model(w, placement);
-    orw_source_of(model)->is_replaced |= status == ORW_OK && w->replaces_input;
-    orw_arena_free(arena);
+    w->is_durable = w->replaces_input || orw_files_include(&w->inputs, path);
+    return ORW_OK;
+}
+
+static orw_status end(const writer *w, orw_status status)
+{
+    orw_source_of(w->model)->is_replaced |= status == ORW_OK && w->replaces_input;
+    orw_arena_free(w->arena);
     return status;
 }
 
-orw_status orw_write_file(orw_arena *arena, const char *path, orw_status (*produce)(orw_buffer *out, void *context),
-                          void *context, orw_diags *diags)
+orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags)
+{
+    writer *w;
+    ORW_TRY(begin(&w, model, path, diags));
+    return end(w, write_model(w, placement));
+}
+
+static orw_status write_produced(writer *w, orw_producer *produce, void *context)
+{
+    orw_output *output = orw_output_open(w->arena, w->path, 0, w->diags);
+    ORW_TRY(produce(orw_output_buffer(output), context));
+    ORW_TRY(orw_output_finish(output, w->is_durable));
+    ORW_TRY(prepare_to_land(w));
+    return orw_output_land(output);
+}
+
+orw_status orw_write_model_as(orw_model *model, const char *path, orw_producer *produce, void *context,
+                              orw_diags *diags)
+{
+    writer *w;
+    ORW_TRY(begin(&w, model, path, diags));
+    return end(w, write_produced(w, produce, context));
+}
+
+orw_status orw_write_file(orw_arena *arena, const char *path, orw_producer *produce, void *context, orw_diags *diags)
 {
     orw_arena *scratch = orw_arena_new(arena);
     orw_output *output = orw_output_open(scratch, path, 0, diags);
     orw_status status = produce(orw_output_buffer(output), context);
     if (status == ORW_OK) {
-        /* The file that it replaces may be the input. */
-        status = orw_output_finish(output, exists(path));
+        status = orw_output_finish(output, false);
     }
     if (status == ORW_OK) {
         orw_hold_signals(scratch);

@@ -1,6 +1,7 @@
 /* Loading and saving models, in the protobuf encoding or in the text syntax. */
 #include "pipeline/files.h"
 
+#include "io/output.h"
 #include "text/text.h"
 
 #include <errno.h>
@@ -75,11 +76,25 @@ static orw_status load_text(orw_model **out, orw_run *run, const char *path)
     return orw_parse_model(out, run->arena, &text, 0, run->diags);
 }
 
+/* A plain file is opened before it is read, so that any later change shows. A pipe must be opened only once. */
+static orw_status load_watched_text(orw_model **out, orw_run *run, const char *path)
+{
+    orw_arena *scratch = orw_arena_new(run->arena);
+    orw_file *file;
+    bool is_open = !orw_path_is_stream(path) && orw_file_open(&file, scratch, path) == 0;
+    orw_status status = load_text(out, run, path);
+    if (status == ORW_OK && is_open) {
+        orw_model_watch(*out, file);
+    }
+    orw_arena_free(scratch);
+    return status;
+}
+
 orw_status orw_load_model(orw_model **out, orw_run *run, const char *path)
 {
     *out = NULL;
     if (strcmp(path, "-") == 0 ? input_is_text() : orw_is_text_path(path)) {
-        return load_text(out, run, path);
+        return load_watched_text(out, run, path);
     }
     return orw_read_binary(out, run->arena, path, run->diags);
 }
@@ -97,8 +112,7 @@ static orw_status save_rest(saving *save);
 static orw_status produce_text(orw_buffer *out, void *context)
 {
     const saving *save = context;
-    ORW_TRY(orw_print_model(out, save->model, ORW_PRINT_EXACT, save->run->diags));
-    return orw_verify_inputs(save->model, save->run->diags);
+    return orw_print_model(out, save->model, ORW_PRINT_EXACT, save->run->diags);
 }
 
 /* Saves the rest while this file is still a temporary one, so that they all land or none does. */
@@ -121,17 +135,24 @@ static orw_status save_rest(saving *save)
         return ORW_OK;
     }
     if (orw_is_text_path(save->path)) {
-        return orw_write_file(run->arena, save->path, produce_text, save, run->diags);
+        return orw_write_model_as(save->model, save->path, produce_text, save, run->diags);
     }
     return orw_write_binary(save->model, save->path, save->placement, run->diags);
+}
+
+static bool clashes(orw_arena *arena, const char *side, orw_model *model, const char *output)
+{
+    return orw_model_reads(model, side) || orw_is_same_file(arena, side, model->path) ||
+           (output && (orw_is_same_file(arena, side, output) ||
+                       orw_is_same_file(arena, side, orw_format(arena, "%s.data", output))));
 }
 
 orw_status orw_save_model(orw_run *run, orw_model *model, const char *path, orw_data_placement placement)
 {
     for (size_t i = 0; i < run->side_files.count; i++) {
         const char *side = run->side_files.items[i].path;
-        if (orw_is_same_file(run->arena, side, model->path) || (path && orw_is_same_file(run->arena, side, path))) {
-            orw_diag_help(orw_error(run->diags, "file-clash", side, "would be written over the model"),
+        if (clashes(run->arena, side, model, path)) {
+            orw_diag_help(orw_error(run->diags, "file-clash", side, "would be written over the model or its weights"),
                           "give that file a name of its own");
             return ORW_FAILED;
         }

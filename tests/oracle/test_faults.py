@@ -135,6 +135,19 @@ def replace(path):
 )
 def test_an_input_that_changes_is_noticed(shim, name, change):
     command, _ = lay_out("in place, moving weights in")
+    assert_change_is_noticed(shim, command, name, change)
+
+
+@pytest.mark.parametrize("change", [append_to, replace])
+def test_a_text_input_that_changes_is_noticed(shim, change):
+    Path("work").mkdir()
+    model = model_of("(float[2] X) => (float[2] Y) { Y = LeakyRelu(X) }")
+    Path("work/model.onnxtxt").write_text(onnx.printer.to_text(model))
+    command = [PROGRAM, "apply", "-r", "leaky-relu-to-sign", "-i", "work/model.onnxtxt"]
+    assert_change_is_noticed(shim, command, "model.onnxtxt", change)
+
+
+def assert_change_is_noticed(shim, command, name, change):
     env = environment(shim, kind="disk", at=1, signal=int(signal.SIGSTOP))
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         os.waitpid(process.pid, os.WUNTRACED)

@@ -239,3 +239,26 @@ def test_a_large_weight_is_copied_exactly_to_another_offset():
     model.graph.initializer.append(numpy_helper.from_array(values, "W"))
     cli("hook", "--node", "scale", write(model), "-o", "out.onnx")
     assert onnx.load("out.onnx").graph.initializer[0].raw_data == values.tobytes()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "hook --op Mul model.onnx --emit-python weights.onnxtxt",
+        "hook --op Mul model.onnx --emit-python in/out.onnx.data -o in/out.onnx",
+        "convert model.onnx -o weights.onnxtxt",
+        "compose model.onnx last.onnx -o weights.onnxtxt",
+        "compose model.onnx last.onnx -o link.bin",
+        "apply -r rules.yaml model.onnx -o ./rules.yaml",
+    ],
+)
+def test_no_output_replaces_weights_or_rules(arguments):
+    save_external("model.onnx", "weights.onnxtxt")
+    write(model_of("(float[600] A) => (float[600] B) { B = Neg(A) }"), "last.onnx")
+    Path("rules.yaml").write_text("steps: [{use: inline-functions}]")
+    Path("link.bin").symlink_to("weights.onnxtxt")
+    Path("in").mkdir()
+    before = {path: path.read_bytes() for path in Path().glob("*.*")}
+    message = cli(*arguments.split(), code=2).err
+    assert "weights" in message or "would replace" in message
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before

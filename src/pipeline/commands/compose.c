@@ -2,6 +2,7 @@
 #include "pass/compose.h"
 
 #include "check/check.h"
+#include "io/io.h"
 #include "pass/sort.h"
 #include "pipeline/pair.h"
 
@@ -56,6 +57,11 @@ static orw_status compose(orw_job *job, orw_model *model)
         orw_diag *diag = orw_error(run->diags, "usage", NULL, "compose needs at least two models");
         orw_diag_help(diag, "name them in the order in which they run, or add --before or --after");
         return ORW_FAILED;
+    }
+    for (size_t i = 0; i < composition.models.count; i++) {
+        if (composition.models.items[i] != model) {
+            orw_model_borrow(model, composition.models.items[i]);
+        }
     }
     return orw_compose(run, model, &composition);
 }
