@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "ir/walk.h"
+#include "report/drift.h"
 #include "text/printer.h"
 
 #include <string.h>
@@ -165,6 +166,17 @@ static void list_initializer(lister *l, const orw_value *value, orw_change_sign 
     end_line(l, sign, "initializer");
 }
 
+static void list_drift(lister *l, const orw_value *before, const orw_value *after)
+{
+    orw_drift drift = orw_measure_drift(l->arena, before->tensor, after->tensor);
+    if (drift.differing > 0 && drift.count > 1) {
+        orw_put_name(&l->printer, after->name);
+        orw_buffer_printf(&l->line, ": %zu of %zu values differ%s, by up to %.3g", drift.differing, drift.count,
+                          drift.differing == 1 ? "s" : "", drift.largest);
+        end_line(l, ORW_REMARK, "initializer");
+    }
+}
+
 static const orw_value *partner_in(const lister *l, const orw_value *value, const orw_graph *graph)
 {
     const orw_value *other = orw_partner(l->matching, value);
@@ -178,6 +190,7 @@ static void list_initializers(lister *l, const orw_graph *a, const orw_graph *b)
             list_initializer(l, value, ORW_REMOVED);
             if (partner_in(l, value, b)) {
                 list_initializer(l, partner_in(l, value, b), ORW_ADDED);
+                list_drift(l, value, partner_in(l, value, b));
             }
         } else if (!value->is_input) {
             compare_value(l, value);
@@ -234,8 +247,36 @@ static void list_nodes(lister *l, const orw_graph *a, const orw_graph *b)
     }
 }
 
+/* Where names have shifted, a line may be removed and added in the same words. One remark takes the place of both. */
+static void merge_twins(lister *l, size_t first)
+{
+    orw_change *changes = l->changes.items;
+    orw_map removed = {0};
+    for (size_t i = first; i < l->changes.count; i++) {
+        if (changes[i].sign == ORW_REMOVED) {
+            *orw_map_slot(l->arena, &removed, changes[i].text) = &changes[i];
+        }
+    }
+    for (size_t i = first; i < l->changes.count; i++) {
+        orw_change *twin = changes[i].sign == ORW_ADDED ? orw_map_get(&removed, changes[i].text) : NULL;
+        if (twin && twin->text) {
+            changes[i].sign = ORW_REMARK;
+            changes[i].text = orw_format(l->arena, "%s  # the same text, but for other values", twin->text);
+            twin->text = NULL;
+        }
+    }
+    size_t kept = first;
+    for (size_t i = first; i < l->changes.count; i++) {
+        if (changes[i].text) {
+            changes[kept++] = changes[i];
+        }
+    }
+    l->changes.count = kept;
+}
+
 static void list_graph(lister *l, const orw_graph *a, const orw_graph *b)
 {
+    size_t first = l->changes.count;
     start_section(l, b, NULL);
     if (a->function && a->function->body == a) {
         list_fields(l, (orw_keyed_list[]){orw_function_fields(l->arena, a->function),
@@ -246,6 +287,7 @@ static void list_graph(lister *l, const orw_graph *a, const orw_graph *b)
     list_interface(l, &a->outputs, &b->outputs, "output");
     list_initializers(l, a, b);
     list_nodes(l, a, b);
+    merge_twins(l, first);
 }
 
 static void list_tally(lister *l, const tally *counted, const char *kind)

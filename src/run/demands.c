@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_settings *settings)
@@ -31,7 +32,26 @@ static bool fits(const orw_type *type, const orw_tensor *tensor)
     return true;
 }
 
-static orw_status check_given(const orw_demands *demands, const orw_datum *given, const char *path, orw_diags *diags)
+/* For a tensor that fits its type. */
+static orw_status check_sizes(const orw_type *type, const orw_datum *given, const orw_settings *settings,
+                              const char *path, orw_diags *diags)
+{
+    for (int i = 0; i < orw_type_rank(type); i++) {
+        const char *symbol = type->dims[i].symbol;
+        const int64_t *size = symbol ? orw_map_get(&settings->dims, symbol) : NULL;
+        if (size && *size != given->tensor->dims[i]) {
+            orw_diag *diag = orw_error(diags, "bad-input", path,
+                                       "--dim makes '%s' %" PRId64 ", but the file of input '%s' makes it %" PRId64,
+                                       symbol, *size, given->name, given->tensor->dims[i]);
+            orw_diag_help(diag, "leave out --dim, since the file gives the size");
+            return ORW_FAILED;
+        }
+    }
+    return ORW_OK;
+}
+
+static orw_status check_given(const orw_demands *demands, const orw_datum *given, const orw_settings *settings,
+                              const char *path, orw_diags *diags)
 {
     orw_nearest nearest = {.typed = given->name};
     for (size_t i = 0; i < demands->count; i++) {
@@ -41,7 +61,7 @@ static orw_status check_given(const orw_demands *demands, const orw_datum *given
             continue;
         }
         if (fits(input->type, given->tensor)) {
-            return ORW_OK;
+            return check_sizes(input->type, given, settings, path, diags);
         }
         orw_diag *diag =
             orw_error(diags, "bad-input", path, "input '%s' is %s, but its file holds %s", given->name,
@@ -95,7 +115,7 @@ orw_status orw_demands_check(const orw_demands *demands, const orw_model *model,
                              orw_diags *diags)
 {
     for (size_t i = 0; i < settings->inputs.count; i++) {
-        ORW_TRY(check_given(demands, &settings->inputs.items[i], model->path, diags));
+        ORW_TRY(check_given(demands, &settings->inputs.items[i], settings, model->path, diags));
     }
     for (size_t i = 0; i < settings->dim_names.count; i++) {
         ORW_TRY(check_dim(demands, settings->dim_names.items[i], model->path, diags));

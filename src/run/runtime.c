@@ -149,8 +149,6 @@ static orw_status find_library(orw_runtime *runtime, orw_arena *arena, orw_diags
 
 static orw_status start(orw_runtime *runtime, orw_arena *arena, orw_diags *diags)
 {
-    /* Official builds report their use over the network, and begin before the call that turns it off can be made. */
-    setenv("ORT_DISABLE_TELEMETRY", "1", 0);
     ORW_TRY(find_library(runtime, arena, diags));
     orw_ort *env = orw_runtime_hold(arena, 1, runtime->api.ReleaseEnv);
     if (!ORW_ORT(runtime, CreateEnv, ORW_ORT_LOG_FATAL, "onnxrw", env) ||

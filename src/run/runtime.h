@@ -12,7 +12,8 @@ typedef struct orw_runtime {
     char complaint[1024]; /* about the last call that failed */
 } orw_runtime;
 
-/* It lasts as long as the arena. Without a usable library, the error says how to get one. */
+/* It lasts as long as the arena. Without a usable library, the error says how to get one.
+ * To keep its telemetry off from the start, the program sets ORT_DISABLE_TELEMETRY first. */
 orw_status orw_runtime_open(orw_runtime **out, orw_arena *arena, orw_diags *diags);
 
 /* Takes the status of a call, and tells whether it succeeded. */

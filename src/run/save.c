@@ -72,11 +72,23 @@ static orw_status save(saver *s, orw_datum *datum)
     return ORW_OK;
 }
 
+/* With any folders above it that are missing. Returns 0 or an errno value. */
+static int make_folder(char *path)
+{
+    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        (void)mkdir(path, 0777); /* a failure shows in the last step */
+        *slash = '/';
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+}
+
 orw_status orw_save_data(orw_arena *arena, const orw_data *data, const char *folder, orw_diags *diags)
 {
     saver s = {.arena = arena, .folder = folder, .diags = diags};
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
-        orw_error(diags, "cannot-write", folder, "cannot make the folder: %s", strerror(errno));
+    int error = make_folder(orw_strdup(arena, folder));
+    if (error) {
+        orw_error(diags, "cannot-write", folder, "cannot make the folder: %s", strerror(error));
         return ORW_FAILED;
     }
     for (size_t i = 0; i < data->count; i++) {

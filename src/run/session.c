@@ -2,15 +2,11 @@
 #include "run/session.h"
 
 #include "io/io.h"
-#include "io/signals.h"
 #include "ir/walk.h"
+#include "run/folder.h"
 #include "run/watch.h"
 #include "schema/traits.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 struct orw_session {
@@ -20,40 +16,6 @@ struct orw_session {
     orw_ort handle;
     orw_strings outputs;
 };
-
-typedef struct folder {
-    char *path;
-    bool exists;
-} folder;
-
-static void remove_folder(void *resource)
-{
-    const folder *temporary = resource;
-    DIR *entries = temporary->exists ? opendir(temporary->path) : NULL;
-    if (entries) {
-        for (const struct dirent *entry; (entry = readdir(entries));) {
-            unlinkat(dirfd(entries), entry->d_name, 0);
-        }
-        closedir(entries);
-        rmdir(temporary->path);
-    }
-}
-
-static orw_status make_folder(const char **out, orw_arena *arena, orw_diags *diags)
-{
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    folder *temporary = ORW_NEW(arena, folder);
-    *out = temporary->path = orw_format(arena, "%s/onnxrw-XXXXXX", parent);
-    orw_hold_signals(arena); /* until the folder is gone */
-    orw_arena_defer(arena, remove_folder, temporary);
-    temporary->exists = mkdtemp(temporary->path) != NULL;
-    if (!temporary->exists) {
-        orw_diag *diag = orw_error(diags, "cannot-run", parent, "cannot make a temporary folder: %s", strerror(errno));
-        orw_diag_help(diag, "set TMPDIR to a folder with room for a copy of the model");
-    }
-    return temporary->exists ? ORW_OK : ORW_FAILED;
-}
 
 static bool draws(const orw_node *node)
 {
@@ -110,7 +72,7 @@ static orw_status stage(const char **path, orw_session *session, orw_arena *scra
 {
     const char *place;
     orw_model *copy;
-    ORW_TRY(make_folder(&place, scratch, diags));
+    ORW_TRY(orw_temporary_folder(&place, scratch, diags));
     *path = orw_format(scratch, "%s/model.onnx", place);
     ORW_TRY(orw_write_binary(model, *path, ORW_DATA_AS_IS, diags));
     ORW_TRY(orw_read_binary(&copy, scratch, *path, diags));

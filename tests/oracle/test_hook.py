@@ -127,6 +127,14 @@ harness.assert_arrays_match(hooks.open_session("result.onnx").run(None, inputs),
     assert all(hook.op_type in printed for hook in after.graph.node if hook.domain == "ai.onnx.contrib")
 
 
+def test_the_emitted_module_serves_a_node_with_a_scope_in_its_name():
+    model = model_of("(float[2] X) => (float[2] Y) { Y = Relu(X) }")
+    model.graph.node[0].name = "aten::relu"
+    rewrite(model, "hook", "--op", "Relu", "--emit-python", "hooks.py")
+    script = "import hooks, numpy; hooks.open_session('result.onnx').run(None, {'X': numpy.ones(2, 'f4')})"
+    assert "op_on_hook_aten::relu X: float32[2]" in python(script)
+
+
 def test_hooks_that_python_cannot_serve_get_a_warning():
     assert "inline-functions" in cli("hook", "--op", "Equal", write(awkward("nested"))).err
     half = model_of("(float16[4] X) => (float16[4] Y) { Y = Neg(X) }")

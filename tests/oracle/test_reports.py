@@ -67,7 +67,18 @@ def test_diff_stays_short_when_names_shift():
 
 def test_diff_of_retrained_weights_lists_no_node():
     plan = [["Relu"]] * 10
-    assert kinds(network(plan), network(plan, seed=1)) == [("removed", "initializer"), ("added", "initializer")] * 10
+    each = [(change, "initializer") for change in ("removed", "added", "changed")]
+    assert kinds(network(plan), network(plan, seed=1)) == each * 10
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+def test_diff_says_how_far_a_weight_moved(dtype):
+    before, after = network([["Relu"]]), network([["Relu"]])
+    old = numpy_helper.to_array(before.graph.initializer[0])
+    new = np.maximum(old, -1).astype(dtype)
+    after.graph.initializer[0].CopyFrom(numpy_helper.from_array(new, "w0"))
+    expected = f"w0: {(old != new).sum()} of 64 values differ, by up to {np.abs(old - new).max():.3g}"
+    assert changes(before, after)[-1]["text"] == expected
 
 
 def test_diff_does_not_care_how_a_weight_is_stored():

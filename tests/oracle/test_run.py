@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -113,6 +114,21 @@ def test_custom_operators_come_from_a_library():
     assert "registered" in cli("run", write(unary("Y = Neg(X)")), "--ops-library", "ops.so").err
 
 
+@pytest.mark.parametrize("end", ["SIGKILL", "SIGINT"])
+def test_a_death_inside_the_runtime_leaves_nothing_behind(end):
+    Path("ops.c").write_text(f"#include <signal.h>\nvoid RegisterCustomOps(void) {{ raise({end}); for (;;); }}")
+    subprocess.run(["cc", "-shared", "-fPIC", "ops.c", "-o", "ops.so"], check=True)
+    os.mkdir("a $odd; name")
+    environment = {**os.environ, "TMPDIR": "a $odd; name"}
+    cli("run", write(unary("Y = Neg(X)")), "--ops-library", "ops.so", code=-signal.Signals[end], env=environment)
+    assert os.listdir("a $odd; name") == []
+
+
+def test_saving_makes_the_folders_on_the_way():
+    cli("run", write(unary("Y = Neg(X)")), "--save", "a/b/")
+    np.testing.assert_array_equal(np.load("a/b/Y.npy"), -np.load("a/b/X.npy"))
+
+
 def test_external_data_is_found_and_nothing_is_left_behind():
     model = model_of("(float[600] X) => (float[600] Y) { Y = Add(X, W) }")
     model.graph.initializer.append(onnx.numpy_helper.from_array(np.full(600, 100, np.float32), "W"))
@@ -135,6 +151,7 @@ def test_external_data_is_found_and_nothing_is_left_behind():
         (["--input", "X=absent.npy"], "No such file"),
         (["--input", "good.npy"], "X=x.npy"),
         (["--dim", "batch=1"], "no input has a dimension"),
+        (["--dim", "N=2", "--input", "X=good.npy"], "the file of input 'X' makes it 1"),
         (["--dim", "N=-1"], "batch=4"),
         (["--dim", "N=99999999999999"], "larger than"),
         (["--seed", "one"], "whole number"),

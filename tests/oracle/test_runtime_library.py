@@ -5,9 +5,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 import pytest
-from harness import PROGRAM, ROOT, cli, model_of, rewrite
+from harness import PROGRAM, ROOT, cli, model_of, rewrite, write
 
 PACKAGES = Path(onnxruntime.__file__).parents[1]
 (WHEEL_LIBRARY,) = PACKAGES.glob("onnxruntime/capi/libonnxruntime.*")
@@ -36,6 +37,43 @@ SAME(ORW_ORT_SEQUENCE, ONNX_TYPE_SEQUENCE)
 SAME(ORW_ORT_MAP, ONNX_TYPE_MAP)
 SAME(ORW_BFLOAT16, ONNX_TENSOR_ELEMENT_DATA_TYPE_BFLOAT16)
 SAME(ORW_ORT_LAST_SHARED_DTYPE, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT4E2M1)
+"""
+
+TWICE = """
+#include <onnxruntime_c_api.h>
+
+static const OrtApi *api;
+static void *create(const OrtCustomOp *op, const OrtApi *given, const OrtKernelInfo *info) { return &api; }
+static void destroy(void *kernel) {}
+static const char *name(const OrtCustomOp *op) { return "Twice"; }
+static const char *provider(const OrtCustomOp *op) { return NULL; }
+static size_t one(const OrtCustomOp *op) { return 1; }
+static OrtCustomOpInputOutputCharacteristic required(const OrtCustomOp *op, size_t i) { return INPUT_OUTPUT_REQUIRED; }
+static ONNXTensorElementDataType type(const OrtCustomOp *op, size_t i) { return ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT; }
+
+static void compute(void *kernel, OrtKernelContext *context)
+{
+    OrtValue *input, *output;
+    float *x, *y;
+    api->KernelContext_GetInput(context, 0, (const OrtValue **)&input);
+    api->KernelContext_GetOutput(context, 0, (int64_t[]){4}, 1, &output);
+    api->GetTensorMutableData(input, (void **)&x);
+    api->GetTensorMutableData(output, (void **)&y);
+    for (int i = 0; i < 4; i++) y[i] = 2 * x[i];
+}
+
+static OrtCustomOp twice = {8, create, name, provider, type, one, type, one, compute, destroy, required, required};
+
+OrtStatus *RegisterCustomOps(OrtSessionOptions *options, const OrtApiBase *base)
+{
+    static OrtCustomOpDomain *domain;
+    api = base->GetApi(14);
+    if (!domain) {
+        api->CreateCustomOpDomain("acme", &domain);
+        api->CustomOpDomain_Add(domain, &twice);
+    }
+    return api->AddCustomOpDomain(options, domain);
+}
 """
 
 
@@ -76,6 +114,20 @@ def test_our_declarations_match_the_header(conda_prefix):
     command = ["cc", "-fsyntax-only", "-I", ROOT / "src", "-I", header.parent, "-x", "c", "-"]
     process = subprocess.run(command, input=FACTS, capture_output=True, text=True, check=False)
     assert process.returncode == 0, process.stderr
+
+
+@pytest.mark.conda
+def test_a_library_of_operators_serves_run_and_verify(conda_prefix):
+    (header,) = conda_prefix.glob("include/**/onnxruntime_c_api.h")
+    command = ["cc", "-w", "-shared", "-fPIC", "-I", header.parent, "-o", "ops.so", "-x", "c", "-"]
+    subprocess.run(command, input=TWICE, text=True, check=True)
+    model = model_of("(float[4] X) => (float[4] Y) { T = acme.Twice(X) Y = Neg(T) }", imports=["acme"])
+    common = [write(model), "--ops-library", "ops.so"]
+    cli("run", "--save", "values", *common)
+    np.testing.assert_array_equal(np.load("values/Y.npy"), -2 * np.load("values/X.npy"))
+    cli("hook", "--node", "*", "--verify", *common)
+    cli("apply", "-e", "acme.Twice(X) -> X + X", "--verify", *common)
+    assert "results-differ" in cli("apply", "-e", "acme.Twice(X) -> X * X", "--verify", *common, code=1).err
 
 
 @pytest.mark.conda

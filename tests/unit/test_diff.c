@@ -18,6 +18,9 @@ static const struct {
     {"A = Neg(X); Y = Sub(A, X)", "A = Neg(X); Y = Sub(X, A)", "@@ graph\n- Y = Sub(A, X)\n+ Y = Sub(X, A)\n"},
     {"A, B = Split(X); Y = Sub(A, B)", "B, A = Split(X); Y = Sub(A, B)",
      "@@ graph\n- A, B = Split(X)\n+ B, A = Split(X)\n"},
+    {"B = Neg(X); C = Abs(X); A = Neg(B); Y = Neg(C)", "B = Abs(X); C = Neg(X); A = Neg(B); Y = Abs(C)",
+     "@@ graph\n- Y = Neg(C)\n~ A = Neg(B)  # the same text, but for other values\n+ Y = Abs(C)\n"
+     "@@ elsewhere\n~ 2 names differ: B -> C, ...\n"},
     {"Y = Op(X, \"\")", "Y = Op(X, X)", "@@ graph\n- Y = Op(X, \"\")\n+ Y = Op(X, X)\n"},
     {"A = Neg(X); B = Abs(X); Y = Sub(A, B)", "B = Abs(X); A = Neg(X); Y = Sub(A, B)",
      "@@ graph\n~ the nodes are in another order\n"},
