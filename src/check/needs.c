@@ -8,7 +8,7 @@ static const orw_need nothing = {0};
 typedef struct gatherer {
     orw_checker *checker;
     const orw_function *function;
-    orw_map likeness; /* a value to the need of the input that it is like */
+    orw_map likeness; /* a value to the need of the input that it is like, in every function so far */
 } gatherer;
 
 const orw_need *orw_need_of(const orw_checker *checker, const void *formal)
@@ -107,6 +107,10 @@ static void gather_from_call(gatherer *g, const orw_node *node, const orw_graph 
         use_input(g, node->inputs[i].value, need.is_required, need.types);
         tie(g, need.twin ? orw_node_input(node, need.twin->index) : NULL, node->inputs[i].value);
     }
+    for (size_t i = 0; i < node->output_count && i < body->outputs.count; i++) {
+        const orw_need *source = likeness_of(g, body->outputs.items[i]->use.value);
+        set_likeness(g, node->outputs[i], source ? likeness_of(g, orw_node_input(node, source->index)) : NULL);
+    }
 }
 
 static bool attribute_is_required(const orw_checker *checker, const orw_node *node, const char *name)
@@ -157,7 +161,9 @@ static void gather_from_function(gatherer *g)
 
 void orw_gather_needs(orw_checker *checker)
 {
+    gatherer g = {.checker = checker};
     for (size_t i = 0; i < checker->functions.count; i++) {
-        gather_from_function(&(gatherer){.checker = checker, .function = checker->functions.items[i]});
+        g.function = checker->functions.items[i];
+        gather_from_function(&g);
     }
 }

@@ -119,6 +119,14 @@ INVALID = [
     ),
     ("type-mismatch", example("S = Shape (X) Y = lib.F (X, S)", "F (a, c) => (b) { b = lib.G (c, a) }", ADD)),
     ("wrong-type", example("Y = lib.F (X)", "F (a) => (b) { n = Neg (a) s = Shape (a) b = lib.G (n, s) }", ADD)),
+    (
+        "wrong-type",
+        example("Y = lib.F (X)", "F (a) => (b) { n = lib.G (a, a) m = Not (n) b = Cast <to = 1> (m) }", ADD),
+    ),
+    (
+        "shape-mismatch",
+        example('<opset_import: ["" : 6]>', "K = Constant <value = float[3] {1, 2, 3}> () Y = Mul (X, K)"),
+    ),
     ("opset-too-old", example("<ir_version: 2, opset_import: []>", "Y = Erf (X)")),
     ("function-limit", call_chain(102)),
     ("missing-attribute", example("Y = lib.F (X)", FORWARD, CAST)),

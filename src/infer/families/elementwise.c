@@ -81,6 +81,9 @@ static void broadcast(orw_site *site)
 {
     /* Before opset 7 the second input was fitted to the first. */
     bool is_legacy = site->schema->attribute_count && orw_schema_attribute(site->schema, "broadcast");
+    if (is_legacy && !orw_node_attribute(site->node, "axis")) {
+        orw_site_broadcast(site, orw_site_shape(site, 0), orw_site_shape(site, 1)); /* for its fault */
+    }
     if (is_legacy || (site->node->input_count == 2 && fits_into(orw_site_type(site, 1), orw_site_type(site, 0)))) {
         orw_keep_shape(site);
         return;
