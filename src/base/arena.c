@@ -30,6 +30,7 @@ enum {
     FIRST_CHUNK = 8 << 10,
     HUGE_PAGE = 2 << 20,
     LARGEST_CHUNK = 2 * HUGE_PAGE,
+    LARGEST_TABLE = 8 * HUGE_PAGE, /* a larger block is zeroed only where it is used */
     MOST_GUARDED = 8
 };
 
@@ -50,7 +51,8 @@ struct orw_arena {
     block *blocks;
     deferred *deferred;
     orw_arena *root, *children, *sibling, **link;
-    jmp_buf *escape; /* of a root */
+    jmp_buf *escape;  /* of a root */
+    orw_arena *spare; /* a root's latest freed descendant, as many live for only one node */
     _Alignas(8) char first_chunk[FIRST_CHUNK];
 };
 
@@ -63,9 +65,8 @@ static void use_chunk(orw_arena *arena, char *start, size_t size)
     ASAN_POISON_MEMORY_REGION(start, size);
 }
 
-orw_arena *orw_arena_root(void)
+static orw_arena *as_root(orw_arena *arena)
 {
-    orw_arena *arena = malloc(sizeof *arena);
     if (arena) {
         memset(arena, 0, offsetof(orw_arena, first_chunk));
         arena->root = arena;
@@ -74,9 +75,15 @@ orw_arena *orw_arena_root(void)
     return arena;
 }
 
+orw_arena *orw_arena_root(void)
+{
+    return as_root(malloc(sizeof(orw_arena)));
+}
+
 orw_arena *orw_arena_new(orw_arena *parent)
 {
-    orw_arena *arena = orw_arena_root();
+    orw_arena *arena = parent->root->spare ? as_root(parent->root->spare) : orw_arena_root();
+    parent->root->spare = NULL;
     if (!arena) {
         orw_out_of_memory(parent);
     }
@@ -118,7 +125,12 @@ void orw_arena_free(orw_arena *arena)
             arena->sibling->link = arena->link;
         }
     }
-    free(arena);
+    free(arena->spare);
+    if (arena->link && !arena->root->spare && !RED_ZONE) {
+        arena->root->spare = arena;
+    } else {
+        free(arena);
+    }
 }
 
 void orw_arena_defer(orw_arena *arena, void (*release)(void *), void *resource)
@@ -176,21 +188,21 @@ static void *adopt_block(orw_arena *arena, block *fresh)
 }
 
 /* Faulting in a large graph page by page, and missing the TLB on it, costs about as much as building it. */
-static void *with_huge_pages(void *memory, size_t size)
+static void *in_huge_pages(size_t size)
 {
-    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-    if (memory && size >= skipped + HUGE_PAGE) {
 #ifdef MADV_HUGEPAGE
-        (void)madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#endif
-    }
+    void *memory = aligned_alloc(HUGE_PAGE, (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE);
+    (void)madvise(memory, memory ? size / HUGE_PAGE * HUGE_PAGE : 0, MADV_HUGEPAGE);
     return memory;
+#else
+    return malloc(size);
+#endif
 }
 
 __attribute__((noinline)) static void add_chunk(orw_arena *arena)
 {
     size_t size = arena->chunk_size < LARGEST_CHUNK ? 2 * arena->chunk_size : LARGEST_CHUNK;
-    void *chunk = size < LARGEST_CHUNK ? malloc(size) : with_huge_pages(aligned_alloc(HUGE_PAGE, size), size);
+    void *chunk = size < LARGEST_CHUNK ? malloc(size) : in_huge_pages(size);
     use_chunk(arena, adopt_block(arena, chunk), size - sizeof(block));
     arena->chunk_size = size;
 }
@@ -213,8 +225,11 @@ void *orw_alloc_any(orw_arena *arena, size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 4) {
         orw_out_of_memory(arena);
     }
+    if (total >= HUGE_PAGE && total <= LARGEST_TABLE) {
+        return memset(adopt_block(arena, in_huge_pages(sizeof(block) + total)), 0, total);
+    }
     if (total >= ORW_OWN_BLOCK) {
-        return adopt_block(arena, with_huge_pages(calloc(1, sizeof(block) + total), total));
+        return adopt_block(arena, calloc(1, sizeof(block) + total));
     }
     return memset(take_small(arena, total), 0, total);
 }

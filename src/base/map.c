@@ -5,6 +5,11 @@
 
 #define BY_ADDRESS UINT32_MAX
 
+enum {
+    CACHE_LINE = 64,
+    NEIGHBOURS = 16
+};
+
 typedef struct orw_map_entry {
     const void *key;
     void *value;
@@ -37,9 +42,11 @@ static entry by_content(const void *key, size_t size)
     return (entry){key, NULL, (uint32_t)orw_hash(key, size, 0), (uint32_t)size};
 }
 
+/* Neighbours in memory, which a walk over a graph asks for in turn, stay neighbours in the table. */
 static entry by_address(const void *key)
 {
-    return (entry){key, NULL, (uint32_t)mix(mix((uintptr_t)key)), BY_ADDRESS};
+    uintptr_t line = (uintptr_t)key / CACHE_LINE;
+    return (entry){key, NULL, (uint32_t)(mix(mix(line / NEIGHBOURS)) + line % NEIGHBOURS), BY_ADDRESS};
 }
 
 static inline entry *probe(const orw_map *map, entry wanted)

@@ -38,7 +38,7 @@ typedef struct orw_checker {
     orw_map messages, tallies;         /* of the reports so far */
     orw_map faulty_nodes;              /* those with an error */
     orw_map attribute_holders;         /* an attribute's name to what last had it */
-    orw_map function_domains;          /* a domain to one of its functions */
+    orw_map function_domains;          /* a domain to a map from each name to its last function */
     orw_map function_imports;          /* a domain to its first import by a function */
     orw_map needs;                     /* a function's input or attribute to what its body needs of it */
 } orw_checker;

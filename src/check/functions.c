@@ -122,7 +122,9 @@ static void check_definition(orw_checker *checker, orw_function *function, orw_m
                        orw_graph_path(checker->arena, function->body));
     }
     *seen = function;
-    *orw_map_slot(checker->arena, &checker->function_domains, function->domain) = function;
+    void **names = orw_map_slot(checker->arena, &checker->function_domains, function->domain);
+    *names = *names ? *names : ORW_NEW(checker->arena, orw_map);
+    *orw_map_slot(checker->arena, *names, function->name) = function;
     check_outputs(checker, function->body);
     check_attributes(checker, function);
 }

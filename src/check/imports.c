@@ -134,17 +134,16 @@ static void flag_unknown_operator(orw_checker *checker, const orw_node *node)
 /* An operator of a custom domain is fine, unless the model's functions show that one of them was meant. */
 static void check_custom_operator(orw_checker *checker, const orw_node *node)
 {
-    if (!orw_map_get(&checker->function_domains, node->domain)) {
+    const orw_map *names = orw_map_get(&checker->function_domains, node->domain);
+    if (!names) {
         return;
     }
-    for (const orw_function *other = orw_map_get(&checker->model->functions, node->op_type); other;
-         other = other->namesake) {
-        if (strcmp(other->domain, node->domain) == 0) {
-            orw_advise_name(orw_flag_node(checker, &unknown_overload, node, "calls %s, but no such overload is defined",
-                                          orw_operator_of(checker, node)),
-                            orw_graph_path(checker->arena, other->body));
-            return;
-        }
+    const orw_function *overload = orw_map_get(names, node->op_type);
+    if (overload) {
+        orw_advise_name(orw_flag_node(checker, &unknown_overload, node, "calls %s, but no such overload is defined",
+                                      orw_operator_of(checker, node)),
+                        orw_graph_path(checker->arena, overload->body));
+        return;
     }
     orw_diag *diag =
         orw_flag_node(checker, &unknown_function, node, "calls %s, which is not among the model's functions of '%s'",

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* In alphabetical order. An input that an operator lacks at some opset is skipped there. */
+/* In the order of strcmp. An input that an operator lacks at some opset is skipped there. */
 static const struct {
     const char *op_type, *input;
     int least, most;
@@ -52,12 +52,24 @@ static const struct {
     {"Trilu", "input", 2, INT32_MAX},
 };
 
+static size_t first_row_from(const char *op_type)
+{
+    size_t low = 0;
+    for (size_t high = ORW_COUNT(ranks); low < high;) {
+        size_t middle = (low + high) / 2;
+        const char *other = ranks[middle].op_type;
+        if (*other == *op_type ? strcmp(other, op_type) < 0 : *other < *op_type) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 bool orw_check_ranks(orw_checker *checker, const orw_node *node, const orw_schema *schema)
 {
-    for (size_t i = 0; i < ORW_COUNT(ranks) && *ranks[i].op_type <= *node->op_type; i++) {
-        if (*ranks[i].op_type != *node->op_type || !orw_node_is(node, ranks[i].op_type)) {
-            continue;
-        }
+    for (size_t i = first_row_from(node->op_type); i < ORW_COUNT(ranks) && orw_node_is(node, ranks[i].op_type); i++) {
         int index = orw_schema_input_named(schema, ranks[i].input);
         const orw_value *value = index < 0 ? NULL : orw_node_input(node, (size_t)index);
         int rank = value ? orw_type_rank(value->type) : ORW_UNKNOWN;

@@ -2,6 +2,7 @@
  * origin last. */
 #include "io/reader.h"
 #include "ir/link.h"
+#include "ir/names.h"
 #include "ir/walk.h"
 
 static void read_node(orw_walk *walk, orw_graph *graph)
@@ -11,6 +12,8 @@ static void read_node(orw_walk *walk, orw_graph *graph)
     if (!proto) {
         return;
     }
+    orw_prefetch_name(graph->model, proto->name);
+    orw_prefetch_name(graph->model, proto->n_output ? proto->output[0] : NULL);
     orw_node *node = orw_graph_add_node(graph, NULL, orw_or_empty(proto->domain), orw_or_empty(proto->op_type),
                                         proto->n_input, proto->n_output);
     if (proto->overload) {

@@ -12,16 +12,6 @@ const char *orw_attribute_type_name(orw_attribute_type type)
     return names[(unsigned)type < ORW_ATTRIBUTE_TYPE_COUNT ? type : ORW_ATTRIBUTE_UNDEFINED];
 }
 
-size_t orw_attribute_graphs(const orw_attribute *attribute, struct orw_graph *const **out)
-{
-    if (attribute->type == ORW_ATTRIBUTE_GRAPHS) {
-        *out = attribute->graphs;
-        return attribute->count;
-    }
-    *out = &attribute->graph;
-    return attribute->type == ORW_ATTRIBUTE_GRAPH && attribute->graph;
-}
-
 size_t orw_attribute_tensors(const orw_attribute *attribute, const orw_tensor *const **out)
 {
     if (attribute->type == ORW_ATTRIBUTE_TENSORS || attribute->type == ORW_ATTRIBUTE_SPARSE_TENSORS) {

@@ -54,7 +54,16 @@ typedef struct orw_attribute {
 const char *orw_attribute_type_name(orw_attribute_type type);
 
 /* The graphs, and the tensors, that an attribute holds: none, one or a list. Each returns their number. */
-size_t orw_attribute_graphs(const orw_attribute *attribute, struct orw_graph *const **out);
+static inline size_t orw_attribute_graphs(const orw_attribute *attribute, struct orw_graph *const **out)
+{
+    if (attribute->type == ORW_ATTRIBUTE_GRAPHS) {
+        *out = attribute->graphs;
+        return attribute->count;
+    }
+    *out = &attribute->graph;
+    return attribute->type == ORW_ATTRIBUTE_GRAPH && attribute->graph;
+}
+
 size_t orw_attribute_tensors(const orw_attribute *attribute, const orw_tensor *const **out);
 
 /* Compares types and values, not names. Graphs are equal only to themselves. */

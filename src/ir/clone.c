@@ -81,9 +81,10 @@ static void clone_attributes(orw_cloner *cloner, const orw_node *node, orw_node 
 
 orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *into, orw_node *before)
 {
+    const char *name = cloner->node_name ? cloner->node_name(cloner, node) : node->name;
+    orw_prefetch_name(into->model, name);
     orw_node *copy =
         orw_graph_add_node(into, before, node->domain, node->op_type, node->input_count, node->output_count);
-    const char *name = cloner->node_name ? cloner->node_name(cloner, node) : node->name;
     if (*name) {
         orw_node_set_name(copy, fresh(into, ORW_NODE_NAME, name));
     }

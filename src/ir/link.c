@@ -201,12 +201,24 @@ static void unshadow_graph(scopes *s, orw_graph *graph)
     unbind_to(s, outer);
 }
 
+/* Only a subgraph can hide a value. */
+static void unshadow_root(scopes *s, orw_graph *graph)
+{
+    const orw_node *node = graph->first;
+    while (node && !orw_node_subgraph(node, 0)) {
+        node = node->next;
+    }
+    if (node) {
+        unshadow_graph(s, graph);
+    }
+}
+
 void orw_model_unshadow(orw_model *model)
 {
     scopes s = {.arena = orw_arena_new(model->arena)};
-    unshadow_graph(&s, model->graph);
+    unshadow_root(&s, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
-        unshadow_graph(&s, function->body);
+        unshadow_root(&s, function->body);
     }
     orw_arena_free(s.arena);
 }

@@ -26,19 +26,31 @@ void orw_model_touch(orw_model *model)
     model->edits++;
 }
 
+static uint64_t key_of(const char *domain, const char *name, const char *overload)
+{
+    return orw_hash(name, strlen(name), orw_hash(domain, strlen(domain), orw_hash(overload, strlen(overload), 0)));
+}
+
+static void **namesakes_of(orw_model *model, const orw_function *function)
+{
+    return orw_map_slot_bytes(model->arena, &model->functions, &function->key, sizeof function->key);
+}
+
 orw_function *orw_model_add_function(orw_model *model, const char *domain, const char *name, const char *overload)
 {
     orw_function *function = ORW_NEW(model->arena, orw_function);
     function->domain = orw_strdup(model->arena, orw_canonical_domain(domain));
     function->name = orw_strdup(model->arena, name);
     function->overload = orw_strdup(model->arena, overload);
+    function->key = key_of(function->domain, name, overload);
     function->body = new_root_graph(model, function, name);
     function->prev = model->last_function;
     *(function->prev ? &function->prev->next : &model->first_function) = function;
     model->last_function = function;
     model->function_count++;
+    model->has_standard_functions |= !*function->domain;
 
-    void **first = orw_map_slot(model->arena, &model->functions, function->name);
+    void **first = namesakes_of(model, function);
     function->namesake = *first;
     *first = function;
     orw_model_touch(model);
@@ -47,7 +59,7 @@ orw_function *orw_model_add_function(orw_model *model, const char *domain, const
 
 void orw_model_remove_function(orw_model *model, orw_function *function)
 {
-    void **first = orw_map_slot(model->arena, &model->functions, function->name);
+    void **first = namesakes_of(model, function);
     if (*first == function) {
         *first = function->namesake;
     }
@@ -65,8 +77,11 @@ void orw_model_remove_function(orw_model *model, orw_function *function)
 orw_function *orw_model_function(const orw_model *model, const char *domain, const char *name, const char *overload)
 {
     orw_function *found = NULL;
-    for (orw_function *function = orw_map_get(&model->functions, name); function; function = function->namesake) {
-        if (strcmp(function->domain, domain) == 0 && strcmp(function->overload, overload) == 0) {
+    uint64_t key = key_of(domain, name, overload);
+    for (orw_function *function = orw_map_get_bytes(&model->functions, &key, sizeof key); function;
+         function = function->namesake) {
+        if (strcmp(function->name, name) == 0 && strcmp(function->domain, domain) == 0 &&
+            strcmp(function->overload, overload) == 0) {
             found = function; /* namesakes are chained latest first */
         }
     }
@@ -76,7 +91,8 @@ orw_function *orw_model_function(const orw_model *model, const char *domain, con
 orw_function *orw_node_callee(const orw_node *node)
 {
     const orw_model *model = node->graph->model;
-    return model->function_count ? orw_model_function(model, node->domain, node->op_type, node->overload) : NULL;
+    bool may_call = *node->domain ? model->function_count > 0 : model->has_standard_functions;
+    return may_call ? orw_model_function(model, node->domain, node->op_type, node->overload) : NULL;
 }
 
 const orw_attribute *orw_function_attribute(const orw_function *function, const char *name)

@@ -26,7 +26,8 @@ struct orw_function {
     ORW_VEC(orw_attribute) attributes;    /* one without a default has ORW_ATTRIBUTE_UNDEFINED as its type */
     orw_imports imports;
     orw_function *prev, *next;
-    orw_function *namesake; /* the next with the same `name` */
+    orw_function *namesake; /* the next with the same `key` */
+    uint64_t key;           /* a hash of its domain, name and overload */
     uint32_t mark;          /* free for the running pass */
     orw_origin origin;
 };
@@ -62,6 +63,7 @@ struct orw_model {
     orw_arena *nodes; /* packed apart from all else, so that a walk over them stays in the cache */
     struct orw_name_table *names;
     orw_map functions, constants;
+    bool has_standard_functions; /* some function is, or was, in ai.onnx */
     orw_file *spill;
 };
 

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    CACHED_NAMES = 20000 /* a table of up to this many stays in the cache by itself */
+};
+
 typedef struct name {
     void *slot;
     uint32_t size;
@@ -13,48 +17,49 @@ typedef struct name {
     char text[];
 } name;
 
-/* The hashes lie apart from the names so that probing and growing stay in the cache. */
+/* Packed, as the table of a large model outgrows the cache. */
+typedef struct __attribute__((packed, aligned(4))) bucket {
+    name *name; /* NULL: empty */
+    uint32_t hash;
+} bucket;
+
 struct orw_name_table {
-    uint32_t *hashes; /* 0: empty */
-    name **names;
+    bucket *buckets;
     size_t count, capacity;
     name *latest; /* a fresh name is often interned again at once */
 };
 
 static uint32_t hash_of(const char *text, size_t size)
 {
-    return (uint32_t)orw_hash(text, size, 0) | 1U << 31;
+    return (uint32_t)orw_hash(text, size, 0);
 }
 
-static inline size_t position(const struct orw_name_table *table, const char *text, size_t size, uint32_t hash)
+static inline bucket *find(const struct orw_name_table *table, const char *text, size_t size, uint32_t hash)
 {
-    size_t mask = table->capacity - 1;
-    size_t i = hash & mask;
-    while (table->hashes[i] && (table->hashes[i] != hash || table->names[i]->size != size ||
-                                memcmp(table->names[i]->text, text, size) != 0)) {
-        i = (i + 1) & mask;
+    for (size_t i = hash;; i++) {
+        bucket *at = &table->buckets[i & (table->capacity - 1)];
+        if (!at->name || (at->hash == hash && at->name->size == size && memcmp(at->name->text, text, size) == 0)) {
+            return at;
+        }
     }
-    return i;
 }
 
 __attribute__((noinline)) static void enlarge(orw_arena *arena, struct orw_name_table *table)
 {
-    struct orw_name_table larger = {.count = table->count, .capacity = table->capacity ? 2 * table->capacity : 256};
-    larger.hashes = ORW_ARRAY(arena, uint32_t, larger.capacity);
-    larger.names = ORW_ARRAY(arena, name *, larger.capacity);
+    size_t capacity = table->capacity ? 2 * table->capacity : 256;
+    bucket *buckets = ORW_ARRAY(arena, bucket, capacity);
     for (size_t old = 0; old < table->capacity; old++) {
-        size_t i = table->hashes[old] & (larger.capacity - 1);
-        if (table->hashes[old]) {
-            while (larger.hashes[i]) {
-                i = (i + 1) & (larger.capacity - 1);
+        size_t i = table->buckets[old].hash & (capacity - 1);
+        if (table->buckets[old].name) {
+            while (buckets[i].name) {
+                i = (i + 1) & (capacity - 1);
             }
-            larger.hashes[i] = table->hashes[old];
-            larger.names[i] = table->names[old];
+            buckets[i] = table->buckets[old];
         }
     }
-    orw_discard(arena, table->hashes, table->capacity * sizeof(uint32_t));
-    orw_discard(arena, table->names, table->capacity * sizeof(name *));
-    *table = larger;
+    orw_discard(arena, table->buckets, table->capacity * sizeof(bucket));
+    table->buckets = buckets;
+    table->capacity = capacity;
 }
 
 static name *intern(orw_model *model, const char *text, size_t size)
@@ -70,16 +75,23 @@ static name *intern(orw_model *model, const char *text, size_t size)
         enlarge(model->arena, table);
     }
     uint32_t hash = hash_of(text, size);
-    size_t i = position(table, text, size, hash);
-    if (!table->hashes[i]) {
+    bucket *at = find(table, text, size, hash);
+    if (!at->name) {
         name *fresh = orw_alloc(model->arena, 1, offsetof(name, text) + size + 1);
         fresh->size = (uint32_t)size;
         memcpy(fresh->text, text, size);
-        table->hashes[i] = hash;
-        table->names[i] = fresh;
+        *at = (bucket){fresh, hash};
         table->count++;
     }
-    return table->latest = table->names[i];
+    return table->latest = at->name;
+}
+
+void orw_prefetch_name(const orw_model *model, const char *text)
+{
+    const struct orw_name_table *table = model->names;
+    if (text && table && table->count > CACHED_NAMES) {
+        __builtin_prefetch(&table->buckets[hash_of(text, strlen(text)) & (table->capacity - 1)], 1);
+    }
 }
 
 const char *orw_intern(orw_model *model, const char *text, size_t size)
@@ -101,8 +113,8 @@ bool orw_name_is_taken(const orw_model *model, orw_name_kind kind, const char *t
         return false;
     }
     size_t size = strlen(text);
-    size_t i = position(table, text, size, hash_of(text, size));
-    return table->hashes[i] && (table->names[i]->kinds & kind);
+    const name *entry = find(table, text, size, hash_of(text, size))->name;
+    return entry && (entry->kinds & kind);
 }
 
 /* Writes "_2" for 2, without a NUL, and returns its size. */

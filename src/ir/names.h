@@ -11,6 +11,8 @@ typedef enum orw_name_kind {
 
 /* The model's one copy of the text, so that equal names are equal pointers. */
 const char *orw_intern(orw_model *model, const char *text, size_t size);
+/* A hint that this text, unless it is NULL, will soon be interned. */
+void orw_prefetch_name(const orw_model *model, const char *text);
 /* Interns a name and records that it is in use. */
 const char *orw_take_name(orw_model *model, orw_name_kind kind, const char *name);
 /* Whether any graph or function of the model has, or had, this name. */

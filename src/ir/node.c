@@ -44,6 +44,7 @@ void orw_node_set_operator(orw_node *node, const char *domain, const char *op_ty
     node->domain = kept(node->graph, orw_canonical_domain(domain));
     node->op_type = kept(node->graph, op_type);
     node->overload = kept(node->graph, overload);
+    node->known_operator = 0;
     orw_node_touch(node);
 }
 

@@ -10,16 +10,13 @@
 
 static bool is_foldable(const orw_call *call)
 {
-    if (!call->schema || !orw_can_evaluate(call->schema) ||
-        orw_operator_is(call->schema->op, ORW_RANDOM | ORW_QUANTIZES)) {
-        return false;
-    }
     for (size_t i = 0; i < call->inputs.count; i++) {
         if (call->inputs.items[i]->kind != ORW_TERM_ABSENT && !orw_term_tensor(call->inputs.items[i])) {
             return false;
         }
     }
-    return true;
+    return call->schema && orw_can_evaluate(call->schema) &&
+           !orw_operator_is(call->schema->op, ORW_RANDOM | ORW_QUANTIZES);
 }
 
 static bool stays_untyped(const orw_call *call, size_t output, uint32_t untyped)

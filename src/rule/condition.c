@@ -32,7 +32,7 @@ bool orw_condition_holds(orw_builder *b, const orw_scope *outer, const orw_block
 {
     const orw_scope *scope = orw_scope_of_block(b, outer, condition);
     orw_truth truth = orw_term_truth(b, orw_last_value(b, (orw_request){scope, true, 1}));
-    b->was_unsure |= truth == ORW_MAYBE;
+    b->was_unsure = truth == ORW_MAYBE;
     return truth == ORW_TRUE;
 }
 

@@ -43,9 +43,20 @@ const orw_schema *orw_schema_at(const orw_operator *op, int64_t opset)
     return NULL;
 }
 
+/* Every pass asks for every node's, so the node remembers it. */
+static const orw_operator *operator_of(orw_node *node)
+{
+    if (node->known_operator) {
+        return &operators[node->known_operator - 1];
+    }
+    const orw_operator *op = orw_operator_find(node->domain, node->op_type);
+    node->known_operator = op ? (uint16_t)(op - operators + 1) : 0;
+    return op;
+}
+
 const orw_schema *orw_node_schema(const orw_node *node)
 {
-    const orw_operator *op = orw_operator_find(node->domain, node->op_type);
+    const orw_operator *op = operator_of((orw_node *)node);
     return op && !orw_node_callee(node) ? orw_schema_at(op, orw_node_opset(node)) : NULL;
 }
 
