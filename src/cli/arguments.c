@@ -50,7 +50,12 @@ static orw_status unknown_flag(parser *p, const char *label, const char *word)
     for (size_t i = 0; i < p->flags.count; i++) {
         orw_nearest_offer(&nearest, p->flags.items[i]->name);
     }
-    if (nearest.best && strlen(nearest.typed) > 1) {
+    bool wants_file = strcmp(label, "-o") == 0 || strcmp(label, "--output") == 0;
+    if (command && command->report && wants_file) {
+        orw_diag_help(diag, "a report goes to standard output; add `> FILE` to keep it");
+    } else if (command && command->report && strcmp(label, "--json") == 0) {
+        orw_diag_help(diag, "did you mean --format json?");
+    } else if (nearest.best && strlen(nearest.typed) > 1) {
         orw_diag_help(diag, "did you mean --%s?", nearest.best);
     } else if (!command && *p->next) {
         orw_diag_help(diag, "put the command first, and its flags after it");

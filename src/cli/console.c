@@ -21,6 +21,22 @@ static int write_stream(void *context, const char *data, size_t size)
     return orw_write_all(stream->descriptor, data, size);
 }
 
+bool orw_is_terminal(const char *output)
+{
+    struct stat state;
+    if (strcmp(output, "-") == 0) {
+        return isatty(STDOUT_FILENO);
+    }
+    /* Opening a named pipe would be taken for the writing. */
+    bool is_device = stat(output, &state) == 0 && S_ISCHR(state.st_mode);
+    int descriptor = is_device ? open(output, O_WRONLY | O_NOCTTY | O_NONBLOCK) : -1;
+    bool is_terminal = descriptor >= 0 && isatty(descriptor);
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return is_terminal;
+}
+
 static bool is_capable_terminal(int descriptor)
 {
     const char *terminal = getenv("TERM");
@@ -33,7 +49,6 @@ static void open_stream(orw_stream *stream, orw_arena *arena, int descriptor)
     *stream = (orw_stream){
         .buffer = {.arena = arena, .sink = write_stream, .context = stream},
         .descriptor = descriptor,
-        .is_terminal = isatty(descriptor),
         .colour = is_capable_terminal(descriptor) && !(no_colour && *no_colour),
     };
 }

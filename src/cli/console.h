@@ -8,7 +8,7 @@
 typedef struct orw_stream {
     orw_buffer buffer;
     int descriptor;
-    bool is_terminal, colour;
+    bool colour;
     bool is_used; /* something has left the buffer */
 } orw_stream;
 
@@ -28,5 +28,8 @@ orw_status orw_console_keep_input(orw_arena *arena, orw_diags *diags);
 /* Shows long work on a terminal. `context` is the console. */
 void orw_console_progress(void *context, const char *work, uint64_t done, uint64_t total);
 void orw_console_clear_progress(orw_console *console);
+
+/* Whether an output, which may be "-", is a terminal. */
+bool orw_is_terminal(const char *output);
 
 #endif

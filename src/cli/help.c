@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    FIRST_COLUMN = 24
+    FIRST_COLUMN = 24,
+    SECOND_COLUMN = 52 /* so that a row fits in 80 */
 };
 
 const char *orw_flag_synopsis(orw_arena *arena, const orw_flag *flag)
@@ -21,13 +22,27 @@ const char *orw_flag_description(orw_arena *arena, const orw_flag *flag)
     return flag->repeats ? orw_format(arena, "%s (may repeat)", flag->help) : flag->help;
 }
 
+/* How many bytes of the text go on one line, in whole words. */
+static size_t line_length(const char *text)
+{
+    size_t length = strcspn(text, " ");
+    while (text[length] && length + 1 + strcspn(text + length + 1, " ") <= SECOND_COLUMN) {
+        length += 1 + strcspn(text + length + 1, " ");
+    }
+    return length;
+}
+
 static void put_row(orw_buffer *out, const char *term, const char *meaning)
 {
     if (strlen(term) > FIRST_COLUMN) {
         orw_buffer_printf(out, "  %s\n", term);
         term = "";
     }
-    orw_buffer_printf(out, "  %-*s  %s\n", FIRST_COLUMN, term, meaning);
+    for (; *meaning; term = "") {
+        size_t length = line_length(meaning);
+        orw_buffer_printf(out, "  %-*s  %.*s\n", FIRST_COLUMN, term, (int)length, meaning);
+        meaning += length + (meaning[length] == ' ');
+    }
 }
 
 static void put_flags(orw_buffer *out, orw_flag_group group, const orw_flag *hiding)
@@ -62,7 +77,7 @@ static void put_program_help(orw_buffer *out)
     put_commands(out, "Reporting commands", true);
     put_flags(out, orw_program_flags, NULL);
     orw_buffer_put(out, "\nA rewrite of model.onnx goes to model.rw.onnx, unless -o or -i says otherwise.\n"
-                        "The exit code is 0 when done, 1 when the answer is no, and 2 when the question was bad.\n"
+                        "Exit codes: 0 when done, 1 when the answer is no, 2 when the question was bad.\n"
                         "`onnxrw COMMAND --help` describes one command.\n");
 }
 

@@ -106,8 +106,8 @@ static const char *objection_to(const program *p, const char *input, const char 
     if (orw_options_on(flags, "dry-run")) {
         return NULL;
     }
-    if (strcmp(output, "-") == 0) {
-        return p->console.out.is_terminal ? "a binary model would go to the terminal" : NULL;
+    if (orw_path_is_stream(output)) {
+        return orw_is_terminal(output) ? "a binary model would go to the terminal" : NULL;
     }
     if (!*output || (is_pipe && !orw_options_get(flags, "output"))) {
         return "the result has no name";

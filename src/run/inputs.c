@@ -7,6 +7,7 @@
 enum {
     SEQUENCE_LENGTH = 2,
     WIDEST_INTEGER = 7,
+    IMAGE_STEP = 32,       /* a model that needs this size needs a multiple of it */
     MOST_BYTES = INT32_MAX /* of one input */
 };
 
@@ -14,7 +15,8 @@ typedef struct maker {
     orw_arena *arena;
     const orw_settings *settings;
     orw_recipe recipe;
-    orw_map sizes; /* of symbols, from given inputs and from twins */
+    orw_map sizes;       /* of symbols, from given inputs and from twins */
+    size_t uneven_sizes; /* how many were handed out */
     uint64_t state;
     bool avoids_zero, is_mask;
 } maker;
@@ -86,6 +88,22 @@ static int64_t size_of(const maker *m, orw_dim dim)
     return dim.size < 0 && size ? *size : dim.size;
 }
 
+/* Dimensions without a symbol share one size, since those of two inputs often have to agree. */
+static int64_t free_size(maker *m, const char *symbol)
+{
+    static const int64_t sizes[] = {2, 4, 5, 6, 7};
+    if (!m->recipe.is_uneven) {
+        return m->recipe.free_size;
+    }
+    void **slot = orw_map_slot(m->arena, &m->sizes, symbol ? symbol : "");
+    if (!*slot) {
+        int64_t size = sizes[m->uneven_sizes++ % ORW_COUNT(sizes)];
+        size *= m->recipe.free_size == IMAGE_STEP ? IMAGE_STEP : 1;
+        *slot = orw_copy(m->arena, &size, sizeof size);
+    }
+    return *(const int64_t *)*slot;
+}
+
 static orw_tensor *make_tensor(maker *m, const orw_type *type, const orw_type *twin)
 {
     const orw_type *shaped = twin && type->rank < 0 && orw_type_rank(twin) >= 0 ? twin : type;
@@ -94,7 +112,7 @@ static orw_tensor *make_tensor(maker *m, const orw_type *type, const orw_type *t
     for (int i = 0; i < shape.rank; i++) {
         int64_t size = shaped->rank < 0 ? ORW_UNKNOWN : size_of(m, shaped->dims[i]);
         size = twin && size < 0 && orw_type_rank(twin) == shape.rank ? size_of(m, twin->dims[i]) : size;
-        shape.dims[i] = size < 0 ? m->recipe.free_size : size;
+        shape.dims[i] = size < 0 ? free_size(m, shaped->rank < 0 ? NULL : shaped->dims[i].symbol) : size;
     }
     if (orw_tensor_bytes(&shape) < 0 || orw_tensor_bytes(&shape) > MOST_BYTES) {
         return NULL;
@@ -185,5 +203,5 @@ bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands
         }
         ORW_PUSH(arena, out, input);
     }
-    return true;
+    return !recipe.is_uneven || m.uneven_sizes > 0;
 }

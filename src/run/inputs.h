@@ -15,6 +15,7 @@ typedef enum orw_spread {
 typedef struct orw_recipe {
     orw_spread spread;
     int64_t free_size; /* of a dimension that nothing fixes */
+    bool is_uneven;    /* free dimensions take other sizes instead, which differ from symbol to symbol */
 } orw_recipe;
 
 /* An input to fill, and the same input of the model that it will be compared with, which may fix more sizes. */
@@ -30,7 +31,8 @@ orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_s
 orw_status orw_demands_check(const orw_demands *demands, const orw_model *model, const orw_settings *settings,
                              orw_diags *diags);
 
-/* One datum for each of the checked demands. Returns false if they would be unreasonably large. */
+/* One datum for each of the checked demands. Returns false if they would be unreasonably large, or if the recipe is
+ * uneven and no dimension is free. */
 bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands, const orw_settings *settings,
                      orw_recipe recipe);
 

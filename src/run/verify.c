@@ -75,7 +75,10 @@ static orw_status compare_run(verifier *v, orw_recipe recipe)
         difference->name = pair.before;
         orw_compare(difference, v->arena, orw_map_get(&expected, pair.before), orw_map_get(&actual, pair.after),
                     &v->tolerance);
-        v->differs |= difference->mismatch != NULL;
+        if (difference->mismatch) {
+            v->differs = true;
+            difference->type = orw_datum_describe(v->arena, orw_map_get(&expected, pair.before));
+        }
     }
     v->verdict->output_count = v->pairing.results.count;
     v->verdict->runs++;
@@ -103,6 +106,13 @@ static orw_status compare_again(verifier *v, orw_recipe recipe)
     return compare_run(v, recipe);
 }
 
+/* Shows a size that was built in, or two that were mixed up. Inputs that only the second model has could not follow. */
+static orw_status compare_other_sizes(verifier *v, orw_recipe recipe)
+{
+    recipe.is_uneven = true;
+    return v->pairing.demands.count == v->pairing.shared_demands ? compare_again(v, recipe) : ORW_OK;
+}
+
 static bool saw_non_finite(const orw_verdict *verdict)
 {
     for (size_t i = 0; i < verdict->output_count; i++) {
@@ -123,6 +133,7 @@ static orw_status compare_outputs(verifier *v, orw_arena *sessions)
     ORW_TRY(orw_session_open(&v->second, sessions, v->after, &v->pairing.exposed_after, v->settings, v->diags));
     ORW_TRY(compare_run(v, recipe));
     ORW_TRY(compare_again(v, (orw_recipe){ORW_SPREAD_WIDE, recipe.free_size}));
+    ORW_TRY(compare_other_sizes(v, recipe));
     return saw_non_finite(v->verdict) ? compare_again(v, (orw_recipe){ORW_SPREAD_POSITIVE, recipe.free_size}) : ORW_OK;
 }
 

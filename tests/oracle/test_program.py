@@ -39,8 +39,20 @@ def commands():
     return re.findall(r"^  ([a-z][a-z-]*)  ", cli("--help").out, re.MULTILINE)
 
 
-def test_a_binary_model_never_goes_to_a_terminal():
-    code, shown = on_terminal("convert", EXAMPLE, "-o", "-")
+def test_the_rows_of_the_help_fit_a_small_terminal():
+    rows = [line for line in cli("verify", "--help").out.splitlines() if line.startswith("  ")]
+    assert max(map(len, rows)) <= 80
+    assert "load custom operators from a shared library (may repeat)" in " ".join(" ".join(rows).split())
+
+
+@pytest.mark.parametrize(("flag", "advice"), [("-o", "> FILE"), ("--json", "--format json")])
+def test_flags_that_other_programs_have_get_advice(flag, advice):
+    assert advice in cli("dot", EXAMPLE, flag, code=2).err
+
+
+@pytest.mark.parametrize("output", ["-", "/dev/stderr"])
+def test_a_binary_model_never_goes_to_a_terminal(output):
+    code, shown = on_terminal("convert", EXAMPLE, "-o", output)
     assert code == 2 and b"terminal" in shown and b"Conv_5" not in shown
 
 

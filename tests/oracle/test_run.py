@@ -197,6 +197,15 @@ def test_verify_tells_same_from_different(before, after, dtype, code):
     assert ("differs" if code else "agrees") in outcome.out
 
 
+@pytest.mark.parametrize("sizes", ["S = Constant<value_ints = [3, 3]>()", "T = Transpose(X) S = Shape(T)"])
+def test_a_size_that_is_built_in_or_mixed_up_is_noticed(sizes):
+    before = model_of("(float[N,M] X) => (float[N,M] Y) { Y = Identity(X) }")
+    after = model_of(f"(float[N,M] X) => (float[N,M] Y) {{ {sizes} Y = Reshape(X, S) }}")
+    models = [write(before, "a.onnx"), write(after, "b.onnx")]
+    cli("verify", *models, code=1)
+    cli("verify", *models, "--dim", "N=3", "--dim", "M=3")
+
+
 def test_the_errors_are_what_numpy_finds_and_tolerances_apply():
     np.save("x.npy", np.arange(1, 17, dtype=np.float32)[None])
     models = unary("Y = Identity(X)"), unary(f"{constant('C', 0.5)} Y = Add(X, C)")
