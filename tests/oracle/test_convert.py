@@ -9,7 +9,7 @@ import pytest
 from harness import assert_same_results, census, cli, model_of, rewrite, write
 from random_graphs import random_model
 
-NEWEST_RUNNABLE = 26
+NEWEST_RUNNABLE = 28
 LIGHT_MODELS = Path(onnx.__file__).parent / "backend/test/data/light"
 
 
@@ -103,8 +103,10 @@ def test_an_operator_on_constants_becomes_its_result():
 
 
 def test_subgraphs_are_converted():
-    inner = "If<then_branch = a () => (float[2,3,4] P) { P = Softmax<axis = 1>(V) }, else_branch = b () => (float[2,3,4] Q) { Q = Gelu(X) }>"
-    body = f"step (int64 I, bool C, float[2,3,4] V) => (bool D, float[2,3,4] W) {{ D = Identity(C) F = Cast<to = 9>(I) W = {inner}(F) }}"
+    body = """step (int64 I, bool C, float[2,3,4] V) => (bool D, float[2,3,4] W) {
+        D = Identity(C)  F = Cast<to = 9>(I)
+        W = If<then_branch = a () => (float[2,3,4] P) { P = Softmax<axis = 1>(V) },
+               else_branch = b () => (float[2,3,4] Q) { Q = Gelu(X) }>(F) }"""
     converted(model_of(one_node(f'Y = Loop<body = {body}>(N, "", X)', constants="int64 N = {3}"), 20), 11)
 
 

@@ -59,7 +59,8 @@ def decoder():
 
 def classifier():
     """A stem with ReLU6, a channel gate, a ConvNeXt block, and a head."""
-    text = """(float[2,3,16,16] Image) => (float[2,5] Odds) <float Low = {0}, float High = {6}, int64[2] Plane = {2, 3}> {
+    text = """(float[2,3,16,16] Image) => (float[2,5] Odds)
+        <float Low = {0}, float High = {6}, int64[2] Plane = {2, 3}> {
         Stem = Conv<strides = [2, 2], pads = [1, 1, 1, 1]>(Image, W1, B1)
         X = Clip(Stem, Low, High)
         Summary = ReduceMean(X, Plane)  Mixed = Conv(Summary, W2)  Gate = HardSigmoid(Mixed)  Gated = Mul(X, Gate)
@@ -146,3 +147,9 @@ def test_a_dynamic_input_is_named_beside_what_it_prevents():
     model = model_of("(float[N,3] X) => (float[N,3] Y) { Y = Hardmax(X) }")
     message = cli("convert", "--target", "opencv-4.6", write(model), code=1).err
     assert "Hardmax" in message and "edit --dim" in message
+
+
+def test_a_refusal_says_when_an_approximation_would_do():
+    model = write(model_of("(float[4] X) => (float[4] Y) { Y = Gelu(X) }", 20))
+    assert "--allow-approximate" in cli("convert", *target("require: {deny: [Gelu, Erf]}"), model, code=1).err
+    assert "approximately" in cli("convert", "--target", "target.yaml", "--allow-approximate", model).err

@@ -107,9 +107,11 @@ static void set_ir_version(orw_converter *c, int64_t version)
     }
 }
 
-static int64_t choose_ir_version(const orw_model *model, const orw_conversion *conversion, int64_t opset)
+static int64_t choose_ir_version(const orw_converter *c, int64_t opset)
 {
-    int64_t most = conversion->target ? conversion->target->require->ir_version : 0;
+    const orw_model *model = c->model;
+    const orw_conversion *conversion = c->search.conversion;
+    int64_t most = c->search.require ? c->search.require->ir_version : 0;
     int64_t version = opset ? orw_opset_ir_version(opset) : model->ir_version;
     /* Going back to IR version 3 would turn every weight into an input. */
     if (version < IR_WITH_FREE_INITIALIZERS && model->ir_version >= IR_WITH_FREE_INITIALIZERS) {
@@ -154,7 +156,7 @@ orw_status orw_convert(orw_run *run, orw_model *model, const orw_conversion *con
         opset = require->opset;
     }
     orw_converter c = orw_converter_start(run, model, conversion);
-    orw_status status = orw_converter_finish(&c, convert_model(&c, opset, choose_ir_version(model, conversion, opset)));
+    orw_status status = orw_converter_finish(&c, convert_model(&c, opset, choose_ir_version(&c, opset)));
     if (status == ORW_REFUSED && require && require->needs_static_shapes) {
         orw_check_static_inputs(run, model);
     }

@@ -224,8 +224,8 @@ static void try_rule(contest *c, const orw_bound_rule *bound)
         !extend_chain(&link, c, rule) || ++c->search->attempts > MOST_ATTEMPTS) {
         return;
     }
-    if (rule->is_approximate && !c->search->conversion->allows_approximate) {
-        note_dead_end(c, rule->name, "it is approximate, so it needs --allow-approximate");
+    if (rule->is_approximate && !c->search->allows_approximate) {
+        c->search->passed_approximate = true;
         return;
     }
     orw_arena *arena = orw_arena_new(c->arena);
@@ -285,10 +285,22 @@ static void hold_contest(contest *c)
     }
 }
 
+static const char *approximate_way(orw_search *search, orw_arena *scratch, orw_node *node)
+{
+    contest c = {search, scratch, node, NULL, {0}, NULL, impossible};
+    search->attempts = 0;
+    search->allows_approximate = true;
+    hold_contest(&c);
+    search->allows_approximate = false;
+    return c.plan.name ? orw_format(scratch, "%s, which needs --allow-approximate here", c.plan.name) : NULL;
+}
+
 orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node)
 {
     contest c = {search, scratch, node, NULL, {0}, NULL, impossible};
     search->attempts = 0;
+    search->allows_approximate = search->conversion->allows_approximate;
+    search->passed_approximate = false;
     /* Most nodes only move a parameter, which spares parsing the library. */
     if (!search->has_rules && !search->conversion->preferred) {
         try_moving_parameters(&c);
@@ -297,6 +309,8 @@ orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch
         ORW_TRY(search->has_rules ? ORW_OK : load_rules(search));
         hold_contest(&c);
     }
+    const char *way = !c.plan.name && search->passed_approximate ? approximate_way(search, scratch, node) : NULL;
     *out = c.plan;
+    out->dead_end = way ? way : out->dead_end;
     return ORW_OK;
 }

@@ -13,7 +13,9 @@ typedef struct orw_search {
     const orw_requirements *require;
     bool has_rules;
     orw_map rules; /* root operator -> its rules, loaded when first needed */
+    /* For the node at hand. */
     size_t attempts;
+    bool allows_approximate, passed_approximate;
 } orw_search;
 
 /* The first rewrite of the cheapest chain. */
