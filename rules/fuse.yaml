@@ -22,6 +22,8 @@ define:
     Grouped = Reshape(W, [G, Div(dim(W, 0), G), dim(W, 1), -1])
     Reshape(Grouped * Reshape(CastLike(F, W), [G, 1, -1, 1]), dims(W))
   "scale_columns(W, F, T)": W * Reshape(CastLike(F, W), if T == 0 then [1, -1] else [-1, 1])
+  # With a beta of 0, runtimes do not read the addend, which may be infinite.
+  "gemm_addend(B, Beta)": if Beta == 0 then Expand(wide(0), [1]) else or_zero(B) * Beta
   "gives_matrix(X)": opset() < 29 or rank(X) == 2
   "columns(W, T)": dim(W, if T == 0 then 1 else 0)
   # Runtimes often lack the fused activations and normalisations for other types.
@@ -146,7 +148,7 @@ rules:
       is_tame(norm_factor(G, V, e), W)
     replace: |
       F = norm_factor(G, V, e)
-      Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), CastLike((or_zero(B) * b - wide(M)) * F + wide(S), W))
+      Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), CastLike((gemm_addend(B, b) - wide(M)) * F + wide(S), W))
     examples:
       - |
         (float[3,2] X) => (float[3,2] Y)
@@ -163,7 +165,7 @@ rules:
       is_own(W) and is_fixed(B) and gives_matrix(X) and is_per_channel(K, rank(W), columns(W, t)) and is_tame(K, W)
     replace: |
       F = channels(K, columns(W, t))
-      Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), if has(B) then CastLike(wide(B) * b * F, W) else none)
+      Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), if has(B) then CastLike(gemm_addend(B, b) * F, W) else none)
     examples:
       - |
         (float[3,2] X) => (float[3,2] Y) <float[2,2] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
@@ -178,7 +180,7 @@ rules:
     where: |
       is_const(W) and is_fixed(B) and gives_matrix(X) and dtype(W) in [float, double, float16] and
       is_per_channel(K, rank(W), columns(W, t))
-    replace: Y = Gemm<transB = t, ...rest>(X, W, CastLike(or_zero(B) * b + channels(K, columns(W, t)), W))
+    replace: Y = Gemm<transB = t, ...rest>(X, W, CastLike(gemm_addend(B, b) + channels(K, columns(W, t)), W))
     examples:
       - |
         (float[3,2] X) => (float[3,2] Y) <float[2,2] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {

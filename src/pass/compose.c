@@ -260,7 +260,46 @@ static orw_status check_movable(const orw_composer *c, const orw_stage *stage)
     return ORW_OK;
 }
 
-static orw_status compose(orw_composer *c, const orw_composition *composition)
+/* Parts */
+
+typedef struct landmark {
+    size_t stage;
+    const char *name;
+    orw_value *value;
+} landmark;
+
+typedef ORW_VEC(landmark) landmarks;
+
+static landmarks find_landmarks(const orw_composer *c)
+{
+    landmarks found = {0};
+    for (size_t i = 0; i < c->count; i++) {
+        const orw_graph *graph = c->stages[i].model->graph;
+        for (size_t k = 0; k < graph->inputs.count + graph->outputs.count; k++) {
+            bool is_input = k < graph->inputs.count;
+            orw_value *value =
+                (is_input ? graph->inputs.items[k] : graph->outputs.items[k - graph->inputs.count])->use.value;
+            if (!is_input || !value->is_initializer || orw_map_get_pointer(&c->stages[i].feeds, value)) {
+                ORW_PUSH(c->arena, &found, (landmark){i, value->name, value});
+            }
+        }
+    }
+    return found;
+}
+
+static void list_parts(orw_parts *out, const orw_composer *c, landmarks found)
+{
+    orw_arena *arena = c->run->arena;
+    for (size_t i = 0; i < c->count; i++) {
+        ORW_PUSH(arena, out, (orw_part){.path = c->stages[i].model->path, .is_host = c->stages[i].model == c->host});
+    }
+    for (const landmark *mark = found.items; mark && mark < found.items + found.count; mark++) {
+        const char *name = orw_clone_lookup(&c->stages[mark->stage].cloner, mark->value)->name;
+        *orw_map_slot(arena, &out->items[mark->stage].names, mark->name) = orw_strdup(arena, name);
+    }
+}
+
+static orw_status compose(orw_parts *out, orw_composer *c, const orw_composition *composition)
 {
     ORW_TRY(orw_composer_link(c, composition));
     for (size_t i = 0; i < c->count; i++) {
@@ -270,6 +309,7 @@ static orw_status compose(orw_composer *c, const orw_composition *composition)
     ORW_TRY(orw_composer_fit_versions(c));
     ORW_TRY(orw_composer_name_functions(c));
     ports open = open_ports(c);
+    landmarks found = find_landmarks(c);
     move_stages(c);
     build_interface(c, open);
     for (orw_stage *stage = c->stages; stage < c->stages + c->count; stage++) {
@@ -279,10 +319,11 @@ static orw_status compose(orw_composer *c, const orw_composition *composition)
         }
     }
     orw_model_unshadow(c->host);
+    list_parts(out, c, found);
     return ORW_OK;
 }
 
-orw_status orw_compose(orw_run *run, orw_model *host, const orw_composition *composition)
+orw_status orw_compose(orw_parts *out, orw_run *run, orw_model *host, const orw_composition *composition)
 {
     orw_composer c = {.run = run, .arena = orw_arena_new(run->arena), .host = host, .count = composition->models.count};
     c.stages = ORW_ARRAY(c.arena, orw_stage, c.count);
@@ -291,7 +332,7 @@ orw_status orw_compose(orw_run *run, orw_model *host, const orw_composition *com
         c.stages[i].cloner =
             (orw_cloner){.arena = c.arena, .context = &c.stages[i], .copied = orw_composer_retarget_call};
     }
-    orw_status status = compose(&c, composition);
+    orw_status status = compose(out, &c, composition);
     orw_arena_free(c.arena);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef ORW_PIPELINE_COMMAND_H
 #define ORW_PIPELINE_COMMAND_H
 
+#include "pass/compose.h"
 #include "rule/action.h"
 
 typedef struct orw_flag {
@@ -27,6 +28,7 @@ typedef struct orw_job {
     orw_buffer *out;      /* standard output; NULL in a step */
     orw_report_format format;
     bool colour;
+    orw_parts parts; /* out: what the result was joined from, which --verify then compares it with */
 } orw_job;
 
 typedef struct orw_command {

@@ -75,12 +75,12 @@ static bool can_be_read_twice(const char *path)
     return strcmp(path, "-") == 0 || stat(path, &state) != 0 || S_ISREG(state.st_mode) || S_ISDIR(state.st_mode);
 }
 
-/* Loads the input again, without repeating its warnings. */
-static orw_status load_original(orw_model **out, const rewrite *r)
+/* Loads a model again, without repeating its warnings. */
+static orw_status load_again(orw_model **out, const rewrite *r, const char *path)
 {
     orw_run quiet = *r->job->run;
     quiet.diags = &(orw_diags){.arena = quiet.arena};
-    return can_be_read_twice(r->input) ? orw_load_model(out, &quiet, r->input) : ORW_FAILED;
+    return can_be_read_twice(path) ? orw_load_model(out, &quiet, path) : ORW_FAILED;
 }
 
 static bool input_is_invalid(const rewrite *r)
@@ -89,7 +89,7 @@ static bool input_is_invalid(const rewrite *r)
     if (!is_edited(r)) {
         return true;
     }
-    if (load_original(&original, r) != ORW_OK) {
+    if (load_again(&original, r, r->input) != ORW_OK) {
         return false;
     }
     orw_sort_model(original, &(orw_diags){.arena = original->arena});
@@ -114,6 +114,30 @@ static orw_status check_result(const rewrite *r)
     return ORW_REFUSED;
 }
 
+static orw_status load_for_comparison(orw_model **out, const rewrite *r, const char *path)
+{
+    if (load_again(out, r, path) == ORW_OK) {
+        return ORW_OK;
+    }
+    orw_diag_help(
+        orw_error(r->job->run->diags, "cannot-read", path, "cannot read the model a second time, for the comparison"),
+        "pass it as a plain file, or on standard input");
+    return ORW_FAILED;
+}
+
+static orw_status verify_parts(const rewrite *r, orw_model *original)
+{
+    for (size_t i = 0; i < r->job->parts.count; i++) {
+        const orw_part *part = &r->job->parts.items[i];
+        orw_model *alone = original;
+        if (!part->is_host) {
+            ORW_TRY(load_for_comparison(&alone, r, part->path));
+        }
+        ORW_TRY(orw_verify_part(r->model, alone, &part->names, r->shared, r->job->run->diags));
+    }
+    return ORW_OK;
+}
+
 static orw_status compare_with_original(const rewrite *r)
 {
     orw_run *run = r->job->run;
@@ -123,15 +147,13 @@ static orw_status compare_with_original(const rewrite *r)
     if (!diff && !verify) {
         return ORW_OK;
     }
-    if (load_original(&original, r) != ORW_OK) {
-        orw_diag_help(
-            orw_error(run->diags, "cannot-read", r->input, "cannot read the model a second time, for the comparison"),
-            "pass it as a plain file, or on standard input");
-        return ORW_FAILED;
-    }
+    ORW_TRY(load_for_comparison(&original, r, r->input));
     orw_diff_style style = r->job->colour ? ORW_DIFF_COLOUR : ORW_DIFF_PLAIN;
     if (diff && orw_diff_models(r->job->out, original, r->model, style, run->diags) == ORW_FAILED) {
         return ORW_FAILED;
+    }
+    if (verify && r->job->parts.count > 0) {
+        return verify_parts(r, original);
     }
     return verify ? orw_verify_rewrite(original, r->model, r->shared, run->diags) : ORW_OK;
 }

@@ -19,6 +19,7 @@ typedef struct orw_run {
     ORW_VEC(orw_side_file) side_files;
     bool explain;                      /* say why rules did not fire */
     size_t matches;                    /* of all rules so far */
+    orw_map *totals;                   /* if set, a rule that runs again adds to its earlier note */
     struct orw_supply_cache *supplies; /* private to rule/ */
 } orw_run;
 

@@ -46,13 +46,33 @@ static void report_misses(const orw_tally *tally, orw_run *run)
     }
 }
 
+typedef struct total {
+    orw_diag *note;
+    size_t fired;
+} total;
+
+static void report_firings(const orw_tally *tally, orw_run *run)
+{
+    const orw_rule *rule = tally->rule;
+    total *sum = run->totals ? orw_map_get(run->totals, rule->name) : NULL;
+    if (!sum) {
+        sum = ORW_NEW(run->arena, total);
+        *sum = (total){orw_note(run->diags, rule->name, "replaced"), 0};
+    }
+    if (run->totals) {
+        *orw_map_slot(run->arena, run->totals, sum->note->code) = sum;
+    }
+    sum->fired += tally->fired;
+    sum->note->message = orw_format(run->diags->arena, "replaced %zu match%s%s%s%s", sum->fired,
+                                    sum->fired == 1 ? "" : "es", rule->is_approximate ? ", approximately" : "",
+                                    rule->assumes ? ", assuming that " : "", rule->assumes ? rule->assumes : "");
+}
+
 void orw_tally_report(const orw_tally *tally, orw_run *run, bool is_named)
 {
     const orw_rule *rule = tally->rule;
     if (tally->fired > 0 && rule->replace) {
-        orw_note(run->diags, rule->name, "replaced %zu match%s%s%s%s", tally->fired, tally->fired == 1 ? "" : "es",
-                 rule->is_approximate ? ", approximately" : "", rule->assumes ? ", assuming that " : "",
-                 rule->assumes ? rule->assumes : "");
+        report_firings(tally, run);
     }
     if (run->explain || (is_named && tally->declined > 0)) {
         report_misses(tally, run);

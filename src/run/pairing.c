@@ -189,3 +189,42 @@ orw_status orw_pair_models(orw_pairing *out, orw_arena *arena, const orw_model *
     }
     return p.refused ? ORW_REFUSED : ORW_OK;
 }
+
+static orw_partner_list pair_ports(orw_arena *arena, const orw_declarations *ports, const orw_map *names)
+{
+    orw_partner_list pairs = {0};
+    for (size_t i = 0; i < ports->count; i++) {
+        const char *in_whole = orw_map_get(names, name_of(ports->items[i]));
+        if (in_whole) {
+            ORW_PUSH(arena, &pairs, (orw_partners){in_whole, name_of(ports->items[i])});
+        }
+    }
+    return pairs;
+}
+
+static void expose(orw_arena *arena, orw_strings *exposed, orw_map *visible, orw_partner_list pairs)
+{
+    for (size_t i = 0; i < pairs.count; i++) {
+        void **seen = orw_map_slot(arena, visible, pairs.items[i].before);
+        if (!*seen) {
+            *seen = visible;
+            ORW_PUSH(arena, exposed, pairs.items[i].before);
+        }
+    }
+}
+
+orw_pairing orw_pair_part(orw_arena *arena, const orw_model *whole, const orw_model *part, const orw_map *names,
+                          const orw_settings *settings)
+{
+    orw_pairing pairing = {.demands = orw_demands_of(arena, whole, settings),
+                           .feeds = pair_ports(arena, &part->graph->inputs, names),
+                           .results = pair_ports(arena, &part->graph->outputs, names)};
+    pairing.shared_demands = pairing.demands.count;
+    orw_map visible = {0};
+    for (size_t i = 0; i < whole->graph->outputs.count; i++) {
+        *orw_map_slot(arena, &visible, name_of(whole->graph->outputs.items[i])) = &visible;
+    }
+    expose(arena, &pairing.exposed_before, &visible, pairing.feeds);
+    expose(arena, &pairing.exposed_before, &visible, pairing.results);
+    return pairing;
+}

@@ -26,6 +26,10 @@ typedef struct orw_pairing {
 orw_status orw_pair_models(orw_pairing *out, orw_arena *arena, const orw_model *before, const orw_model *after,
                            const orw_settings *settings, bool is_strict, orw_diags *diags);
 
+/* For a second model that is a part of the first. `names` leads from its inputs and outputs to values of the whole. */
+orw_pairing orw_pair_part(orw_arena *arena, const orw_model *whole, const orw_model *part, const orw_map *names,
+                          const orw_settings *settings);
+
 /* The inputs of the main graph and the outputs of its nodes, by name. */
 orw_map orw_values_by_name(orw_arena *arena, const orw_model *model);
 

@@ -50,18 +50,28 @@ static void seed_random_nodes(orw_model *model, uint64_t seed)
 }
 
 /* The runtime finds the type of an output that has none. */
+static void expose_if_wanted(orw_graph *graph, orw_value *value, const orw_map *wanted)
+{
+    if (value && orw_map_get(wanted, value->name) && !orw_value_is_output(value)) {
+        orw_graph_add_output(graph, value, NULL);
+    }
+}
+
 static void expose(orw_arena *scratch, orw_graph *graph, const orw_strings *names)
 {
     orw_map wanted = {0};
     for (size_t i = 0; names && i < names->count; i++) {
         *orw_map_slot(scratch, &wanted, names->items[i]) = graph;
     }
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        expose_if_wanted(graph, graph->inputs.items[i]->use.value, &wanted);
+    }
+    for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
+        expose_if_wanted(graph, value, &wanted);
+    }
     for (const orw_node *node = graph->first; node; node = node->next) {
         for (size_t i = 0; i < node->output_count; i++) {
-            orw_value *value = node->outputs[i];
-            if (value && orw_map_get(&wanted, value->name) && !orw_value_is_output(value)) {
-                orw_graph_add_output(graph, value, NULL);
-            }
+            expose_if_wanted(graph, node->outputs[i], &wanted);
         }
     }
 }

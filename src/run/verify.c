@@ -23,6 +23,7 @@ typedef struct verifier {
     orw_outcome expected, actual; /* of the latest run */
     orw_tolerance tolerance;
     bool differs;
+    bool is_part; /* so that equal names of inner values mean nothing */
 } verifier;
 
 static void index_data(orw_arena *arena, orw_map *map, const orw_data *data)
@@ -252,7 +253,9 @@ static void report_mismatch(const verifier *v)
             last->repeats++;
         }
     }
-    find_first_difference(v);
+    if (!v->is_part) {
+        find_first_difference(v);
+    }
     const orw_node *random = orw_first_drawing_node(v->before);
     if (random) {
         orw_node_report(v->diags, ORW_WARNING, "random-results", random,
@@ -276,6 +279,21 @@ static void warn_of_blind_spots(const verifier *v)
     }
 }
 
+static orw_status verify_paired(verifier *v)
+{
+    ORW_TRY(orw_demands_check(&v->pairing.demands, v->before, v->settings, v->diags));
+    v->verdict->outputs = ORW_ARRAY(v->arena, orw_difference, v->pairing.results.count);
+    v->tolerance = (orw_tolerance){v->settings->rtol, v->settings->atol, orw_coarsest_type(v->before), false};
+    orw_arena *sessions = orw_arena_new(v->arena);
+    orw_status status = compare_outputs(v, sessions);
+    orw_arena_free(sessions);
+    if (status != ORW_OK) {
+        return v->verdict->first_ran ? ORW_REFUSED : status;
+    }
+    (v->differs ? report_mismatch : warn_of_blind_spots)(v);
+    return v->differs ? ORW_REFUSED : ORW_OK;
+}
+
 orw_status orw_verify(orw_verdict *out, orw_arena *arena, orw_model *before, orw_model *after,
                       const orw_settings *settings, bool is_strict, orw_diags *diags)
 {
@@ -283,27 +301,18 @@ orw_status orw_verify(orw_verdict *out, orw_arena *arena, orw_model *before, orw
         .verdict = out, .arena = arena, .before = before, .after = after, .settings = settings, .diags = diags};
     *out = (orw_verdict){0};
     ORW_TRY(orw_pair_models(&v.pairing, arena, before, after, settings, is_strict, diags));
-    ORW_TRY(orw_demands_check(&v.pairing.demands, before, settings, diags));
-    out->outputs = ORW_ARRAY(arena, orw_difference, v.pairing.results.count);
-    v.tolerance = (orw_tolerance){settings->rtol, settings->atol, orw_coarsest_type(before), false};
-    orw_arena *sessions = orw_arena_new(arena);
-    orw_status status = compare_outputs(&v, sessions);
-    orw_arena_free(sessions);
-    if (status != ORW_OK) {
-        return out->first_ran ? ORW_REFUSED : status;
-    }
-    (v.differs ? report_mismatch : warn_of_blind_spots)(&v);
-    return v.differs ? ORW_REFUSED : ORW_OK;
+    return verify_paired(&v);
 }
 
-static void note_agreement(const orw_verdict *verdict, orw_diags *diags)
+static void note_agreement(const orw_verdict *verdict, const char *prefix, orw_diags *diags)
 {
     double largest = 0;
     for (size_t i = 0; i < verdict->output_count; i++) {
         largest = fmax(largest, verdict->outputs[i].absolute);
     }
-    orw_note(diags, "verify", "%zu output%s on %zu set%s of inputs (largest error %.2g)", verdict->output_count,
-             verdict->output_count == 1 ? " agrees" : "s agree", verdict->runs, orw_plural(verdict->runs), largest);
+    orw_note(diags, "verify", "%s%zu output%s on %zu set%s of inputs (largest error %.2g)", prefix,
+             verdict->output_count, verdict->output_count == 1 ? " agrees" : "s agree", verdict->runs,
+             orw_plural(verdict->runs), largest);
 }
 
 orw_status orw_verify_rewrite(orw_model *before, orw_model *after, const orw_options *options, orw_diags *diags)
@@ -314,7 +323,32 @@ orw_status orw_verify_rewrite(orw_model *before, orw_model *after, const orw_opt
     orw_status status = orw_settings_read(&settings, arena, options, diags);
     status = status == ORW_OK ? orw_verify(&verdict, arena, before, after, &settings, false, diags) : status;
     if (status == ORW_OK) {
-        note_agreement(&verdict, diags);
+        note_agreement(&verdict, "", diags);
+    }
+    orw_arena_free(arena);
+    return status;
+}
+
+orw_status orw_verify_part(orw_model *whole, orw_model *part, const orw_map *names, const orw_options *options,
+                           orw_diags *diags)
+{
+    orw_arena *arena = orw_arena_new(whole->arena);
+    orw_settings settings;
+    orw_verdict verdict = {0};
+    verifier v = {.verdict = &verdict,
+                  .arena = arena,
+                  .before = whole,
+                  .after = part,
+                  .settings = &settings,
+                  .diags = diags,
+                  .is_part = true};
+    orw_status status = orw_settings_read(&settings, arena, options, diags);
+    if (status == ORW_OK) {
+        v.pairing = orw_pair_part(arena, whole, part, names, &settings);
+        status = verify_paired(&v);
+    }
+    if (status == ORW_OK) {
+        note_agreement(&verdict, orw_format(arena, "%s: ", part->path), diags);
     }
     orw_arena_free(arena);
     return status;

@@ -22,5 +22,8 @@ orw_status orw_verify(orw_verdict *out, orw_arena *arena, orw_model *before, orw
 /* For `--verify`, where a command may have changed the interface on purpose. Leaves a note if the results agree.
  * `options` are those of orw_settings_read(). */
 orw_status orw_verify_rewrite(orw_model *before, orw_model *after, const orw_options *options, orw_diags *diags);
+/* The same for a model that is a part of `whole`, on the values that it gets there. See orw_pair_part() for `names`. */
+orw_status orw_verify_part(orw_model *whole, orw_model *part, const orw_map *names, const orw_options *options,
+                           orw_diags *diags);
 
 #endif

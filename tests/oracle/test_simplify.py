@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from harness import assert_same_results, census, cli, model_of, rewrite, walk
+from harness import assert_same_results, census, cli, model_of, rewrite, walk, write
 from onnx import numpy_helper
 
 VECTOR = "(float[4] x) => (float[4] y)"
@@ -98,6 +98,11 @@ CASES = {
         """(float[1,3] x) => (float y) <int64[0] none = {}>
         { t = Squeeze(x, none) u = Unsqueeze(t, none) y = ReduceSum<keepdims = 0>(u) }""",
         {"Squeeze": 1, "Unsqueeze": 1, "ReduceSum": 1},
+    ),
+    "an infinite addend that a Gemm ignores": (
+        """(float[2,2] x) => (float[2,2] y) <float[2,2] w = {1, 2, 3, 4}, float[2] c = {inf, 1}, float[2] k = {1, 2}>
+        { t = Gemm<beta = 0.0>(x, w, c) y = Add(t, k) }""",
+        {"Gemm": 1},
     ),
     "quantised weights": (
         VECTOR + "<int8[4] w = {1, 2, 3, 4}, float s = {0.5}> { d = DequantizeLinear(w, s) y = Mul(x, d) }",
@@ -253,3 +258,10 @@ CONV = "(float[1,2,2] x) => (float[%s] y) <float[2,2,1] w = {1, 2, 3, 4}, %s> { 
 def test_near_misses_stay(text):
     before = model_of(text, opset=23)
     assert census(rewrite(before, "simplify")) == census(before)
+
+
+def test_a_rule_that_fires_in_two_rounds_has_one_line():
+    text = """(float x) => (float y) <float one = {1}, bool yes = {1}>
+        { a = Mul(x, one) k = Where(yes, one, x) late = Abs(k) b = Mul(a, late) y = Neg(b) }"""
+    lines = cli("simplify", write(model_of(text))).err.splitlines()
+    assert [line for line in lines if "times-one" in line] == ["drop-times-one  replaced 2 matches"]

@@ -330,3 +330,20 @@ def test_compose_as_a_step_finds_its_models_beside_the_rule_file():
     write(models[2], "deploy/post.onnx")
     Path("deploy/steps.yaml").write_text("steps:\n  - use: compose\n    with: {before: pre.onnx, after: post.onnx}\n")
     assert_chain(rewrite(models[1], "apply", "-r", "deploy/steps.yaml"), *models)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["(float[N] X) => (float[N] Y) { T = Exp(X) Y = Neg(T) }"] * 3,
+        ["(float[2] X) => (float[2] X) {}", "(float[2] X) => (float[2] Y) { Y = Neg(X) }"],
+        [
+            "(float[2] X) => (float[2] W, float[2] X) <float[2] W = {1, 2}> {}",
+            "(float[2] A, float[2] B) => (float[2] X) { X = Sub(A, B) }",
+        ],
+    ],
+)
+def test_compose_verifies_each_part(texts):
+    paths = [write(model_of(text), f"part{i}.onnx") for i, text in enumerate(texts)]
+    report = cli("compose", "--verify", *paths).err
+    assert all(f"verify  {path}: " in report for path in paths)

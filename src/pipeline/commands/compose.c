@@ -63,7 +63,7 @@ static orw_status compose(orw_job *job, orw_model *model)
             orw_model_borrow(model, composition.models.items[i]);
         }
     }
-    return orw_compose(run, model, &composition);
+    return orw_compose(&job->parts, run, model, &composition);
 }
 
 const orw_command orw_command_compose = {

@@ -33,10 +33,13 @@ static void summarise(orw_diags *diags, const orw_simplified *done)
     }
 }
 
-static orw_status run_stage(orw_job *job, orw_model *model, size_t stage, orw_simplified *done)
+static orw_status run_stage(orw_job *job, orw_model *model, size_t stage, orw_simplified *done, orw_map *totals)
 {
     if (stage > 0) {
-        return orw_use_builtin(job->run, model, packs[stage - 1], &(orw_options){0});
+        job->run->totals = totals;
+        orw_status status = orw_use_builtin(job->run, model, packs[stage - 1], &(orw_options){0});
+        job->run->totals = NULL;
+        return status;
     }
     orw_simplify_once(model, done);
     return ORW_OK;
@@ -47,10 +50,11 @@ static orw_status simplify(orw_job *job, orw_model *model)
 {
     const size_t stages = 1 + ORW_COUNT(packs);
     orw_simplified done = {0};
+    orw_map totals = {0};
     size_t idle = 0;
     for (size_t turn = 0; idle < stages && turn < stages * ORW_MAX_REWRITE_DEPTH; turn++) {
         uint64_t edits = model->edits;
-        ORW_TRY(run_stage(job, model, turn % stages, &done));
+        ORW_TRY(run_stage(job, model, turn % stages, &done, &totals));
         idle = model->edits == edits ? idle + 1 : 0;
     }
     summarise(job->run->diags, &done);
