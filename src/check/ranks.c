@@ -15,6 +15,7 @@ static const struct {
     {"Attention", "past_value", 4, 4},
     {"BatchNormalization", "input_mean", 1, 1},
     {"BatchNormalization", "input_var", 1, 1},
+    {"BlackmanWindow", "size", 0, 1},
     {"ConstantOfShape", "input", 1, 1},
     {"Conv", "B", 1, 1},
     {"ConvTranspose", "B", 1, 1},
@@ -26,6 +27,8 @@ static const struct {
     {"GRU", "X", 3, 3},
     {"GRU", "W", 3, 3},
     {"GRU", "R", 3, 3},
+    {"HammingWindow", "size", 0, 1},
+    {"HannWindow", "size", 0, 1},
     {"InstanceNormalization", "scale", 1, 1},
     {"InstanceNormalization", "B", 1, 1},
     {"LSTM", "X", 3, 3},
@@ -50,6 +53,7 @@ static const struct {
     {"Tile", "repeats", 1, 1},
     {"TopK", "K", 1, 1},
     {"Trilu", "input", 2, INT32_MAX},
+    {"Unpack", "count", 0, 1},
 };
 
 static size_t first_row_from(const char *op_type)

@@ -63,6 +63,15 @@ static const char *per_input_channel(const subject *s)
     return one_for_each(s, input_size(s, 0, 1));
 }
 
+/* With `spatial` off, the oldest versions keep statistics for each cell. */
+static const char *statistics(const subject *s)
+{
+    int64_t spatial;
+    bool is_by_cell = orw_schema_attribute(s->schema, "spatial") && !(read_int(&spatial, s, "spatial") && spatial);
+    int rank = rank_of(s->value);
+    return rank == 0 || (rank > 1 && !is_by_cell) ? "one value for each channel" : per_input_channel(s);
+}
+
 static const char *per_filter(const subject *s)
 {
     return one_for_each(s, input_size(s, 1, 0));
@@ -168,12 +177,13 @@ static const struct {
     int since; /* the version of the operator */
     const char *(*unmet)(const subject *s);
 } demands[] = {
-    {"BatchNormalization", "scale", 9, per_input_channel},
-    {"BatchNormalization", "B", 9, per_input_channel},
-    {"BatchNormalization", "mean", 9, per_input_channel},
-    {"BatchNormalization", "var", 9, per_input_channel},
+    {"BatchNormalization", "scale", 1, per_input_channel},
+    {"BatchNormalization", "B", 1, per_input_channel},
+    {"BatchNormalization", "mean", 1, statistics},
+    {"BatchNormalization", "var", 1, statistics},
     {"BatchNormalization", "input_mean", 14, per_input_channel},
     {"BatchNormalization", "input_var", 14, per_input_channel},
+    {"BlackmanWindow", "size", 17, single},
     {"Clip", "min", 11, single},
     {"Clip", "max", 11, single},
     {"ConstantOfShape", "input", 9, sizes},
@@ -185,6 +195,8 @@ static const struct {
     {"CumSum", "axis", 11, an_axis},
     {"Gather", "indices", 1, positions},
     {"GatherElements", "indices", 11, positions},
+    {"HammingWindow", "size", 17, single},
+    {"HannWindow", "size", 17, single},
     {"If", "cond", 1, single},
     {"InstanceNormalization", "scale", 1, per_input_channel},
     {"InstanceNormalization", "B", 1, per_input_channel},
@@ -198,9 +210,11 @@ static const struct {
     {"Range", "limit", 11, single},
     {"Range", "delta", 11, single},
     {"RMSNormalization", "scale", 23, broadcastable},
+    {"Scatter", "indices", 9, positions},
     {"ScatterElements", "indices", 11, positions},
     {"TopK", "K", 10, single},
     {"TopK", "K", 10, count_along_axis},
+    {"Unpack", "count", 29, single},
 };
 
 bool orw_check_sizes(orw_checker *checker, const orw_node *node, const orw_schema *schema)

@@ -44,6 +44,7 @@ static const limit limits[] = {
     {"num_outputs", "Split", NULL, 1, INT64_MAX},
     {"output_datatype", NULL, NULL, 1, ORW_DTYPE_COUNT - 1},
     {"output_dtype", NULL, NULL, 0, ORW_DTYPE_COUNT - 1},
+    {"output_type", "Pack", NULL, 1, ORW_DTYPE_COUNT - 1},
     {"padding_mode", "GridSample", "zeros, border, reflection", 0, 0},
     {"pads", "AveragePool", NULL, 0, INT64_MAX},
     {"pads", "Conv", NULL, 0, INT64_MAX},

@@ -177,6 +177,26 @@ def test_each_cycle_is_reported_once():
     assert [entry["code"] for entry in diagnostics(write(model))] == ["cycle", "cycle"]
 
 
+@pytest.mark.parametrize(
+    "opset, inputs, node",
+    [
+        (6, "float[2] X, float[1,2] B", "Mul (X, B)"),
+        (6, "float[1] X, float[2] B", "Mul <broadcast = 1> (X, B)"),
+        (7, "float[1,4,2] X, float[4] C, float[6] B", "BatchNormalization (X, C, B, C, C)"),
+        (7, "float[1,4,2] X, float[4] C, float M", "BatchNormalization (X, C, C, M, C)"),
+        (9, "float[1,4,2] X, float[4] C, float[4,2] M", "BatchNormalization (X, C, C, M, C)"),
+        (9, "float[1] X", "Constant <value = int64[1] {5}> () Z = Scatter (X, Y, X)"),
+        (17, "int32[N,1,1] X", "HammingWindow (X)"),
+        (17, "int32[2] X", "HannWindow (X)"),
+        (29, "uint8[3] X", "Pack <bits = 2, output_type = 0> (X)"),
+        (29, "uint8[1] X, int64[2] C", "Unpack <bits = 1> (X, C)"),
+    ],
+)
+def test_faults_that_converting_would_uncover(opset, inputs, node):
+    model = model_of(f"({inputs}) => (int64 S) {{ Y = {node} S = Size (Y) }}", opset, ir_version=11)
+    assert codes(model) & {"shape-mismatch", "invalid-attribute-value"}
+
+
 def test_unusual_valid_models_pass():
     stale_loop = example(
         'N = Constant <value_int = 2> () Y = Loop (N, "", X) <body = b (int64 i, bool c, float[9] v) '

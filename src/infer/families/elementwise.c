@@ -77,12 +77,29 @@ static bool fits_into(const orw_type *second, const orw_type *first)
     return fits;
 }
 
+static void require_fit(orw_site *site)
+{
+    const orw_type *first = orw_site_type(site, 0);
+    const orw_type *second = orw_site_type(site, 1);
+    int rank = orw_type_rank(first) < 0 ? ORW_UNKNOWN : orw_type_rank(second);
+    int offset = orw_type_rank(first) - rank;
+    bool fits = rank < 0 || offset >= 0;
+    for (int i = 0; fits && i < rank; i++) {
+        int64_t size = second->dims[i].size;
+        fits = size < 0 || size == 1 || first->dims[offset + i].size < 0 || size == first->dims[offset + i].size;
+    }
+    if (!fits) {
+        orw_give_fault(site, "cannot fit shape %s to %s", orw_list_describe(site->arena, orw_site_shape(site, 1)),
+                       orw_list_describe(site->arena, orw_site_shape(site, 0)));
+    }
+}
+
 static void broadcast(orw_site *site)
 {
     /* Before opset 7 the second input was fitted to the first. */
     bool is_legacy = site->schema->attribute_count && orw_schema_attribute(site->schema, "broadcast");
     if (is_legacy && !orw_node_attribute(site->node, "axis")) {
-        orw_site_broadcast(site, orw_site_shape(site, 0), orw_site_shape(site, 1)); /* for its fault */
+        require_fit(site);
     }
     if (is_legacy || (site->node->input_count == 2 && fits_into(orw_site_type(site, 1), orw_site_type(site, 0)))) {
         orw_keep_shape(site);
