@@ -109,8 +109,12 @@ versions:
   Dropout:
     6: same
     7: different
-    10: {class: different, where: 'outputs == 1'}
-    12: {class: extended, moot: {seed: 'not has(training_mode) or training_mode == false', training_mode: 'training_mode == false'}}
+    10: same
+    # Before opset 12 the mask has no defined value outside training.
+    12:
+      class: extended
+      where: outputs == 1
+      moot: {seed: 'not has(training_mode) or training_mode == false', training_mode: 'training_mode == false'}
     13: same
     22: same
   Einsum: {28: same}

@@ -64,12 +64,15 @@ rules:
       - '(float[4] X) => (float[4] Y) { Y, Mask = Dropout<ratio = 0.3>(X) }'
 
   - name: dropout-12-down
-    doc: Outside training, the ratio has no effect.
+    doc: Outside training, nothing is dropped.
     step: {from: 12, to: 11}
-    match: Y = Dropout<seed = _>(X, _?, T?)
+    match: Y, Mask? = Dropout<seed = _>(X, _?, T?)
     where: not has(T) or T == false
-    replace: Y = Identity(X)
+    replace: |
+      Y = Identity(X)
+      Mask = Expand(true, dims(X))
     examples:
+      - '(float[N] X) => (float[N] Y, bool[N] M) { Y, M = Dropout(X) }'
       - '(float[4] X, float R) => (float[4] Y) { Y = Dropout(X, R) }'
 
   - name: one-hot-11-up

@@ -167,6 +167,10 @@ def test_a_refusal_names_every_operator():
     assert "ReduceMean_0" in message and "ScatterND_1" in message
 
 
+def test_a_mask_whose_type_changed_is_refused():
+    assert "Dropout" in refusal(model_of(one_node("A, Y = Dropout(X)"), 9, ir_version=4), 13)
+
+
 def test_training_graphs_are_not_left_at_another_opset():
     model = model_of(one_node("Y = Relu(X)"))
     model.training_info.add().algorithm.CopyFrom(model_of("(float[2] A) => (float[2] B) { B = Softmax(A) }").graph)

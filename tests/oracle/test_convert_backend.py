@@ -13,7 +13,7 @@ from onnx.reference import ReferenceEvaluator
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 from test_convert import NEWEST_RUNNABLE
 
-FLOORS = {17: 0.85, 13: 0.80, 11: 0.75}
+FLOORS = {17: 0.95, 13: 0.95, 11: 0.95}
 DRAWING = {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
 # Exporters write these inputs as constants, where the tests feed them.
 SETTINGS = {"axes", "axis", "block_shape", "dft_length", "ends", "frame_length", "frame_step", "image_shape", "K", "k"}
