@@ -195,7 +195,7 @@ static void restore_name(interface *face, port *entry)
     if (holder != entry->value) {
         set_name(face, entry->value, name);
     }
-    *orw_map_slot(face->composer->arena, &face->public, entry->value->name) = entry->value;
+    *orw_map_slot(face->composer->arena, &face->public, name) = entry->value;
 }
 
 static void declare(const orw_composer *c, const port *entry)

@@ -162,7 +162,7 @@ IMAGES = """(float[1,2,4,4] X, float[3,2,1,1] W, float[2,3,1,1] T, float[5] V, b
         "Trilu (V)",
         "ConstantOfShape (Minus)",
         "ConstantOfShape <value = float[2] {1, 2}> (Nine)",
-        "If (C) <then_branch = a () => (float[5] P) { P = Neg (V) }, else_branch = b () => (float[5] Q) { Q = Abs (V) }>",
+        "If (C) <then_branch = a () => (float[5] P) {P = Neg (V)}, else_branch = b () => (float[5] Q) {Q = Abs (V)}>",
     ],
 )
 def test_sizes_that_the_runtime_refuses(node):

@@ -86,7 +86,8 @@ CASES = {
     "padding that a transposed convolution crops": (
         """(float[1,1,3,2] x) => (float[1,1,a,b] y) <float[1,1,2,2] w = {1, 2, 3, 4}, float[1] c = {5},
         int64[8] p = {0, 0, 1, 0, 0, 0, 1, 1}> { t = Pad(x, p)
-        y = ConvTranspose<pads = [2, 0, 3, 3], strides = [2, 3], dilations = [2, 1], output_padding = [1, 0]>(t, w, c) }""",
+        y = ConvTranspose<pads = [2, 0, 3, 3], strides = [2, 3], dilations = [2, 1], output_padding = [1, 0]>
+        (t, w, c) }""",
         {"ConvTranspose": 1},
     ),
     "padding that a transposed convolution keeps": (
