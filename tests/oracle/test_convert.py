@@ -175,3 +175,7 @@ def test_training_graphs_are_not_left_at_another_opset():
     model = model_of(one_node("Y = Relu(X)"))
     model.training_info.add().algorithm.CopyFrom(model_of("(float[2] A) => (float[2] B) { B = Softmax(A) }").graph)
     assert "training_info" in refusal(model, 21)
+
+
+def test_the_result_is_checked_at_its_new_opset():
+    refusal(model_of("(float[2] A, float[3,2] B) => (float[2] Y) { Y = Mul(A, B) }", 6, ir_version=3), 13)

@@ -127,6 +127,7 @@ orw_status orw_legalise(orw_converter *c)
         }
     }
     forget_removed_failures(c);
+    c->model->inferred_at = 0; /* a node that fits takes its new version without an edit */
     return ORW_OK;
 }
 
