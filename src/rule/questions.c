@@ -1,6 +1,20 @@
 /* The lower-case functions that rules can ask. */
 #include "rule/build.h"
 
+/* Saves building a Shape node only for inference to give the same answer. NULL unless every size is a number. */
+static const orw_tensor *fixed_dims(orw_arena *arena, const orw_type *type)
+{
+    int rank = orw_type_rank(type);
+    orw_tensor *dims = rank >= 0 ? orw_tensor_vector(arena, ORW_INT64, (size_t)rank, NULL) : NULL;
+    for (int i = 0; i < rank; i++) {
+        if (type->dims[i].size < 0) {
+            return NULL;
+        }
+        orw_tensor_set_int(dims, (size_t)i, type->dims[i].size);
+    }
+    return dims;
+}
+
 static const orw_term *ask_dims(orw_builder *b, const orw_term *const *arguments, size_t count)
 {
     (void)count;
@@ -10,7 +24,8 @@ static const orw_term *ask_dims(orw_builder *b, const orw_term *const *arguments
         return orw_term_constant(b->arena, orw_tensor_vector(b->arena, ORW_INT64, (size_t)tensor->rank, tensor->dims),
                                  false);
     }
-    return ORW_APPLY(b, "Shape", term);
+    const orw_tensor *dims = term->kind == ORW_TERM_VALUE ? fixed_dims(b->arena, term->value->type) : NULL;
+    return dims ? orw_term_constant(b->arena, dims, false) : ORW_APPLY(b, "Shape", term);
 }
 
 static const orw_term *ask_dim(orw_builder *b, const orw_term *const *arguments, size_t count)
