@@ -186,6 +186,8 @@ def test_each_cycle_is_reported_once():
         (7, "float[1,4,2] X, float[4] C, float M", "BatchNormalization (X, C, C, M, C)"),
         (9, "float[1,4,2] X, float[4] C, float[4,2] M", "BatchNormalization (X, C, C, M, C)"),
         (9, "float[1] X", "Constant <value = int64[1] {5}> () Z = Scatter (X, Y, X)"),
+        (13, "float[2,3] X, int64[2] L", "SoftmaxCrossEntropyLoss (X, L, X)"),
+        (16, "float[2] X", "GridSample (X, X)"),
         (17, "int32[N,1,1] X", "HammingWindow (X)"),
         (17, "int32[2] X", "HannWindow (X)"),
         (29, "uint8[3] X", "Pack <bits = 2, output_type = 0> (X)"),
