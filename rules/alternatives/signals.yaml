@@ -77,7 +77,8 @@ rules:
     match: Y = STFT<onesided = onesided>(X, Step, Window?, Length?)
     # Exporters also write a real signal without its last axis.
     where: rank(X) in [2, 3] and (has(Window) or has(Length)) and is_short(if has(Window) then len(Window) else Length)
-    assumes: nothing depends on the sign of a rounding error, as the phase of a bin that is real does
+    # The phase of a bin that is real follows the sign of a rounding error, and vocoders amplify it.
+    approximate: true
     replace: |
       N = if has(Window) then len(Window) else Reshape(whole(Length), [])
       Starts = range(0, dim(X, 1) - N + 1, Reshape(whole(Step), []))
