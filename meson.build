@@ -27,29 +27,16 @@ dependencies = [
   cc.find_library('dl', required: false),
 ]
 includes = include_directories('include', 'src', '.')
-list = find_program('tools/list-sources')
 
 proto = custom_target('onnx.pb-c',
   input: 'proto/onnx.proto',
   output: ['onnx.pb-c.c', 'onnx.pb-c.h'],
   command: [find_program('protoc-c'), '--proto_path=@CURRENT_SOURCE_DIR@/proto', '--c_out=@OUTDIR@', 'onnx.proto'])
 
-builtin_rules = custom_target('builtin-rules',
-  input: run_command(list, 'rules', check: true).stdout().split(),
-  output: 'builtin_rules.c',
-  command: [find_program('tools/embed.py'), '@OUTPUT@', '@INPUT@'])
+subdir('rules')
+subdir('src')
 
-symbols = configuration_data()
-foreach type : ['orw_command', 'orw_action']
-  rows = ''
-  foreach name : run_command(list, 'symbols', type, check: true).stdout().split()
-    rows += ' X(@0@)'.format(name)
-  endforeach
-  symbols.set('EACH_@0@(X)'.format(type), rows)
-endforeach
-configure_file(output: 'symbols.h', configuration: symbols)
-
-core = static_library('onnxrw-core', run_command(list, 'library', check: true).stdout().split(), proto, builtin_rules,
+core = static_library('onnxrw-core', library_sources, proto, builtin_rules,
   include_directories: includes,
   dependencies: dependencies,
   gnu_symbol_visibility: 'hidden')
@@ -60,7 +47,7 @@ if get_option('fuzz')
   subdir_done()
 endif
 
-onnxrw = executable('onnxrw', run_command(list, 'program', check: true).stdout().split(),
+onnxrw = executable('onnxrw', program_sources,
   dependencies: core_dep,
   install: true)
 
@@ -81,25 +68,4 @@ if meson.can_run_host_binaries()
   subdir('src/cli')
 endif
 
-test('pages', find_program('tests/cli/transcript.py'),
-  args: ['--runtime', 'without'],
-  env: {'ONNXRW': onnxrw.full_path()},
-  depends: onnxrw,
-  suite: 'cli',
-  timeout: 600)
-
-check = dependency('check', required: false)
-if check.found()
-  support = static_library('test-support', run_command(list, 'support', check: true).stdout().split(),
-    dependencies: [core_dep, check])
-  foreach source : run_command(list, 'suites', check: true).stdout().split()
-    name = source.split('/')[-1].split('.')[0]
-    program = executable(name, source,
-      link_with: support,
-      dependencies: [core_dep, check, dependency('threads')],
-      build_by_default: false)
-    test(name, program, suite: 'unit', timeout: 300)
-  endforeach
-else
-  warning('the unit tests are left out, since the check library is missing')
-endif
+subdir('tests')
