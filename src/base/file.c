@@ -134,6 +134,14 @@ int orw_read_all(orw_bytes *out, orw_arena *arena, const char *path, size_t limi
     return error;
 }
 
+bool orw_is_same_inode(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 const char *orw_path_folder(orw_arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');

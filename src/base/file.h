@@ -31,6 +31,9 @@ int orw_file_read(orw_file *file, uint64_t offset, void *into, size_t size);
 int orw_read_all(orw_bytes *out, orw_arena *arena, const char *path, size_t limit);
 int orw_write_all(int descriptor, const void *data, size_t size);
 
+/* Whether both exist and are one file. */
+bool orw_is_same_inode(const char *a, const char *b);
+
 /* "." for a path without a folder. */
 const char *orw_path_folder(orw_arena *arena, const char *path);
 const char *orw_path_name(const char *path);

@@ -17,18 +17,10 @@ bool orw_is_text_path(const char *path)
     return orw_has_suffix(path, ".onnxtxt");
 }
 
-static bool is_same_inode(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 bool orw_is_same_file(orw_arena *arena, const char *a, const char *b)
 {
-    return is_same_inode(a, b) || (strcmp(orw_path_name(a), orw_path_name(b)) == 0 &&
-                                   is_same_inode(orw_path_folder(arena, a), orw_path_folder(arena, b)));
+    return orw_is_same_inode(a, b) || (strcmp(orw_path_name(a), orw_path_name(b)) == 0 &&
+                                       orw_is_same_inode(orw_path_folder(arena, a), orw_path_folder(arena, b)));
 }
 
 /* Text opens with a comment or with "<key:", and neither is valid protobuf. A pipe cannot be peeked at. */

@@ -16,6 +16,7 @@ enum {
 typedef struct saver {
     orw_arena *arena;
     const char *folder;
+    const orw_strings *spared;
     orw_diags *diags;
     orw_map uses; /* a count for each stem, in lower case for the sake of file systems that ignore case */
     size_t files;
@@ -46,6 +47,20 @@ static const char *free_stem(saver *s, const char *name)
     return use == 1 ? wanted : orw_format(s->arena, "%s~%zu", wanted, use);
 }
 
+static const char *free_path(saver *s, const char *name)
+{
+    for (;;) {
+        const char *path = orw_format(s->arena, "%s/%s.npy", s->folder, free_stem(s, name));
+        size_t i = 0;
+        while (i < s->spared->count && !orw_is_same_inode(path, s->spared->items[i])) {
+            i++;
+        }
+        if (i == s->spared->count) {
+            return path;
+        }
+    }
+}
+
 static orw_status produce(orw_buffer *out, void *datum)
 {
     orw_npy_write(out, ((const orw_datum *)datum)->tensor);
@@ -58,7 +73,7 @@ static orw_status save(saver *s, orw_datum *datum)
         ORW_TRY(save(s, &datum->items[i]));
     }
     if (datum->tensor && orw_npy_holds(datum->tensor->dtype)) {
-        const char *path = orw_format(s->arena, "%s/%s.npy", s->folder, free_stem(s, datum->name));
+        const char *path = free_path(s, datum->name);
         orw_arena *scratch = orw_arena_new(s->arena);
         orw_status status = orw_write_file(scratch, path, produce, datum, s->diags);
         orw_arena_free(scratch);
@@ -83,9 +98,10 @@ static int make_folder(char *path)
     return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
 }
 
-orw_status orw_save_data(orw_arena *arena, const orw_data *data, const char *folder, orw_diags *diags)
+orw_status orw_save_data(orw_arena *arena, const orw_data *data, const char *folder, const orw_strings *spared,
+                         orw_diags *diags)
 {
-    saver s = {.arena = arena, .folder = folder, .diags = diags};
+    saver s = {.arena = arena, .folder = folder, .spared = spared, .diags = diags};
     int error = make_folder(orw_strdup(arena, folder));
     if (error) {
         orw_error(diags, "cannot-write", folder, "cannot make the folder: %s", strerror(error));

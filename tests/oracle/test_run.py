@@ -55,6 +55,13 @@ def test_arrays_pass_through_files_and_a_hook(stored):
         assert saved.shape == array.shape and (saved.dtype == array.dtype or array.dtype.kind == "U")
 
 
+def test_saving_spares_the_files_that_were_given():
+    given = np.ones((1, 16), np.float32)
+    np.save("Y.npy", given)
+    cli("run", write(unary("Y = Neg(X)")), "--input", "X=Y.npy", "--save", ".")
+    assert_arrays_match([np.load("Y.npy"), np.load("Y~2.npy")], [given, -given])
+
+
 def test_the_summary_is_what_numpy_finds():
     np.save("x.npy", np.float32([[-1, 0, *range(1, 15)]]))
     (output,) = report("run", write(unary("Y = Log(X)")), "--input", "X=x.npy")["outputs"]

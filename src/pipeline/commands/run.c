@@ -6,6 +6,8 @@
 #include "run/session.h"
 #include "run/table.h"
 
+#include <string.h>
+
 static const orw_flag flags[] = {
     ORW_RUN_FLAGS,
     {"save", 0, "DIR", "write the inputs, outputs and hooked values as .npy files", false},
@@ -43,7 +45,11 @@ static orw_status save(const orw_job *job, const orw_outcome *outcome, const cha
 {
     orw_data interface = joined(job->run->arena, &outcome->outputs, &outcome->inputs);
     orw_data all = joined(job->run->arena, &interface, &outcome->hooked);
-    return orw_save_data(job->run->arena, &all, folder, job->run->diags);
+    orw_strings given = orw_options_all(job->run->arena, &job->options, "input");
+    for (size_t i = 0; i < given.count; i++) {
+        given.items[i] = strchr(given.items[i], '=') + 1;
+    }
+    return orw_save_data(job->run->arena, &all, folder, &given, job->run->diags);
 }
 
 /* What the hooks saw before a failure is shown too, since that is when it is wanted most. */
