@@ -109,13 +109,19 @@ def test_old_opsets_and_integers_agree_with_the_runtime(opset, result, constants
         ("string", "float a = {1}", "Cast <to = 8> (a)"),
         ("int32[1]", "int32[2] a = {2147483647, 1}", "ReduceSum (a)"),
         ("float[1]", "float[2] a = {nan, 1}", "ReduceMax (a)"),
-        ("float[3]", GRID + ", int64 i = {2}", "Gather (a, i)"),
         ("float[2]", "float[2] a = {1, 2}, int64[2] i = {0, 0}", "ScatterElements (a, i, a)"),
     ],
 )
 def test_a_result_that_is_not_defined_is_left_to_the_runtime(result, constants, call):
     model = model_of(f"() => ({result} y) <{constants}> {{ y = {call} }}")
     assert census(rewrite(model, "simplify")) == {call.split()[0]: 1}
+
+
+def test_an_index_out_of_range_is_reported_and_never_folded():
+    path = write(model_of(f"() => (float[3] y) <{GRID}, int64 i = {{2}}> {{ y = Gather (a, i) }}"))
+    assert "from -2 to 1, not 2" in cli("simplify", path, code=1).err
+    cli("simplify", path, "--force", "-o", "forced.onnx")
+    assert census(onnx.load("forced.onnx")) == {"Gather": 1}
 
 
 @pytest.mark.parametrize("order", [(2, 1, 0), (0, 2, 1), (1, 0, 2)])
