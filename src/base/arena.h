@@ -69,9 +69,9 @@ __attribute__((returns_nonnull)) static inline void *orw_alloc(orw_arena *arena,
 }
 
 /* Grows a block of exactly `old_size` bytes from this arena (or NULL). The added part is not zeroed. */
-void *orw_grow(orw_arena *arena, void *block, size_t old_size, size_t new_size) __attribute__((returns_nonnull));
+void *orw_grow(orw_arena *arena, void *old, size_t old_size, size_t new_size) __attribute__((returns_nonnull));
 /* Gives back a block of exactly `size` bytes early, if it is large enough to matter. */
-void orw_discard(orw_arena *arena, void *block, size_t size);
+void orw_discard(orw_arena *arena, void *old, size_t size);
 
 void *orw_copy(orw_arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 /* Keeps NULL as NULL. */

@@ -228,7 +228,7 @@ bool orw_check_sizes(orw_checker *checker, const orw_node *node, const orw_schem
         subject s = {checker, node, schema, demands[i].formal, index < 0 ? NULL : orw_node_input(node, (size_t)index)};
         const char *wanted = demands[i].unmet(&s);
         if (wanted) {
-            orw_flag_node(checker, orw_shape_problem(node), node, "has a '%s' that does not fit: %s needs %s", s.formal,
+            orw_flag_node(checker, orw_shape_problem(node), node, "cannot work with its '%s': %s needs %s", s.formal,
                           node->op_type, wanted);
             return false;
         }

@@ -14,7 +14,7 @@ const char *orw_intern(orw_model *model, const char *text, size_t size);
 /* A hint that this text, unless it is NULL, will soon be interned. */
 void orw_prefetch_name(const orw_model *model, const char *text);
 /* Interns a name and records that it is in use. */
-const char *orw_take_name(orw_model *model, orw_name_kind kind, const char *name);
+const char *orw_take_name(orw_model *model, orw_name_kind kind, const char *text);
 /* Whether any graph or function of the model has, or had, this name. */
 bool orw_name_is_taken(const orw_model *model, orw_name_kind kind, const char *name);
 /* Takes `wanted` if it is free in the whole model, or else the first free one of `wanted_2`, `wanted_3`, ... */

@@ -293,7 +293,8 @@ static void list_parts(orw_parts *out, const orw_composer *c, landmarks found)
     for (size_t i = 0; i < c->count; i++) {
         ORW_PUSH(arena, out, (orw_part){.path = c->stages[i].model->path, .is_host = c->stages[i].model == c->host});
     }
-    for (const landmark *mark = found.items; mark && mark < found.items + found.count; mark++) {
+    for (size_t i = 0; i < found.count; i++) {
+        const landmark *mark = &found.items[i];
         const char *name = orw_clone_lookup(&c->stages[mark->stage].cloner, mark->value)->name;
         *orw_map_slot(arena, &out->items[mark->stage].names, mark->name) = orw_strdup(arena, name);
     }

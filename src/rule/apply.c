@@ -80,8 +80,8 @@ static const orw_term *fold_as_reals(orw_builder *b, orw_call call)
 {
     const orw_formal *output = call.schema->outputs;
     uint64_t dtypes = call.schema->types[output->variable].tensors;
-    if (!output->is_tied || !(dtypes >> ORW_DOUBLE & 1) || (dtypes >> ORW_BOOL & 1) ||
-        !orw_call_input(&call, 0)->is_untyped || orw_term_dtype(call.inputs.items[0]) != ORW_INT64 ||
+    if (!output->is_tied || !(dtypes >> ORW_DOUBLE & 1) || (dtypes >> ORW_BOOL & 1) || call.inputs.count == 0 ||
+        !call.inputs.items[0]->is_untyped || orw_term_dtype(call.inputs.items[0]) != ORW_INT64 ||
         call.schema->inputs[0].variable != output->variable) {
         return NULL;
     }

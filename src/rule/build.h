@@ -63,7 +63,7 @@ const orw_term *orw_param_term(orw_builder *builder, const char *name);
 /* subgraph.c */
 
 /* A graph literal as an attribute of `call`, whose inputs give the graph's their element types. */
-const orw_term *orw_build_subgraph(orw_builder *builder, const orw_scope *outer, const orw_expr *graph,
+const orw_term *orw_build_subgraph(orw_builder *builder, const orw_scope *outer, const orw_expr *literal,
                                    const orw_call *call);
 
 /* apply.c */
@@ -109,14 +109,14 @@ typedef enum orw_truth {
 
 orw_truth orw_term_truth(orw_builder *builder, const orw_term *term);
 /* Compares whole values. An untyped number is compared at the other side's precision. */
-orw_truth orw_terms_equal(orw_builder *builder, const orw_term *a, const orw_term *b);
+orw_truth orw_terms_equal(orw_builder *builder, const orw_term *x, const orw_term *y);
 
 /* emit.c */
 
 /* Builds the call's node at the host's opset, without folding. Gives its outputs as a list. */
 const orw_term *orw_emit(orw_builder *builder, orw_call *call);
 /* Why the schema does not take the call's inputs and attributes, or cannot give the node's outputs; or NULL. */
-const char *orw_call_misfit(orw_builder *builder, const orw_call *call, const orw_schema *schema);
+const char *orw_call_misfit(orw_builder *builder, const orw_call *written, const orw_schema *schema);
 const char *orw_outputs_misfit(orw_builder *builder, const orw_node *node, const orw_schema *schema);
 /* The value, in the model or the draft, of a constant or value term. */
 orw_value *orw_term_place(orw_builder *builder, const orw_term *term);

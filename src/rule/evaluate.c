@@ -41,23 +41,31 @@ static const orw_term *literal_from_text(orw_builder *b, const char *text)
                              false);
 }
 
+/* On the command line, a list may also be one value: [0,-1]. */
+static const orw_term *list_from_text(orw_builder *b, const char *text)
+{
+    orw_terms items = {0};
+    for (size_t size; *(text += strspn(text, "[], ")); text += size) {
+        size = strcspn(text, "[], ");
+        ORW_PUSH(b->arena, &items, literal_from_text(b, orw_strndup(b->arena, text, size)));
+    }
+    return orw_term_list(b->arena, items);
+}
+
 const orw_term *orw_param_term(orw_builder *b, const char *name)
 {
     const orw_yaml *declared = orw_yaml_get(b->rule->params, name);
     declared = declared ? declared : orw_yaml_get(b->rule->file->params, name);
     orw_strings values = b->params ? orw_options_all(b->arena, b->params, name) : (orw_strings){0};
-    bool is_list = declared->kind == ORW_YAML_LIST || values.count != 1;
-    orw_terms items = {0};
-    /* On the command line, a list may also be one value: [0,-1]. */
-    const char *joined = values.count == 1 && (is_list || values.items[0][0] == '[') ? values.items[0] : NULL;
-    for (size_t size; joined && *(joined += strspn(joined, "[], ")); joined += size) {
-        size = strcspn(joined, "[], ");
-        ORW_PUSH(b->arena, &items, literal_from_text(b, orw_strndup(b->arena, joined, size)));
+    if (values.count == 1) {
+        const char *text = values.items[0];
+        return declared->kind == ORW_YAML_LIST || *text == '[' ? list_from_text(b, text) : literal_from_text(b, text);
     }
-    for (size_t i = 0; !joined && i < values.count; i++) {
+    orw_terms items = {0};
+    for (size_t i = 0; i < values.count; i++) {
         ORW_PUSH(b->arena, &items, literal_from_text(b, values.items[i]));
     }
-    return is_list || joined ? orw_term_list(b->arena, items) : items.items[0];
+    return orw_term_list(b->arena, items);
 }
 
 static const orw_term *add_inputs(orw_builder *b, orw_call *call, const orw_expr *operand, const orw_scope *scope)
@@ -167,7 +175,7 @@ static const orw_term *evaluate_call(orw_builder *b, const orw_expr *expr, orw_r
             return part;
         }
     }
-    return expr->infix == ORW_DIVIDES ? divide(b, &call) : orw_apply(b, &call);
+    return expr->infix == ORW_DIVIDES && call.inputs.count == 2 ? divide(b, &call) : orw_apply(b, &call);
 }
 
 static const orw_term *evaluate_function(orw_builder *b, const orw_expr *expr, orw_request r)

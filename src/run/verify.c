@@ -36,9 +36,10 @@ static void index_data(orw_arena *arena, orw_map *map, const orw_data *data)
 /* Gives the second model what the first took or made, and makes up the inputs that only it has. */
 static orw_status run_second(verifier *v, orw_recipe recipe)
 {
-    orw_demands own = v->pairing.demands;
-    own.items += v->pairing.shared_demands;
-    own.count -= v->pairing.shared_demands;
+    orw_demands own = {0};
+    for (size_t i = v->pairing.shared_demands; i < v->pairing.demands.count; i++) {
+        ORW_PUSH(v->arena, &own, v->pairing.demands.items[i]);
+    }
     orw_data further = {0};
     orw_map sources = {0};
     const char *problem = "an input would be larger than 2 GiB";

@@ -119,7 +119,8 @@ def test_our_declarations_match_the_header(conda_prefix):
 @pytest.mark.conda
 def test_a_library_of_operators_serves_run_and_verify(conda_prefix):
     (header,) = conda_prefix.glob("include/**/onnxruntime_c_api.h")
-    command = ["cc", "-w", "-shared", "-fPIC", "-I", header.parent, "-o", "ops.so", "-x", "c", "-"]
+    # Unloaded, the library would lose its domain, which LeakSanitizer reports.
+    command = ["cc", "-w", "-shared", "-fPIC", "-Wl,-z,nodelete", "-I", header.parent, "-o", "ops.so", "-x", "c", "-"]
     subprocess.run(command, input=TWICE, text=True, check=True)
     model = model_of("(float[4] X) => (float[4] Y) { T = acme.Twice(X) Y = Neg(T) }", imports=["acme"])
     common = [write(model), "--ops-library", "ops.so"]

@@ -274,7 +274,8 @@ static orw_status refuse_misfit(const resizer *r, const orw_node *node, const ch
 
 static const orw_node *first_misfit_when_scaled(const resizer *r, bool halved)
 {
-    for (const freed_input *input = r->freed.items; input < r->freed.items + r->freed.count; input++) {
+    for (size_t k = 0; k < r->freed.count; k++) {
+        const freed_input *input = &r->freed.items[k];
         orw_type *trial = orw_type_copy(r->model->arena, input->type);
         for (int i = 0; i < trial->rank && i < input->former->rank; i++) {
             int64_t size = input->former->dims[i].size;

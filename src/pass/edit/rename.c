@@ -149,6 +149,7 @@ static orw_status choose(renamer *r, const orw_renaming *renaming)
 static orw_status claim(renamer *r, orw_value *value)
 {
     const char *name = orw_map_get_pointer(&r->new_names, value);
+    orw_map *own_scope = scope_of(r, value->graph);
     for (const orw_graph *graph = value->graph; graph; graph = graph->parent ? graph->parent->graph : NULL) {
         const orw_value *holder = orw_map_get(scope_of(r, graph), name);
         if (holder) {
@@ -159,7 +160,7 @@ static orw_status claim(renamer *r, orw_value *value)
             return ORW_REFUSED;
         }
     }
-    *orw_map_slot(r->arena, scope_of(r, value->graph), name) = value;
+    *orw_map_slot(r->arena, own_scope, name) = value;
     return ORW_OK;
 }
 

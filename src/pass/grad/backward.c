@@ -38,7 +38,8 @@ static const orw_scope *gradient_scope(const orw_tape *tape, orw_match *match)
     const orw_targets *targets = &orw_rule_root(b->rule)->targets;
     orw_scope *scope = ORW_NEW(b->arena, orw_scope);
     scope->outer = &match->bindings;
-    for (const orw_target *target = targets->items; target < targets->items + targets->count; target++) {
+    for (size_t k = 0; k < targets->count; k++) {
+        const orw_target *target = &targets->items[k];
         const orw_term *output =
             target->variable < 0 ? &orw_absent : match->bindings.names.items[target->variable].term;
         orw_terms items = {0};
