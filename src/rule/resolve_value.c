@@ -53,7 +53,7 @@ static bool find_name(const orw_resolver *r, const scope *s, const char *name, o
             }
         }
     }
-    int variable = orw_rule_variable(r->rule, name);
+    int variable = r->rule ? orw_rule_variable(r->rule, name) : -1;
     if (variable >= 0) {
         r->rule->variables.items[variable].is_read = true;
     }
