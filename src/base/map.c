@@ -22,6 +22,19 @@ static uint64_t mix(uint64_t state)
     return state ^ (state >> 32);
 }
 
+/* Fewer than 8 bytes, in loads that may overlap. Unlike a loop, that does not stumble at each new length. */
+static uint64_t last_word(const unsigned char *bytes, size_t size)
+{
+    uint32_t first;
+    uint32_t last;
+    if (size < sizeof first) {
+        return size ? (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1] : 0;
+    }
+    memcpy(&first, bytes, sizeof first);
+    memcpy(&last, bytes + size - sizeof last, sizeof last);
+    return (uint64_t)first << 32 | last;
+}
+
 uint64_t orw_hash(const void *data, size_t size, uint64_t seed)
 {
     const unsigned char *bytes = data;
@@ -31,10 +44,7 @@ uint64_t orw_hash(const void *data, size_t size, uint64_t seed)
         memcpy(&word, bytes, sizeof word);
         state = mix(state ^ word);
     }
-    for (word = 0; size > 0; size--) {
-        word = word << 8 | *bytes++;
-    }
-    return mix(mix(state ^ word));
+    return mix(mix(state ^ last_word(bytes, size)));
 }
 
 static entry by_content(const void *key, size_t size)

@@ -195,7 +195,7 @@ static void check_against_model(orw_checker *checker, const orw_node *node, cons
 
 static const orw_schema *check_standard_operator(orw_checker *checker, const orw_node *node, int64_t opset)
 {
-    const orw_operator *op = orw_operator_find(node->domain, node->op_type);
+    const orw_operator *op = orw_node_operator(node);
     const orw_schema *schema = orw_schema_at(op, opset);
     if (!op) {
         flag_unknown_operator(checker, node);

@@ -32,13 +32,11 @@ orw_nodes orw_nodes_named_twice(orw_arena *arena, const orw_graph *graph)
 
 static bool is_utf8(const char *text)
 {
-    const char *end = NULL;
-    for (size_t length; *text; text += length) {
-        length = 1;
-        if ((unsigned char)*text >= 0x80) {
-            end = end ? end : text + strlen(text);
-            length = orw_utf8_decode(text, (size_t)(end - text), &(uint32_t){0});
-        }
+    while ((signed char)*text > 0) {
+        text++;
+    }
+    for (size_t left = *text ? strlen(text) : 0, length; left > 0; left -= length, text += length) {
+        length = orw_utf8_decode(text, left, &(uint32_t){0});
         if (length == 0) {
             return false;
         }

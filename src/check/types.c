@@ -92,6 +92,9 @@ static bool check_value(binder *b, const orw_value *value, const orw_formal *for
         return true;
     }
     const orw_value **first = &b->bound[formal->variable];
+    if (*first && (*first)->type == type) {
+        return true;
+    }
     if (formal->is_tied && !orw_check_same_type(b->checker, b->node, *first, value)) {
         return false;
     }

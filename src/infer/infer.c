@@ -156,23 +156,13 @@ static void follow_call(orw_site *site, const orw_function *function)
     site->fault = frame.fault;
 }
 
-/* Leaving out subgraphs saves a walk over every node. */
-static size_t outer_node_count(const orw_model *model)
-{
-    size_t count = model->graph->node_count;
-    for (const orw_function *function = model->first_function; function; function = function->next) {
-        count += function->body->node_count;
-    }
-    return count;
-}
-
 void orw_infer_model(orw_model *model)
 {
     if (model->inferred_at == model->edits) {
         return;
     }
     orw_arena *scratch = orw_arena_new(model->arena);
-    int64_t budget = BUDGET_OF_MODEL + BUDGET_PER_NODE * (int64_t)outer_node_count(model);
+    int64_t budget = BUDGET_OF_MODEL + BUDGET_PER_NODE * (int64_t)orw_model_node_count(model);
     orw_engine engine = {.budget = budget / 4};
     /* Bodies go first, so that a call can tell its own faults from theirs. */
     for (orw_function *function = model->first_function; function; function = function->next) {

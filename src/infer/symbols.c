@@ -205,6 +205,12 @@ static bool add_each(polynomial *sum, const polynomial *a, bool (*combine)(term 
 
 static orw_element add_scaled(orw_arena *arena, orw_element a, orw_element b, int64_t scale)
 {
+    int64_t number;
+    if (orw_is_number(a) && orw_is_number(b)) {
+        bool overflows =
+            __builtin_mul_overflow(b.number, scale, &number) || __builtin_add_overflow(a.number, number, &number);
+        return overflows ? orw_unknown() : orw_number(number);
+    }
     polynomial sum;
     polynomial added;
     bool known = expand(&sum, a) && expand(&added, b) && add_each(&sum, &added, multiply_term, &(term){.scale = scale});
@@ -223,6 +229,10 @@ orw_element orw_size_subtract(orw_arena *arena, orw_element a, orw_element b)
 
 orw_element orw_size_multiply(orw_arena *arena, orw_element a, orw_element b)
 {
+    int64_t number;
+    if (orw_is_number(a) && orw_is_number(b)) {
+        return __builtin_mul_overflow(a.number, b.number, &number) ? orw_unknown() : orw_number(number);
+    }
     polynomial left;
     polynomial right;
     polynomial product;

@@ -146,12 +146,9 @@ bool orw_message_copy(orw_message *outer, uint32_t number, orw_origin origin)
         return false;
     }
     /* It may have come from another kind of field, such as a function's nodes. */
-    orw_span whole = orw_whole_span(origin);
-    orw_cursor cursor = {encoder->pages, whole.file, whole.offset, whole.offset + whole.size, ORW_WIRE_SOUND};
-    orw_field field;
-    if (orw_cursor_next(&cursor, &field) && field.number == number) {
+    if (origin.number == number) {
         catch_up(outer, number);
-        splice(encoder, whole);
+        splice(encoder, orw_whole_span(origin));
     } else {
         orw_put_span(outer, number, orw_content_span(origin));
     }

@@ -143,7 +143,8 @@ bool orw_cursor_next(orw_cursor *cursor, orw_field *field)
     if (cursor->problem) {
         return false;
     }
-    field->place = (orw_origin){cursor->file, cursor->at + header, (uint32_t)size, header, false};
+    uint8_t number = field->number <= UINT8_MAX ? (uint8_t)field->number : 0;
+    field->place = (orw_origin){cursor->file, cursor->at + header, (uint32_t)size, header, false, number};
     cursor->at += header + size;
     return true;
 }

@@ -93,6 +93,7 @@ orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *in
     }
     copy->origin = edited(node->origin);
     copy->opset = node->opset;
+    copy->known_operator = node->known_operator;
     copy->firing = cloner->firing ? cloner->firing : node->firing;
     for (size_t i = 0; i < node->input_count; i++) {
         orw_node_set_input(copy, i, orw_clone_lookup(cloner, node->inputs[i].value));

@@ -82,7 +82,7 @@ struct orw_node {
     orw_node *prev, *next; /* kept when it is removed */
     const orw_firing *firing;
     orw_origin origin;
-    uint16_t known_operator; /* private to schema/; 0 until it is looked up */
+    uint16_t known_operator; /* for schema/; 0 until it is looked up */
     bool is_removed;
 };
 

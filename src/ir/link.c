@@ -204,7 +204,7 @@ static void unshadow_graph(scopes *s, orw_graph *graph)
 /* Only a subgraph can hide a value. */
 static void unshadow_root(scopes *s, orw_graph *graph)
 {
-    const orw_node *node = graph->first;
+    const orw_node *node = graph->model->may_have_subgraphs ? graph->first : NULL;
     while (node && !orw_node_subgraph(node, 0)) {
         node = node->next;
     }

@@ -63,6 +63,7 @@ struct orw_model {
     orw_arena *nodes; /* packed apart from all else, so that a walk over them stays in the cache */
     struct orw_name_table *names;
     orw_map functions, constants;
+    bool may_have_subgraphs;     /* while it is false, a search for them is saved */
     bool has_standard_functions; /* some function is, or was, in ai.onnx */
     orw_file *spill;
 };

@@ -215,6 +215,7 @@ static void attributes_changed(orw_node *node)
         orw_graph *const *graphs;
         for (size_t k = 0, count = orw_attribute_graphs(&node->attributes[i], &graphs); k < count; k++) {
             graphs[k]->parent = node;
+            node->graph->model->may_have_subgraphs = true;
         }
     }
     if (orw_node_output(node, 0)) {

@@ -12,6 +12,7 @@ typedef struct orw_origin {
     uint32_t size;
     uint8_t header; /* bytes of tag and length before `offset` */
     bool edited;
+    uint8_t number; /* of the field that it lies in; 0 for a higher one */
 } orw_origin;
 
 #endif

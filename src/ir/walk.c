@@ -48,7 +48,7 @@ orw_node *orw_model_next(const orw_node *node)
 static void collect_graphs(orw_arena *arena, orw_graphs *graphs, orw_graph *graph)
 {
     ORW_PUSH(arena, graphs, graph);
-    for (const orw_node *node = graph->first; node; node = node->next) {
+    for (const orw_node *node = graph->first; node && graph->model->may_have_subgraphs; node = node->next) {
         orw_graph *inner;
         for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
             collect_graphs(arena, graphs, inner);
@@ -66,11 +66,23 @@ orw_graphs orw_model_graphs(orw_arena *arena, const orw_model *model)
     return graphs;
 }
 
+static size_t count_nodes(const orw_graph *graph)
+{
+    size_t count = graph->node_count;
+    for (const orw_node *node = graph->first; node && graph->model->may_have_subgraphs; node = node->next) {
+        const orw_graph *inner;
+        for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
+            count += count_nodes(inner);
+        }
+    }
+    return count;
+}
+
 size_t orw_model_node_count(const orw_model *model)
 {
-    size_t count = 0;
-    for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
-        count++;
+    size_t count = count_nodes(model->graph);
+    for (const orw_function *function = model->first_function; function; function = function->next) {
+        count += count_nodes(function->body);
     }
     return count;
 }

@@ -224,6 +224,9 @@ orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, con
     orw_value **outputs = orw_copy(scratch, root->outputs, root->output_count * sizeof(orw_value *));
     const orw_type **types = ORW_ARRAY(scratch, const orw_type *, root->output_count);
     naming names = {root->op_type, root->name, 0};
+    for (size_t i = 0; i < rewrite->originals.count; i++) {
+        orw_clone_map(&cloner, rewrite->originals.items[i], rewrite->counterparts.items[i]);
+    }
     for (size_t i = root->output_count; i-- > 0;) {
         types[i] = outputs[i] ? outputs[i]->type : NULL;
         names.value_stem = outputs[i] ? outputs[i]->name : names.value_stem;

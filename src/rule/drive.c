@@ -3,9 +3,10 @@
 
 #include "base/limits.h"
 #include "infer/infer.h"
+#include "ir/names.h"
 #include "rule/find.h"
 #include "rule/params.h"
-#include "rule/rewrite.h"
+#include "rule/precedent.h"
 #include "rule/tally.h"
 
 #include <inttypes.h>
@@ -22,7 +23,8 @@ typedef struct driver {
     orw_drive *drive;
     orw_arena *arena, *scratch;
     ORW_VEC(entry *) entries;
-    orw_map by_operator;
+    orw_map by_operator; /* interned */
+    orw_precedents precedents;
     bool is_inferred, has_fired;
     orw_status status;
 } driver;
@@ -58,7 +60,9 @@ static void add_entry(driver *d, const orw_bound_rule *bound)
     entry *added = ORW_NEW(d->arena, entry);
     orw_selector own = orw_expand_selector(d->arena, bound->rule->select, &bound->params);
     *added = (entry){bound, {.rule = bound->rule}, select_nodes(d, d->drive->selector, &own), NULL};
-    void **first = orw_map_slot(d->arena, &d->by_operator, orw_rule_root(bound->rule)->value->name);
+    const char *op_type = orw_rule_root(bound->rule)->value->name;
+    void **first =
+        orw_map_slot_pointer(d->arena, &d->by_operator, orw_intern(d->drive->model, op_type, strlen(op_type)));
     entry *last = *first;
     while (last && last->next) {
         last = last->next;
@@ -122,7 +126,7 @@ static bool is_worth_trying(const driver *d, const entry *e, const orw_node *nod
 static orw_node *rewrite_node(driver *d, orw_node *node)
 {
     orw_node *next = node->next;
-    for (entry *e = orw_map_get(&d->by_operator, node->op_type); e; e = e->next) {
+    for (entry *e = orw_map_get_pointer(&d->by_operator, node->op_type); e; e = e->next) {
         if (!is_worth_trying(d, e, node)) {
             continue;
         }
@@ -131,13 +135,13 @@ static orw_node *rewrite_node(driver *d, orw_node *node)
             d->is_inferred = true;
         }
         orw_arena_reset(d->scratch);
-        orw_rewrite rewrite;
+        orw_attempt attempt = {.precedents = &d->precedents};
         orw_match match = orw_match_start(d->scratch, d->drive->run, e->bound, node);
-        if (!orw_match_run(&match, orw_build_replacement, &rewrite)) {
+        if (!orw_match_run(&match, orw_build_or_recall, &attempt)) {
             orw_tally_miss(&e->tally, d->arena, &match);
             continue;
         }
-        if (changes_nothing(&rewrite)) {
+        if (changes_nothing(&attempt.rewrite)) {
             match.miss = match.explains ? "it keeps the name of an output" : NULL;
             orw_tally_miss(&e->tally, d->arena, &match);
             continue;
@@ -146,7 +150,10 @@ static orw_node *rewrite_node(driver *d, orw_node *node)
             refuse_endless(d, node);
             break;
         }
-        orw_nodes added = orw_rewrite_commit(d->scratch, &rewrite, e->bound->rule->name);
+        if (orw_keep_precedent(&attempt)) {
+            d->scratch = orw_arena_new(d->arena);
+        }
+        orw_nodes added = orw_rewrite_commit(d->scratch, &attempt.rewrite, e->bound->rule->name);
         e->tally.fired++;
         d->has_fired = true;
         pass_selection_on(d, node, &added);
@@ -171,6 +178,7 @@ static orw_status replace_until_settled(driver *d)
 {
     orw_model *model = d->drive->model;
     d->is_inferred = false;
+    d->precedents = (orw_precedents){.arena = d->arena};
     d->drive->run->supplies = NULL;
     for (d->has_fired = d->entries.count > 0; d->has_fired && d->status == ORW_OK;) {
         d->has_fired = false;

@@ -9,6 +9,8 @@ typedef struct orw_rewrite {
     orw_nodes matched;
     orw_graph *draft;    /* only what the results need */
     orw_value **results; /* for each output of the root; NULL for an unused one */
+    /* For a draft that was built at another match: the model's values there, and their counterparts here. */
+    orw_values originals, counterparts;
 } orw_rewrite;
 
 /* An orw_accept that builds the rule's `replace` into the orw_rewrite at `context`. */

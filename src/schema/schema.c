@@ -44,19 +44,19 @@ const orw_schema *orw_schema_at(const orw_operator *op, int64_t opset)
 }
 
 /* Every pass asks for every node's, so the node remembers it. */
-static const orw_operator *operator_of(orw_node *node)
+const orw_operator *orw_node_operator(const orw_node *node)
 {
     if (node->known_operator) {
         return &operators[node->known_operator - 1];
     }
     const orw_operator *op = orw_operator_find(node->domain, node->op_type);
-    node->known_operator = op ? (uint16_t)(op - operators + 1) : 0;
+    ((orw_node *)node)->known_operator = op ? (uint16_t)(op - operators + 1) : 0;
     return op;
 }
 
 const orw_schema *orw_node_schema(const orw_node *node)
 {
-    const orw_operator *op = operator_of((orw_node *)node);
+    const orw_operator *op = orw_node_operator(node);
     return op && !orw_node_callee(node) ? orw_schema_at(op, orw_node_opset(node)) : NULL;
 }
 
@@ -101,7 +101,7 @@ const orw_formal *orw_schema_output(const orw_schema *schema, size_t index)
 int orw_schema_input_named(const orw_schema *schema, const char *name)
 {
     for (int i = 0; i < schema->input_count; i++) {
-        if (strcmp(schema->inputs[i].name, name) == 0) {
+        if (*schema->inputs[i].name == *name && strcmp(schema->inputs[i].name, name) == 0) {
             return i;
         }
     }
@@ -111,7 +111,8 @@ int orw_schema_input_named(const orw_schema *schema, const char *name)
 const orw_attribute_spec *orw_schema_attribute(const orw_schema *schema, const char *name)
 {
     for (size_t i = 0; i < schema->attribute_count; i++) {
-        if (strcmp(schema->attributes[i].value.name, name) == 0) {
+        const char *known = schema->attributes[i].value.name;
+        if (*known == *name && strcmp(known, name) == 0) {
             return &schema->attributes[i];
         }
     }

@@ -50,6 +50,7 @@ typedef struct orw_operator {
 const orw_operator *orw_operators(size_t *count);
 /* Each gives NULL if there is none. */
 const orw_operator *orw_operator_find(const char *domain, const char *name);
+const orw_operator *orw_node_operator(const orw_node *node);
 const orw_schema *orw_schema_at(const orw_operator *op, int64_t opset);
 /* The version that the node's opset selects. NULL too for a call of a local function. */
 const orw_schema *orw_node_schema(const orw_node *node);

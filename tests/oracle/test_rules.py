@@ -480,3 +480,43 @@ def test_a_list_param_from_the_command_line():
     rules = rule_file({"match": "Transpose<perm = $order>(X)", "replace": "X + 0", "params": {"order": [1, 0]}})
     before = model_of(f"{V} {{ Y = Transpose<perm = [0,1]>(X) }}")
     assert census(rewrite(before, "apply", "-r", rules, "--set", "order=[0, 1]")) == {"Add": 1}
+
+
+ALIKE_BUT_FOR = {
+    "an attribute": (
+        "LeakyRelu<alpha = a>(X) -> Max(X, X * a)",
+        f"{V} {{ A = LeakyRelu<alpha = 0.5>(X) B = LeakyRelu<alpha = 0.1>(A) Y = LeakyRelu<alpha = 0.5>(B) }}",
+        {"Max": 3, "Mul": 3},
+    ),
+    "which inputs are one": (
+        "A - B -> A + -B",
+        f"{TWO} {{ P = Sub(X, X) Q = Sub(P, Z) R = Sub(Q, Q) S = Sub(Q, X) Y = Mul(R, S) }}",
+        {"Add": 4, "Neg": 4, "Mul": 1},
+    ),
+    "the element type": (
+        "Neg(X) -> X * -1",
+        f"{V} {{ A = Neg(X) B = Cast<to = 11>(A) C = Neg(B) D = Cast<to = 1>(C) Y = Neg(D) }}",
+        {"Mul": 3, "Cast": 2},
+    ),
+    "the shape": (
+        "ReduceMean<axes = [0]>(X) -> ReduceSum<axes = [0]>(X) / CastLike(dim(X, 0), X)",
+        "(float[2,3] X, float[5,3] Z) => (float[1,3] Y) <int64[1] I = {0}> "
+        "{ A = ReduceMean(X, I) B = ReduceMean(Z, I) Y = Add(A, B) }",
+        {"ReduceSum": 2, "Div": 2, "Add": 1},
+    ),
+    "a constant's values": (
+        "A / B -> A * (1 / B)",
+        f"{V} <float C = {{2}}, float D = {{8}}> {{ A = Div(X, C) Y = Div(A, D) }}",
+        {"Mul": 2},
+    ),
+    "the number of readers": (
+        "Neg(X) -> if uses(X) == 1 then X * -1 else 0 - X",
+        f"{V} {{ A = Neg(X) B = Neg(A) C = Neg(B) Y = Add(B, C) }}",
+        {"Mul": 2, "Sub": 1, "Add": 1},
+    ),
+}
+
+
+@pytest.mark.parametrize(("rule", "graph", "expected"), ALIKE_BUT_FOR.values(), ids=ALIKE_BUT_FOR)
+def test_a_replacement_serves_again_only_where_nothing_differs(rule, graph, expected):
+    assert census(applied(rule, graph)[1]) == expected
