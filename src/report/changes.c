@@ -71,7 +71,7 @@ static const orw_type *info_of(const orw_value *value)
 /* For a value whose definition is kept. */
 static void compare_value(lister *l, const orw_value *value)
 {
-    const orw_value *other = orw_partner(l->matching, value);
+    const orw_value *other = orw_value_partner(l->matching, value);
     if (other) {
         compare_names(l, value->name, other->name);
     }
@@ -116,7 +116,7 @@ static bool declaration_is_kept(const lister *l, const orw_declaration *declarat
     const orw_value *value = declaration->use.value;
     bool is_main = l->graph == l->graph->model->graph;
     return other && orw_type_equal(declaration->type, other->type) &&
-           orw_partner(l->matching, value) == other->use.value &&
+           orw_value_partner(l->matching, value) == other->use.value &&
            (!is_main || strcmp(value->name, other->use.value->name) == 0);
 }
 
@@ -179,7 +179,7 @@ static void list_drift(lister *l, const orw_value *before, const orw_value *afte
 
 static const orw_value *partner_in(const lister *l, const orw_value *value, const orw_graph *graph)
 {
-    const orw_value *other = orw_partner(l->matching, value);
+    const orw_value *other = orw_value_partner(l->matching, value);
     return other && other->is_initializer && other->graph == graph ? other : NULL;
 }
 
@@ -220,7 +220,7 @@ static const orw_node *list_removed_run(lister *l, const orw_node *node)
 
 static void compare_kept(lister *l, const orw_node *node)
 {
-    compare_names(l, node->name, ((const orw_node *)orw_partner(l->matching, node))->name);
+    compare_names(l, node->name, orw_node_partner(l->matching, node)->name);
     for (size_t i = 0; i < node->output_count; i++) {
         compare_value(l, node->outputs[i]);
     }
@@ -237,7 +237,7 @@ static void list_nodes(lister *l, const orw_graph *a, const orw_graph *b)
             list_node(l, theirs, ORW_ADDED);
             continue;
         }
-        is_reordered |= orw_partner(l->matching, ours) != theirs;
+        is_reordered |= orw_node_partner(l->matching, ours) != theirs;
         compare_kept(l, ours);
         ours = list_removed_run(l, ours->next);
     }

@@ -21,14 +21,46 @@ bool orw_join(orw_matching *matching, const void *a, const void *b)
     return true;
 }
 
+const orw_node *orw_node_partner(const orw_matching *matching, const orw_node *node)
+{
+    return node ? matching->by_mark[node->mark] : NULL;
+}
+
+const orw_value *orw_value_partner(const orw_matching *matching, const orw_value *value)
+{
+    return value ? matching->by_mark[value->mark] : NULL;
+}
+
+static bool join_marks(orw_matching *matching, uint32_t a_mark, const void *a, uint32_t b_mark, const void *b)
+{
+    if (matching->by_mark[a_mark] || matching->by_mark[b_mark]) {
+        return false;
+    }
+    matching->by_mark[a_mark] = b;
+    matching->by_mark[b_mark] = a;
+    return true;
+}
+
+bool orw_join_nodes(orw_matching *matching, const orw_node *a, const orw_node *b)
+{
+    return a && b && join_marks(matching, a->mark, a, b->mark, b);
+}
+
+void orw_join_values(orw_matching *matching, const orw_value *a, const orw_value *b)
+{
+    if (a && b) {
+        join_marks(matching, a->mark, a, b->mark, b);
+    }
+}
+
 static bool correspond(const orw_matching *matching, const orw_value *a, const orw_value *b)
 {
-    return a && b ? orw_partner(matching, a) == b : a == b;
+    return a && b ? orw_value_partner(matching, a) == b : a == b;
 }
 
 bool orw_node_is_kept(const orw_matching *matching, const orw_node *node)
 {
-    const orw_node *other = orw_partner(matching, node);
+    const orw_node *other = orw_node_partner(matching, node);
     bool is_kept = other && orw_node_signature(matching->signatures, node, ORW_SAME_ATTRIBUTES) ==
                                 orw_node_signature(matching->signatures, other, ORW_SAME_ATTRIBUTES);
     for (size_t i = 0; is_kept && i < node->input_count; i++) {
@@ -42,7 +74,7 @@ bool orw_node_is_kept(const orw_matching *matching, const orw_node *node)
 
 bool orw_initializer_is_kept(const orw_matching *matching, const orw_value *value)
 {
-    const orw_value *other = orw_partner(matching, value);
+    const orw_value *other = orw_value_partner(matching, value);
     return other && other->is_initializer && orw_partner(matching, value->graph) == other->graph &&
            orw_weight_signature(matching->signatures, value) == orw_weight_signature(matching->signatures, other);
 }
@@ -109,7 +141,7 @@ static void match_graphs(orw_matching *matching, const orw_graph *a, const orw_g
     join_interface(matching, &a->outputs, &b->outputs, a == a->model->graph);
     orw_match_nodes(matching, a, b, trusts_names);
     for (const orw_node *node = a->first; node; node = node->next) {
-        const orw_node *other = node->attribute_count ? orw_partner(matching, node) : NULL;
+        const orw_node *other = node->attribute_count ? orw_node_partner(matching, node) : NULL;
         if (other) {
             match_subgraphs(matching, node, other, trusts_names);
         }
@@ -130,6 +162,7 @@ static orw_pairs pair_functions(orw_arena *arena, const orw_model *a, const orw_
 
 static void match(orw_matching *matching, const orw_model *a, const orw_model *b, bool trusts_names)
 {
+    matching->by_mark = ORW_ARRAY(matching->arena, const void *, matching->signatures->hashes.count);
     match_graphs(matching, a->graph, b->graph, trusts_names);
     orw_pairs functions = pair_functions(matching->arena, a, b);
     for (size_t i = 0; i < functions.count; i++) {

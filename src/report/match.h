@@ -16,7 +16,7 @@ typedef enum orw_likeness {
     ORW_LIKENESS_COUNT
 } orw_likeness;
 
-/* Hashes of the nodes and initializers of both models, found through their marks. */
+/* Hashes of the nodes and values of both models, found through their marks. Only an initializer's is not 0. */
 typedef struct orw_signatures {
     ORW_VEC(uint64_t) hashes;
 } orw_signatures;
@@ -29,17 +29,22 @@ uint64_t orw_weight_signature(const orw_signatures *signatures, const orw_value 
 typedef struct orw_matching {
     orw_arena *arena;
     const orw_signatures *signatures;
-    orw_map partners; /* of functions, graphs, declarations, nodes and values, in both directions */
-    orw_pairs graphs; /* each before its subgraphs */
+    orw_map partners;     /* of functions, graphs and declarations, in both directions */
+    const void **by_mark; /* of nodes and values, which are too many for a map */
+    orw_pairs graphs;     /* each before its subgraphs */
 } orw_matching;
 
 orw_matching orw_match_models(orw_arena *arena, const orw_signatures *signatures, const orw_model *a,
                               const orw_model *b);
 
-/* NULL if it has none. */
+/* Each gives NULL if there is none. A part is anything but a node or a value. */
 const void *orw_partner(const orw_matching *matching, const void *part);
-/* Makes partners of two parts unless one is NULL or has a partner. */
+const orw_node *orw_node_partner(const orw_matching *matching, const orw_node *node);
+const orw_value *orw_value_partner(const orw_matching *matching, const orw_value *value);
+/* Each makes partners of the two, unless one is NULL or has a partner. */
 bool orw_join(orw_matching *matching, const void *a, const void *b);
+bool orw_join_nodes(orw_matching *matching, const orw_node *a, const orw_node *b);
+void orw_join_values(orw_matching *matching, const orw_value *a, const orw_value *b);
 /* Whether it has a partner that differs in nothing but names and the content of subgraphs. */
 bool orw_node_is_kept(const orw_matching *matching, const orw_node *node);
 bool orw_initializer_is_kept(const orw_matching *matching, const orw_value *value);

@@ -51,7 +51,7 @@ static uint64_t signature(const matcher *m, const orw_node *node)
 
 static bool is_free(const matcher *m, const orw_node *node, size_t side)
 {
-    return node && node->graph == m->graphs[side] && !orw_partner(m->matching, node);
+    return node && node->graph == m->graphs[side] && !orw_node_partner(m->matching, node);
 }
 
 static void extend(matcher *m, frontier *edge, const orw_value *a, const orw_value *b)
@@ -63,7 +63,7 @@ static void extend(matcher *m, frontier *edge, const orw_value *a, const orw_val
 
 static void join_nodes(matcher *m, const orw_node *a, const orw_node *b)
 {
-    if (!orw_join(m->matching, a, b)) {
+    if (!orw_join_nodes(m->matching, a, b)) {
         return;
     }
     m->joined++;

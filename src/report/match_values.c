@@ -34,7 +34,7 @@ static bool both_defined(const orw_matching *matching, const orw_value *a, const
 static void offer(orw_matching *matching, evidence *holds, const orw_value *a, const orw_value *b)
 {
     if (a && b && holds(matching, a, b)) {
-        orw_join(matching, a, b);
+        orw_join_values(matching, a, b);
     }
 }
 
@@ -55,7 +55,7 @@ static void join_operands(orw_matching *matching, const orw_graph *graph, eviden
 {
     orw_value *(*operand)(const orw_node *, size_t) = on_outputs ? orw_node_output : orw_node_input;
     for (const orw_node *node = graph->first; node; node = node->next) {
-        const orw_node *other = orw_partner(matching, node);
+        const orw_node *other = orw_node_partner(matching, node);
         for (size_t i = 0; other && i < (on_outputs ? node->output_count : node->input_count); i++) {
             offer(matching, holds, operand(node, i), operand(other, i));
         }
@@ -87,14 +87,14 @@ static void join_initializers(orw_matching *matching, orw_pair graphs, evidence 
         for (const orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
             uint64_t key = holds == same_name ? 0 : orw_weight_signature(matching->signatures, value);
             key = holds == same_weight ? key : orw_hash_text(key, value->name);
-            if (!orw_partner(matching, value)) {
+            if (!orw_value_partner(matching, value)) {
                 ORW_PUSH(matching->arena, &lists[side], (orw_keyed){key, value});
             }
         }
     }
     orw_pairs pairs = orw_pair_up(matching->arena, lists, false);
     for (size_t i = 0; i < pairs.count; i++) {
-        orw_join(matching, pairs.items[i].a, pairs.items[i].b);
+        orw_join_values(matching, pairs.items[i].a, pairs.items[i].b);
     }
 }
 

@@ -20,6 +20,27 @@ static uint64_t attributes_hash(orw_arena *arena, const orw_node *node, size_t *
     return orw_hash_number(orw_hash_number(sum, node->input_count), node->output_count);
 }
 
+static void sign_value(orw_signatures *signatures, orw_arena *arena, orw_value *value, uint64_t digest)
+{
+    value->mark = (uint32_t)signatures->hashes.count;
+    ORW_PUSH(arena, &signatures->hashes, digest);
+}
+
+/* Going by its uses also finds a value that nothing defines. */
+static void sign_source(orw_signatures *signatures, orw_arena *arena, orw_value *value)
+{
+    if (value && !value->producer && !value->is_initializer) {
+        sign_value(signatures, arena, value, 0);
+    }
+}
+
+static void sign_declared(orw_signatures *signatures, orw_arena *arena, const orw_declarations *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        sign_source(signatures, arena, list->items[i]->use.value);
+    }
+}
+
 static void sign_node(orw_signatures *signatures, orw_arena *arena, orw_node *node, size_t *unread)
 {
     uint64_t hashes[ORW_LIKENESS_COUNT];
@@ -27,9 +48,15 @@ static void sign_node(orw_signatures *signatures, orw_arena *arena, orw_node *no
     hashes[ORW_SAME_ATTRIBUTES] = orw_hash_number(hashes[ORW_SAME_OPERATOR], attributes_hash(arena, node, unread));
     hashes[ORW_SAME_WEIGHTS] = hashes[ORW_SAME_ATTRIBUTES];
     for (size_t i = 0; i < node->input_count; i++) {
-        const orw_value *input = node->inputs[i].value;
+        orw_value *input = node->inputs[i].value;
+        sign_source(signatures, arena, input);
         uint64_t weight = input && input->is_initializer ? orw_weight_signature(signatures, input) : 0;
         hashes[ORW_SAME_WEIGHTS] = orw_hash_number(hashes[ORW_SAME_WEIGHTS], weight);
+    }
+    for (size_t i = 0; i < node->output_count; i++) {
+        if (node->outputs[i]) {
+            sign_value(signatures, arena, node->outputs[i], 0);
+        }
     }
     node->mark = (uint32_t)signatures->hashes.count;
     for (size_t i = 0; i < ORW_LIKENESS_COUNT; i++) {
@@ -45,9 +72,10 @@ size_t orw_sign_model(orw_signatures *signatures, orw_arena *arena, orw_model *m
         for (orw_value *value = graphs.items[i]->first_initializer; value; value = value->next_initializer) {
             uint64_t digest;
             unread += !orw_tensor_digest(&digest, arena, value->tensor);
-            value->mark = (uint32_t)signatures->hashes.count;
-            ORW_PUSH(arena, &signatures->hashes, digest);
+            sign_value(signatures, arena, value, digest);
         }
+        sign_declared(signatures, arena, &graphs.items[i]->inputs);
+        sign_declared(signatures, arena, &graphs.items[i]->outputs);
         for (orw_node *node = graphs.items[i]->first; node; node = node->next) {
             sign_node(signatures, arena, node, &unread);
         }
