@@ -10,13 +10,18 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/vfs.h>
+#endif
+
 enum {
     BUFFERED_PIECE = 64 << 10, /* shorter spans go through the buffer */
     PAGE_BYTES = 4 << 10,
     READ_PIECE = 256 << 10,
     KERNEL_PIECE = 32 << 20, /* between two looks at progress and signals */
     LONG_WORK = 256 << 20,
-    PERMISSIONS = 0777
+    PERMISSIONS = 0777,
+    EXT4_MAGIC = 0xef53
 };
 
 struct orw_output {
@@ -149,6 +154,19 @@ static int open_stream(orw_output *output)
     return output->descriptor < 0 ? errno : 0;
 }
 
+/* Only a hint: on ext4, blocks are cheaper to allocate all at once. Other file systems may share the source's. */
+static void reserve(const orw_output *output)
+{
+#ifdef __linux__
+    struct statfs system;
+    if (output->size >= KERNEL_PIECE && fstatfs(output->descriptor, &system) == 0 && system.f_type == EXT4_MAGIC) {
+        (void)!fallocate(output->descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)output->size);
+    }
+#else
+    (void)output;
+#endif
+}
+
 orw_output *orw_output_open(orw_arena *arena, const char *path, uint64_t size, orw_diags *diags)
 {
     orw_output *output = ORW_NEW(arena, orw_output);
@@ -163,6 +181,7 @@ orw_output *orw_output_open(orw_arena *arena, const char *path, uint64_t size, o
     orw_arena_defer(arena, discard, output);
     if (!fail(output, output->is_stream ? open_stream(output) : open_file(output)) && !output->is_stream) {
         orw_output_inherit(output, path);
+        reserve(output);
     }
     return output;
 }
@@ -197,19 +216,6 @@ void orw_output_put(orw_output *output, const void *data, size_t size)
 static bool is_in_step(const orw_output *output, orw_span span)
 {
     return span.offset % PAGE_BYTES == output->done % PAGE_BYTES;
-}
-
-/* Only a hint: blocks are cheaper to allocate all at once. */
-static void reserve(const orw_output *output, orw_span span)
-{
-#ifdef __linux__
-    if (!output->is_stream && span.size >= KERNEL_PIECE && !is_in_step(output, span)) {
-        (void)!fallocate(output->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)output->done, (off_t)span.size);
-    }
-#else
-    (void)output;
-    (void)span;
-#endif
 }
 
 /* Returns the bytes copied. Whatever goes wrong shows again, with its cause, when they are read and written. */
@@ -252,7 +258,6 @@ void orw_output_copy(orw_output *output, orw_span span)
         return;
     }
     orw_buffer_flush(&output->buffer);
-    reserve(output, span);
     while (span.size > 0 && !output->buffer.error && !span.file->error) {
         size_t copied = copy_in_kernel(output, span);
         copied = copied ? copied : copy_through_memory(output, span);

@@ -5,6 +5,7 @@ Run it through tools/bench. Exits with 1 if a goal is missed.
 
 import argparse
 import os
+import random
 import shutil
 import signal
 import statistics
@@ -124,7 +125,8 @@ class Bench:
         """Median time and highest peak. The commands take turns, so that a busy moment hurts them alike."""
         runs: dict[str, list[Cost]] = {name: [] for name in commands}
         for turn in range(MOST_RUNS):
-            for name, costs in runs.items():
+            # What ran just before decides how much of the cache is left, so the order changes.
+            for name, costs in random.Random(turn).sample(list(runs.items()), len(runs)):
                 if turn < least_runs or sum(cost.seconds for cost in costs) < SECONDS_EACH:
                     costs.append(self.run_once(commands[name]))
         return {
@@ -171,7 +173,7 @@ def external_weights(bench: Bench) -> Iterator[Row]:
     """The peers sit this out: onnx alone would need over 8 GB of memory."""
     model = bench.model(workloads.external, 4000)
     copy: Command = ["cp", model, workloads.side_file(model), bench.elsewhere.parent]
-    costs = bench.measure({job: bench.ours(job, model, bench.elsewhere) for job in LABELS} | {"cp": copy}, least_runs=3)
+    costs = bench.measure({job: bench.ours(job, model, bench.elsewhere) for job in LABELS} | {"cp": copy}, least_runs=7)
     cp = {"cp": costs["cp"]}
     for job, label in LABELS.items():
         ours = costs[job]
