@@ -42,7 +42,7 @@ void orw_cursor_broadcast(orw_cursor *cursor, const orw_shape *shape, int rank, 
     }
 }
 
-size_t orw_element_size(const orw_tensor *tensor)
+static size_t element_size(const orw_tensor *tensor)
 {
     return tensor->dtype == ORW_STRING ? sizeof(orw_bytes) : (size_t)orw_dtype_of(tensor->dtype)->bits / 8;
 }
@@ -54,7 +54,7 @@ size_t orw_element_count(const orw_tensor *tensor)
 
 void orw_copy_run(orw_tensor *into, size_t to, const orw_tensor *source, size_t from, size_t count)
 {
-    size_t size = orw_element_size(into);
+    size_t size = element_size(into);
     memcpy((char *)into->data + to * size, (const char *)source->data + from * size, count * size);
 }
 
@@ -76,7 +76,7 @@ static void copy_row(char *to, const char *from, int64_t count, int64_t stride, 
 void orw_copy_strided(orw_tensor *into, const orw_tensor *source, orw_cursor *cursor)
 {
     int64_t count = orw_tensor_count(into);
-    int64_t size = (int64_t)orw_element_size(into);
+    int64_t size = (int64_t)element_size(into);
     struct orw_cursor_axis row = cursor->rank > 0 ? cursor->axes[--cursor->rank] : (struct orw_cursor_axis){1, 1, 0};
     int64_t strip = row.stride > 1 ? STRIP : row.size;
     for (int64_t column = 0; count > 0 && column < row.size; column += strip) {

@@ -37,7 +37,6 @@ static inline size_t orw_cursor_next(orw_cursor *cursor)
     return (size_t)offset;
 }
 
-size_t orw_element_size(const orw_tensor *tensor);
 /* Of a loaded tensor. */
 size_t orw_element_count(const orw_tensor *tensor);
 void orw_copy_run(orw_tensor *into, size_t to, const orw_tensor *source, size_t from, size_t count);

@@ -145,7 +145,9 @@ const char *orw_real_path(orw_arena *arena, const char *path)
     return orw_strdup(arena, realpath(path, resolved));
 }
 
-bool orw_location_is_plain(const char *location)
+/* Whether a location is relative and has no ".." in its path. */
+/* Whether it is relative and has no ".." in its path. */
+static bool location_is_plain(const char *location)
 {
     /* A backslash separates folders where the model may go next. */
     for (const char *part = location; *part; part += strspn(part, "/\\")) {
@@ -228,7 +230,7 @@ static const side_file *side_file_at(orw_model *model, const char *location)
     *orw_map_slot(model->arena, locations, orw_strdup(model->arena, location)) = side;
     if (!*location) {
         side->fault = (orw_tensor_fault){"missing-side-file", "names no file", NULL};
-    } else if (!orw_location_is_plain(location)) {
+    } else if (!location_is_plain(location)) {
         side->fault = outside("is outside the model's folder: a location must be relative, without '..'");
     } else {
         orw_arena *scratch = orw_arena_new(model->arena);

@@ -39,8 +39,6 @@ bool orw_source_has_weights_in(orw_model *model, const char *path);
 bool orw_same_file(const struct stat *a, const struct stat *b);
 /* The path without links, or NULL with errno set. */
 const char *orw_real_path(orw_arena *arena, const char *path);
-/* Whether a location is relative and has no ".." in its path. */
-bool orw_location_is_plain(const char *location);
 /* Whether the real path `path` lies under the real path `folder`, which may be NULL. */
 bool orw_path_is_inside(const char *path, const char *folder);
 

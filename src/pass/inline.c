@@ -229,27 +229,6 @@ orw_status orw_inline_functions(orw_run *run, orw_model *model, orw_function *co
     return finish(&inliner, inline_wanted(&inliner));
 }
 
-static void collect_calls(orw_inliner *inliner, orw_callee *callee)
-{
-    for (orw_node *node = orw_model_first(inliner->model); node; node = orw_model_next(node)) {
-        if (orw_node_callee(node) == callee->function) {
-            ORW_PUSH(inliner->arena, &callee->calls, node);
-        }
-    }
-}
-
-orw_status orw_inline_call(orw_run *run, orw_node *call)
-{
-    orw_inliner inliner = start(run, call->graph->model, "inline-functions");
-    if (call->graph->function) {
-        collect_calls(&inliner, orw_inliner_callee(&inliner, call->graph->function));
-    }
-    orw_status status = orw_inliner_expand(&inliner, call, orw_inliner_callee(&inliner, orw_node_callee(call)));
-    /* Settling would infer the whole model for each call. */
-    inliner.claims.count = 0;
-    return finish(&inliner, status);
-}
-
 static void summarise(const orw_action_call *call, size_t removed)
 {
     size_t kept = call->model->function_count;

@@ -12,8 +12,4 @@ orw_status orw_inline_all(orw_run *run, orw_model *model);
 /* The same for these functions only. */
 orw_status orw_inline_functions(orw_run *run, orw_model *model, orw_function *const *functions, size_t count);
 
-/* Puts one copy of the callee's body in the place of `call`. Calls in that copy stay, and so does the function,
- * whose value_info is not carried over. */
-orw_status orw_inline_call(orw_run *run, orw_node *call);
-
 #endif

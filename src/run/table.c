@@ -69,11 +69,12 @@ static void add_datum(table *t, const orw_datum *datum, const char *label, const
     }
 }
 
-const orw_datum *orw_first_with_nan(const orw_datum *data, size_t count)
+/* The first tensor among the data that holds a NaN, or NULL. */
+static const orw_datum *first_with_nan(const orw_datum *data, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (data[i].tensor ? orw_tensor_statistics(data[i].tensor).nans > 0
-                           : orw_first_with_nan(data[i].items, data[i].count) != NULL) {
+                           : first_with_nan(data[i].items, data[i].count) != NULL) {
             return &data[i];
         }
     }
@@ -83,7 +84,7 @@ const orw_datum *orw_first_with_nan(const orw_datum *data, size_t count)
 static void put_data_text(orw_buffer *out, orw_arena *arena, const orw_data *data)
 {
     table t = {.arena = arena};
-    const orw_datum *first_nan = orw_first_with_nan(data->items, data->count);
+    const orw_datum *first_nan = first_with_nan(data->items, data->count);
     size_t hidden = 0;
     ORW_PUSH(arena, &t.rows, (row){{"value", "seen at", "type", "min", "max", "mean", "NaN", "inf"}});
     for (size_t i = 0; i < data->count; i++) {

@@ -9,7 +9,4 @@
 void orw_put_data(orw_buffer *out, orw_arena *arena, const orw_data *data, bool json);
 void orw_put_differences(orw_buffer *out, orw_arena *arena, const orw_difference *differences, size_t count, bool json);
 
-/* The first tensor among the data that holds a NaN, or NULL. */
-const orw_datum *orw_first_with_nan(const orw_datum *data, size_t count);
-
 #endif

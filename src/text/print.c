@@ -118,11 +118,6 @@ void orw_put_parameter(orw_printer *printer, const orw_attribute *attribute)
     }
 }
 
-void orw_print_attribute_value(orw_buffer *out, const orw_attribute *attribute)
-{
-    put_value(&(orw_printer){.out = out, .is_inline = true}, attribute);
-}
-
 static void put_attributes(orw_printer *printer, const orw_node *node)
 {
     for (size_t i = 0; i < node->attribute_count; i++) {

@@ -13,7 +13,9 @@ enum {
     ENTRIES_IN_A_LINE = 32
 };
 
-void orw_put_real(orw_printer *printer, orw_dtype dtype, const void *number)
+/* Writes a float or a double, as `dtype` says, with every bit of a NaN. */
+/* Writes a float or a double, as `dtype` says, with every bit of a NaN. */
+static void put_real(orw_printer *printer, orw_dtype dtype, const void *number)
 {
     union {
         uint64_t bits;
@@ -129,7 +131,7 @@ static void put_entry(orw_printer *printer, const orw_tensor *tensor, orw_entrie
     if (tensor->dtype == ORW_STRING) {
         orw_put_string(printer, ((const orw_bytes *)tensor->data)[index]);
     } else if (entries.real) {
-        orw_put_real(printer, entries.real, (const char *)tensor->data + index * (size_t)(entries.bits / 8));
+        put_real(printer, entries.real, (const char *)tensor->data + index * (size_t)(entries.bits / 8));
     } else if (info->ordinary && info->class == ORW_CLASS_FLOAT && printer->is_inline) {
         orw_put_pointed(printer, &(float){(float)orw_tensor_get_double(tensor, index)});
     } else if (info->ordinary && (info->class == ORW_CLASS_SIGNED || info->class == ORW_CLASS_BOOL)) {
@@ -143,7 +145,7 @@ void orw_put_pointed(orw_printer *printer, const float *number)
 {
     char digits[128];
     orw_buffer text = {.arena = printer->out->arena, .data = digits, .capacity = sizeof digits};
-    orw_put_real(&(orw_printer){.out = &text}, ORW_FLOAT, number);
+    put_real(&(orw_printer){.out = &text}, ORW_FLOAT, number);
     orw_buffer_add(printer->out, text.data, text.size);
     orw_buffer_put(printer->out, strpbrk(orw_buffer_text(&text), ".en") ? "" : ".0");
 }
@@ -220,9 +222,4 @@ void orw_put_initializer(orw_printer *printer, const orw_value *value)
 {
     printer->subject = value->name;
     put_tensor(printer, value->tensor, value->name, " = ");
-}
-
-void orw_print_tensor(orw_buffer *out, const orw_tensor *tensor)
-{
-    orw_put_tensor(&(orw_printer){.out = out, .is_inline = true}, tensor);
 }

@@ -26,9 +26,7 @@ void orw_put_quoted(orw_printer *printer, const char *text);
 /* Each adds quotes only where the syntax needs them. */
 void orw_put_name(orw_printer *printer, const char *name);
 void orw_put_domain(orw_printer *printer, const char *domain);
-/* Writes a float or a double, as `dtype` says, with every bit of a NaN. */
-void orw_put_real(orw_printer *printer, orw_dtype dtype, const void *number);
-/* The same, so that it cannot be taken for an integer. */
+/* Writes a float so that it cannot be taken for an integer. */
 void orw_put_pointed(orw_printer *printer, const float *number);
 /* What follows the dots that stand for values left out. */
 void orw_put_digest(orw_printer *printer, uint64_t digest);

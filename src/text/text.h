@@ -23,9 +23,7 @@ typedef enum orw_print_detail {
 
 /* Exact printing fails if a tensor cannot be read. After edits it needs orw_model_unshadow() first. */
 orw_status orw_print_model(orw_buffer *out, const orw_model *model, orw_print_detail detail, orw_diags *diags);
-/* Each is brief and on one line, without a newline. A subgraph is left out. */
+/* Brief and on one line, without a newline. A subgraph is left out. */
 void orw_print_node(orw_buffer *out, const orw_node *node);
-void orw_print_attribute_value(orw_buffer *out, const orw_attribute *attribute);
-void orw_print_tensor(orw_buffer *out, const orw_tensor *tensor);
 
 #endif

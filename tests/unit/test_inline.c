@@ -167,16 +167,6 @@ START_TEST(inlines_only_what_is_chosen)
 }
 END_TEST
 
-START_TEST(one_call_leaves_the_rest)
-{
-    orw_model *model = parse_model(THREE_FUNCTIONS);
-    orw_run run = {.arena = test_arena, .diags = &test_diags};
-    ck_assert_int_eq(orw_inline_call(&run, node_named(model, "two")), ORW_OK);
-    assert_graph("one call", model->graph, "T = lib.F(X); Y = lib.G(T)");
-    ck_assert_uint_eq(model->function_count, 3);
-}
-END_TEST
-
 START_TEST(a_model_without_functions_is_untouched)
 {
     orw_model *model = parse_model("Y = Relu(X)");
@@ -193,6 +183,5 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(tests, refuses_what_outgrows_a_limit, towers);
     ADD_TABLE_TEST(tests, inlines_only_what_is_chosen, choices);
     tcase_add_test(tests, a_long_chain_gives_short_names);
-    tcase_add_test(tests, one_call_leaves_the_rest);
     tcase_add_test(tests, a_model_without_functions_is_untouched);
 }
