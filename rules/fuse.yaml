@@ -6,8 +6,19 @@ define:
   "is_own(W)": is_const(W) and dtype(W) in [float, double, float16] and (uses(W) == 1 or size_of(W) <= 4096)
   "is_fixed(B)": not has(B) or is_const(B)
   "or_zero(B)": if has(B) then wide(B) else wide(0)
-  # Whether the factors are small enough for the weights to stay finite.
-  "is_tame(F, W)": all(Abs(wide(F)) < (if dtype(W) == float16 then 256 else 1e18))
+  # Below 2^-14, float16 rounds by up to 2^-25 whatever the number. That stays within 1/256 of a channel's weights if
+  # their mean is 2^-17, however tiny some of them are. Layout is a shape for W whose axes 0 and 2 are the channels.
+  "keeps_digits(F, W, Layout)": |
+    Sums = wide(Reshape(ReduceL1<axes = [1, 3]>(Reshape(W, Layout)), [-1]))
+    Means = Sums * Abs(F) * CastLike(len(Sums), F) / CastLike(size_of(W), F)
+    all(Means >= Sign(Means) / 131072) and all(Abs(wide(CastLike(F, W)) - F) <= Abs(F) / 256)
+  # Whether the weights neither overflow nor underflow by the factors.
+  "is_tame(F, W, Layout)": |
+    Factors = Reshape(wide(F), [-1])
+    if dtype(W) == float16 then all(Abs(Factors) < 256) and keeps_digits(Factors, W, Layout) else all(Abs(Factors) < 1e18)
+  "by_rows(W)": '[1, 1, dim(W, 0), -1]'
+  "by_groups(W, G)": '[G, Div(dim(W, 0), G), dim(W, 1), -1]'
+  "by_columns(W, T)": if T == 0 then [1, -1, dim(W, 1), 1] else by_rows(W)
   # Whether C has one value, or one for each of the M channels, and does not widen a tensor of rank R.
   "is_per_channel(C, R, M)": |
     is_const(C) and rank(C) <= R and
@@ -19,7 +30,7 @@ define:
   "scale_kernel(W, F)": W * Reshape(CastLike(F, W), [-1, ...[1 for i in range(1, rank(W))]])
   # A transposed convolution has its output channels on the second axis, within each of G groups.
   "scale_transposed(W, F, G)": |
-    Grouped = Reshape(W, [G, Div(dim(W, 0), G), dim(W, 1), -1])
+    Grouped = Reshape(W, by_groups(W, G))
     Reshape(Grouped * Reshape(CastLike(F, W), [G, 1, -1, 1]), dims(W))
   "scale_columns(W, F, T)": W * Reshape(CastLike(F, W), if T == 0 then [1, -1] else [-1, 1])
   # With a beta of 0, runtimes do not read the addend, which may be infinite.
@@ -49,7 +60,7 @@ rules:
       Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
     where: |
       is_own(W) and is_fixed(B) and are_statistics(G, S, M, V, dim(W, 0)) and
-      is_tame(norm_factor(G, V, e), W)
+      is_tame(norm_factor(G, V, e), W, by_rows(W))
     replace: |
       F = norm_factor(G, V, e)
       Y = Conv<...rest>(X, scale_kernel(W, F), CastLike((or_zero(B) - wide(M)) * F + wide(S), W))
@@ -65,7 +76,7 @@ rules:
     match: |
       C = Conv<...rest>(X, W, B?)
       Y = C * K
-    where: is_own(W) and is_fixed(B) and is_per_channel(K, rank(W), dim(W, 0)) and is_tame(K, W)
+    where: is_own(W) and is_fixed(B) and is_per_channel(K, rank(W), dim(W, 0)) and is_tame(K, W, by_rows(W))
     replace: |
       F = channels(K, dim(W, 0))
       Y = Conv<...rest>(X, scale_kernel(W, F), if has(B) then CastLike(wide(B) * F, W) else none)
@@ -97,7 +108,7 @@ rules:
       Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
     where: |
       is_own(W) and is_fixed(B) and are_statistics(G, S, M, V, dim(W, 1) * g) and
-      is_tame(norm_factor(G, V, e), W)
+      is_tame(norm_factor(G, V, e), W, by_groups(W, g))
     replace: |
       F = norm_factor(G, V, e)
       Y = ConvTranspose<group = g, ...rest>(X, scale_transposed(W, F, g), CastLike((or_zero(B) - wide(M)) * F + wide(S), W))
@@ -113,7 +124,7 @@ rules:
     match: |
       C = ConvTranspose<group = g, ...rest>(X, W, B?)
       Y = C * K
-    where: is_own(W) and is_fixed(B) and is_per_channel(K, rank(W), dim(W, 1) * g) and is_tame(K, W)
+    where: is_own(W) and is_fixed(B) and is_per_channel(K, rank(W), dim(W, 1) * g) and is_tame(K, W, by_groups(W, g))
     replace: |
       F = channels(K, dim(W, 1) * g)
       Y = ConvTranspose<group = g, ...rest>(X, scale_transposed(W, F, g), if has(B) then CastLike(wide(B) * F, W) else none)
@@ -145,7 +156,7 @@ rules:
       Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
     where: |
       is_own(W) and is_fixed(B) and gives_matrix(X) and are_statistics(G, S, M, V, columns(W, t)) and
-      is_tame(norm_factor(G, V, e), W)
+      is_tame(norm_factor(G, V, e), W, by_columns(W, t))
     replace: |
       F = norm_factor(G, V, e)
       Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), CastLike((gemm_addend(B, b) - wide(M)) * F + wide(S), W))
@@ -162,7 +173,8 @@ rules:
       C = Gemm<transB = t, beta = b, ...rest>(X, W, B?)
       Y = C * K
     where: |
-      is_own(W) and is_fixed(B) and gives_matrix(X) and is_per_channel(K, rank(W), columns(W, t)) and is_tame(K, W)
+      is_own(W) and is_fixed(B) and gives_matrix(X) and is_per_channel(K, rank(W), columns(W, t)) and
+      is_tame(K, W, by_columns(W, t))
     replace: |
       F = channels(K, columns(W, t))
       Y = Gemm<transB = t, ...rest>(X, scale_columns(W, F, t), if has(B) then CastLike(gemm_addend(B, b) * F, W) else none)
@@ -242,7 +254,7 @@ rules:
       Y = BatchNormalization<epsilon = e, momentum = _>(C, G, S, M, V)
     where: |
       rank(X) == 2 and rank(W) == 2 and is_own(W) and are_statistics(G, S, M, V, dim(W, 1)) and
-      is_tame(norm_factor(G, V, e), W)
+      is_tame(norm_factor(G, V, e), W, by_columns(W, 0))
     replace: |
       F = norm_factor(G, V, e)
       Y = Gemm(X, scale_columns(W, F, 0), CastLike(wide(S) - wide(M) * F, W))

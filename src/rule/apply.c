@@ -75,6 +75,49 @@ static bool overflows(orw_builder *b, const orw_call *call, const orw_term *resu
     return overflowed;
 }
 
+/* Whether it is float16 with no element in the normal range, which is where rounding is relative. */
+static bool is_faint(const orw_term *term)
+{
+    if (orw_term_dtype(term) != ORW_FLOAT16 || !term->tensor->data) {
+        return false;
+    }
+    for (size_t i = 0, count = (size_t)orw_tensor_count(term->tensor); i < count; i++) {
+        if (!(fabs(orw_tensor_get_double(term->tensor, i)) < 0x1p-14)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The first result, with float16 inputs taken as double. NULL if the evaluator declines. */
+static const orw_tensor *fold_widely(orw_builder *b, orw_call call)
+{
+    call.inputs.items = orw_copy(b->arena, call.inputs.items, call.inputs.count * sizeof(orw_term *));
+    for (size_t i = 0; i < call.inputs.count; i++) {
+        if (orw_term_dtype(call.inputs.items[i]) == ORW_FLOAT16) {
+            call.inputs.items[i] =
+                orw_apply_named(b, "Cast", &call.inputs.items[i], 1, "to", orw_term_int(b->arena, ORW_DOUBLE, true));
+        }
+    }
+    const orw_term *results = fold(b, call);
+    return results && results->kind == ORW_TERM_LIST ? orw_tensor_load(b->arena, results->items.items[0]->tensor)
+                                                     : NULL;
+}
+
+/* It can underflow too. Tiny elements beside larger ones do not count, since any tensor of weights has some. */
+static bool underflows(orw_builder *b, const orw_call *call, const orw_term *result)
+{
+    const orw_tensor *exact = is_faint(result) ? fold_widely(b, *call) : NULL;
+    double lost = 0;
+    double total = 0;
+    for (size_t i = 0, count = exact ? (size_t)orw_tensor_count(exact) : 0; i < count; i++) {
+        double number = orw_tensor_get_double(exact, i);
+        lost += fabs(orw_tensor_get_double(result->tensor, i) - number);
+        total += fabs(number);
+    }
+    return lost > total / 256;
+}
+
 /* Untyped integers are numbers on paper: where int64 would truncate or wrap, the result is the real one. */
 static const orw_term *fold_as_reals(orw_builder *b, orw_call call)
 {
@@ -111,6 +154,9 @@ static const orw_term *fold_safely(orw_builder *b, const orw_call *call)
     if (first && overflows(b, call, first)) {
         return orw_term_unknown(b->arena, "folding %s overflows %s", call->op_type,
                                 orw_dtype_name(orw_term_dtype(first)));
+    }
+    if (first && underflows(b, call, first)) {
+        return orw_term_unknown(b->arena, "folding %s underflows float16", call->op_type);
     }
     /* Div, spelled out, is how a rule asks to truncate; `/` has made its numbers real already. */
     bool may_be_real = (!results || (first && first->is_untyped)) && strcmp(call->op_type, "Div") != 0;

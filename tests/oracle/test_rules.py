@@ -277,6 +277,11 @@ DECLINES = {
         "(float16[2] X) => (float16[2] Y) <float16 C = {23552}> { P = Mul(X, C) Y = Mul(P, C) }",
         "overflows",
     ),
+    "a fold that underflows": (
+        "X * A * B where is_const(A) and is_const(B) -> X * (A * B)",
+        "(float16[2] X) => (float16[2] Y) <float16 C = {1024}> { P = Mul(X, C) Y = Mul(P, C) }",
+        "underflows",
+    ),
     "a number that a call's type cannot hold": (
         "Min(X, X) -> Min(X, 256)",
         f"(uint8[3] X) => (uint8[3] Y) {{ Y = lib.F(X) }} {FUNCTION} F (a) => (b) {{ b = Min(a, a) }}",

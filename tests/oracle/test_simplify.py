@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from harness import assert_same_results, census, cli, model_of, rewrite, walk, write
+from harness import assert_same_results, census, cli, model_of, rewrite, run, sample_inputs, walk, write
 from onnx import numpy_helper
 
 VECTOR = "(float[4] x) => (float[4] y)"
@@ -266,3 +266,42 @@ def test_a_rule_that_fires_in_two_rounds_has_one_line():
         { a = Mul(x, one) k = Where(yes, one, x) late = Abs(k) b = Mul(a, late) y = Neg(b) }"""
     lines = cli("simplify", write(model_of(text))).err.splitlines()
     assert [line for line in lines if "times-one" in line] == ["drop-times-one  replaced 2 matches"]
+
+
+# Each has the shapes of the input and the weights, and the output channel of each weight.
+LAYERS = {
+    "Conv(x, w)": ("1,4,1", (4, 4, 1), np.arange(4).reshape(4, 1, 1)),
+    "ConvTranspose<group = 2>(x, w)": ("1,4,1", (4, 2, 1), np.array([[0, 1], [0, 1], [2, 3], [2, 3]])[..., None]),
+    "Gemm(x, w)": ("1,4", (4, 4), np.arange(4)),
+    "Gemm<transB = 1>(x, w)": ("1,4", (4, 4), np.arange(4).reshape(4, 1)),
+    "MatMul(x, w)": ("1,4", (4, 4), np.arange(4)),
+}
+SCALINGS = [(layer, "BatchNormalization<epsilon = 0.0>(t, k, zero, zero, v)") for layer in LAYERS]
+SCALINGS += [(layer, "Mul(t, k)") for layer in LAYERS if "MatMul" not in layer]
+
+
+@pytest.mark.parametrize(("layer", "scaling"), SCALINGS)
+@pytest.mark.parametrize(
+    ("weight", "factor", "fuses"),
+    [(1e-4, 1e-4, False), (1e-3, 1e-4, False), (0.02, 0.01, True), (0, 1e-4, True), (0.02, 0, True)],
+)
+def test_no_channel_of_float16_weights_underflows(layer, scaling, weight, factor, fuses):
+    sizes, shape, channels = LAYERS[layer]
+    w = np.where(np.broadcast_to(channels, shape) == 1, weight, 0.1).astype(np.float16)
+    w.flat[0] = 1e-7
+    k = np.float16([0.3, factor, 2, -1]).reshape((4, 1) if "Conv" in layer and "Mul" in scaling else 4)
+    text = f"(float16[{sizes}] x) => (float16[{sizes}] y) {{ t = {layer} y = {scaling} }}"
+    before = with_weights(text, w=w, k=k, zero=np.zeros(4, np.float16), v=np.ones(4, np.float16))
+    after = rewrite(before, "simplify")
+    inputs = {"x": np.full_like(sample_inputs(before)["x"], 30000)}
+    np.testing.assert_allclose(run(after, inputs), run(before, inputs), rtol=4e-3)
+    assert len(after.graph.node) == (1 if fuses else 2)
+
+
+def test_a_factor_that_float16_cannot_hold_is_not_fused():
+    text = """(float16[1,1] x) => (float16[1,1] y)
+        { t = Gemm(x, w) y = BatchNormalization(t, k, zero, zero, v) }"""
+    arrays = {"w": [[1000]], "k": [1e-5], "zero": [0], "v": [10000]}
+    before = with_weights(text, **{name: np.float16(array) for name, array in arrays.items()})
+    inputs = {"x": np.float16([[50]])}
+    np.testing.assert_allclose(run(rewrite(before, "simplify"), inputs), run(before, inputs), rtol=4e-3)
