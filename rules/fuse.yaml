@@ -48,8 +48,11 @@ define:
   "crops(Q, P, Strides)": Q - Reshape(spatial(P) * Strides, [-1])
   "are_last(A, X)": |
     is_const(A) and len(A) > 0 and all([i in A or (i + rank(X)) in A for i in range(-len(A), 0)])
+  # A scale that is one of the pattern's own values would keep those nodes alive beside the fused one. Each of them has
+  # the rank of X and another reader.
+  "is_outer(G, X)": is_const(G) or uses(G) == 1 or rank(G) < rank(X)
   "normalises(X, A, E, G)": |
-    is_usual(X) and are_last(A, X) and is_number(E, X) and rank(G) == len(A) and
+    is_usual(X) and are_last(A, X) and is_number(E, X) and rank(G) == len(A) and is_outer(G, X) and
     all([dim(G, i) == dim(X, i) for i in range(-len(A), 0)])
 
 rules:
@@ -236,9 +239,11 @@ rules:
 
   - name: matmul-add
     doc: Joins a product of matrices and an addition into a Gemm.
-    match: Y = MatMul(A, B) + C
+    match: |
+      P = MatMul(A, B)
+      Y = P + C
     where: |
-      rank(A) == 2 and rank(B) == 2 and dtype(A) in [float, double, float16] and
+      uses(P) == 1 and rank(A) == 2 and rank(B) == 2 and dtype(A) in [float, double, float16] and
       (dims(C) == [dim(B, 1)] or dims(C) == [1, dim(B, 1)] or dims(C) == [dim(A, 0), dim(B, 1)])
     replace: Y = Gemm(A, B, C)
     examples:
@@ -720,8 +725,10 @@ rules:
 
   - name: layer-norm-bias
     doc: Folds an addend into the LayerNormalization before it.
-    match: Y = LayerNormalization<...rest>(X, G) + B
-    where: dims(B) == dims(G)
+    match: |
+      N = LayerNormalization<...rest>(X, G)
+      Y = N + B
+    where: uses(N) == 1 and dims(B) == dims(G)
     replace: Y = LayerNormalization<...rest>(X, G, B)
     examples:
       - |
