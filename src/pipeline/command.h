@@ -19,6 +19,15 @@ typedef enum orw_report_format {
     ORW_FORMAT_GITHUB
 } orw_report_format;
 
+/* One joining of models. Results change across it on purpose, so --verify compares on either side of it. */
+typedef struct orw_joint {
+    orw_parts parts;
+    orw_model *before, *after;          /* copies of the model, made only in a step */
+    uint64_t edits_before, edits_after; /* of the model itself */
+} orw_joint;
+
+typedef ORW_VEC(orw_joint) orw_joints;
+
 /* One use of a command, from the command line or from a step. */
 typedef struct orw_job {
     orw_run *run;
@@ -28,7 +37,7 @@ typedef struct orw_job {
     orw_buffer *out;      /* standard output; NULL in a step */
     orw_report_format format;
     bool colour;
-    orw_parts parts; /* out: what the result was joined from, which --verify then compares it with */
+    orw_joints *joints; /* where `compose` leaves a record for --verify; NULL if none is wanted */
 } orw_job;
 
 typedef struct orw_command {

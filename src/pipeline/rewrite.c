@@ -20,6 +20,7 @@ typedef struct rewrite {
     orw_model *model;
     uint64_t edits_before;
     size_t nodes_before;
+    orw_joints joints;
 } rewrite;
 
 orw_status orw_edit_model(orw_run *run, orw_model *model, orw_status (*edit)(void *context, orw_model *model),
@@ -125,17 +126,38 @@ static orw_status load_for_comparison(orw_model **out, const rewrite *r, const c
     return ORW_FAILED;
 }
 
-static orw_status verify_parts(const rewrite *r, orw_model *original)
+static orw_status verify_parts(const rewrite *r, const orw_parts *parts, orw_model *host, orw_model *whole)
 {
-    for (size_t i = 0; i < r->job->parts.count; i++) {
-        const orw_part *part = &r->job->parts.items[i];
-        orw_model *alone = original;
+    for (size_t i = 0; i < parts->count; i++) {
+        const orw_part *part = &parts->items[i];
+        orw_model *alone = host;
         if (!part->is_host) {
             ORW_TRY(load_for_comparison(&alone, r, part->path));
         }
-        ORW_TRY(orw_verify_part(r->model, alone, &part->names, r->shared, r->job->run->diags));
+        ORW_TRY(orw_verify_part(whole, alone, &part->names, r->shared, r->job->run->diags));
     }
     return ORW_OK;
+}
+
+/* Goes from the original to the result, by way of each joint. */
+static orw_status verify_result(const rewrite *r, orw_model *original)
+{
+    orw_diags *diags = r->job->run->diags;
+    orw_model *trusted = original;
+    uint64_t edits = r->edits_before;
+    for (size_t i = 0; i < r->joints.count; i++) {
+        const orw_joint *joint = &r->joints.items[i];
+        if (joint->before && joint->edits_before != edits) {
+            ORW_TRY(orw_verify_rewrite(trusted, joint->before, r->shared, diags));
+            trusted = joint->before;
+        }
+        orw_model *whole = joint->after ? joint->after : r->model;
+        ORW_TRY(verify_parts(r, &joint->parts, trusted, whole));
+        trusted = whole;
+        edits = joint->edits_after;
+    }
+    bool is_done = trusted == r->model || (r->joints.count > 0 && r->model->edits == edits);
+    return is_done ? ORW_OK : orw_verify_rewrite(trusted, r->model, r->shared, diags);
 }
 
 static orw_status compare_with_original(const rewrite *r)
@@ -152,10 +174,7 @@ static orw_status compare_with_original(const rewrite *r)
     if (diff && orw_diff_models(r->job->out, original, r->model, style, run->diags) == ORW_FAILED) {
         return ORW_FAILED;
     }
-    if (verify && r->job->parts.count > 0) {
-        return verify_parts(r, original);
-    }
-    return verify ? orw_verify_rewrite(original, r->model, r->shared, run->diags) : ORW_OK;
+    return verify ? verify_result(r, original) : ORW_OK;
 }
 
 static orw_data_placement placement_of(const orw_options *shared)
@@ -198,8 +217,10 @@ static orw_status write_result(const rewrite *r)
 
 static orw_status call_command(void *context, orw_model *model)
 {
-    const rewrite *r = context;
-    return r->command->rewrite(r->job, model);
+    rewrite *r = context;
+    orw_job job = *r->job;
+    job.joints = orw_options_on(r->shared, "verify") ? &r->joints : NULL;
+    return r->command->rewrite(&job, model);
 }
 
 orw_status orw_run_rewrite(const orw_command *command, orw_job *job, const orw_options *shared, const char *output)

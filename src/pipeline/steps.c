@@ -21,6 +21,7 @@ typedef struct use {
     orw_options with;
     const orw_selector *selector;
     bool is_named; /* by the user, and not by a command */
+    orw_joints *joints;
     size_t *steps_taken;
 } use;
 
@@ -126,7 +127,9 @@ orw_status orw_check_params(orw_run *run, const orw_found *all, size_t count, co
 static orw_status run_command(const use *u, const orw_rule_file *file, const orw_step *step, const orw_command *command)
 {
     orw_run *run = u->run;
-    orw_job job = {.run = run, .folder = strchr(file->path, '/') ? orw_path_folder(run->arena, file->path) : NULL};
+    orw_job job = {.run = run,
+                   .joints = u->joints,
+                   .folder = strchr(file->path, '/') ? orw_path_folder(run->arena, file->path) : NULL};
     if (!command->rewrite || u->selector) {
         orw_yaml_error(run->diags, step->use, "bad-use",
                        command->rewrite ? "`select` limits rules, but %s is a command"
@@ -254,23 +257,29 @@ static orw_status run_file(const use *u, const orw_rule_file *file)
                    : ORW_OK;
 }
 
-static orw_status start_use(orw_run *run, orw_model *model, orw_found what, const orw_options *with, bool is_named)
+static orw_status start_use(use u, orw_found what, const orw_options *with)
 {
     size_t steps_taken = 0;
-    use u = {run, model, with ? *with : (orw_options){0}, NULL, is_named, &steps_taken};
+    u.with = with ? *with : (orw_options){0};
+    u.steps_taken = &steps_taken;
     return what.rule ? run_rule(&u, what.rule) : run_file(&u, what.file);
 }
 
 orw_status orw_use_rules(orw_run *run, orw_model *model, orw_found what, const orw_options *with)
 {
-    return start_use(run, model, what, with, true);
+    return start_use((use){run, model, .is_named = true}, what, with);
+}
+
+orw_status orw_job_use_rules(const orw_job *job, orw_model *model, orw_found what, const orw_options *with)
+{
+    return start_use((use){job->run, model, .is_named = true, .joints = job->joints}, what, with);
 }
 
 orw_status orw_use_builtin(orw_run *run, orw_model *model, const char *name, const orw_options *with)
 {
     orw_found found;
     ORW_TRY(orw_library_find(&found, run->library, name, run->diags));
-    return start_use(run, model, found, with, false);
+    return start_use((use){run, model, .is_named = false}, found, with);
 }
 
 orw_status orw_apply_rule(size_t *fired, orw_run *run, orw_model *model, const orw_rule *rule, const orw_options *with)
@@ -281,7 +290,7 @@ orw_status orw_apply_rule(size_t *fired, orw_run *run, orw_model *model, const o
                            .preferred = rule,
                            .allows_approximate = rule->is_approximate};
     orw_status status = rule->step_from ? orw_convert(run, model, &step)
-                                        : start_use(run, model, (orw_found){rule->file, rule}, with, true);
+                                        : orw_use_rules(run, model, (orw_found){rule->file, rule}, with);
     *fired = run->matches - matches;
     return status;
 }

@@ -9,6 +9,9 @@
  * `with` has values for params; those that it does not declare are ignored. */
 orw_status orw_use_rules(orw_run *run, orw_model *model, orw_found what, const orw_options *with);
 
+/* The same for a job, to whose `joints` the steps add. */
+orw_status orw_job_use_rules(const orw_job *job, orw_model *model, orw_found what, const orw_options *with);
+
 /* Reports the first of `with` that none of `all` declares as a param. */
 orw_status orw_check_params(orw_run *run, const orw_found *all, size_t count, const orw_options *with);
 

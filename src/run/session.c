@@ -76,6 +76,14 @@ static void expose(orw_arena *scratch, orw_graph *graph, const orw_strings *name
     }
 }
 
+static orw_status copy_through(orw_model **out, orw_arena *arena, orw_model *model, const char *path, orw_diags *diags)
+{
+    ORW_TRY(orw_write_binary(model, path, ORW_DATA_AS_IS, diags));
+    ORW_TRY(orw_read_binary(out, arena, path, diags));
+    (*out)->path = orw_strdup(arena, model->path);
+    return ORW_OK;
+}
+
 /* Leaves the path of a file for the runtime in `path`. The edits go to a copy that is read back. */
 static orw_status stage(const char **path, orw_session *session, orw_arena *scratch, orw_model *model,
                         const orw_strings *exposed, orw_diags *diags)
@@ -84,10 +92,8 @@ static orw_status stage(const char **path, orw_session *session, orw_arena *scra
     orw_model *copy;
     ORW_TRY(orw_temporary_folder(&place, scratch, diags));
     *path = orw_format(scratch, "%s/model.onnx", place);
-    ORW_TRY(orw_write_binary(model, *path, ORW_DATA_AS_IS, diags));
-    ORW_TRY(orw_read_binary(&copy, scratch, *path, diags));
+    ORW_TRY(copy_through(&copy, scratch, model, *path, diags));
     uint64_t edits = copy->edits;
-    copy->path = orw_strdup(scratch, model->path);
     ORW_TRY(orw_watch_hooks(&session->watcher, copy, diags));
     seed_random_nodes(copy, session->settings->seed);
     expose(scratch, copy->graph, exposed);
@@ -112,6 +118,16 @@ static void keep_errors(orw_diags *diags, const orw_diags *from)
             diags->errors++;
         }
     }
+}
+
+orw_status orw_temporary_copy(orw_model **out, orw_arena *arena, orw_model *model, orw_diags *diags)
+{
+    orw_diags all = {.arena = diags->arena};
+    const char *place;
+    ORW_TRY(orw_temporary_folder(&place, arena, diags));
+    orw_status status = copy_through(out, arena, model, orw_format(arena, "%s/model.onnx", place), &all);
+    keep_errors(diags, &all);
+    return status;
 }
 
 static orw_status add_libraries(const orw_settings *settings, orw_arena *scratch, orw_ort options, orw_diags *diags)

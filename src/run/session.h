@@ -11,6 +11,9 @@ typedef struct orw_session orw_session;
 orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *model, const orw_strings *exposed,
                             const orw_settings *settings, orw_diags *diags);
 
+/* The model as it is now, written to a temporary folder and read back. The copy lasts as long as the arena. */
+orw_status orw_temporary_copy(orw_model **out, orw_arena *arena, orw_model *model, orw_diags *diags);
+
 typedef struct orw_outcome {
     orw_data inputs, outputs;
     bool keeps_hooked; /* set by the caller */

@@ -347,3 +347,47 @@ def test_compose_verifies_each_part(texts):
     paths = [write(model_of(text), f"part{i}.onnx") for i, text in enumerate(texts)]
     report = cli("compose", "--verify", *paths).err
     assert all(f"verify  {path}: " in report for path in paths)
+
+
+JOIN = "{use: compose, with: {before: pre.onnx, after: post.onnx}}"
+SPOIL = "{use: apply, with: {expression: 'Sin(X) -> Cos(X)'}}"
+
+
+def pipeline(*steps):
+    """Writes the steps and their models. All use the same names, which thus mean other values once they are joined."""
+    texts = [f"(float[N] X) => (float[N] Y) {{ T = {op}(X) Y = Identity(T) }}" for op in ("Abs", "Sin", "Neg")]
+    models = list(map(model_of, texts))
+    write(models[0], "pre.onnx")
+    write(models[2], "post.onnx")
+    Path("steps.yaml").write_text(f"steps: [{', '.join(steps)}]")
+    return models
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [JOIN],
+        [JOIN, JOIN],
+        ["{use: simplify}", JOIN, "{use: simplify}"],
+        ["{use: edit, with: {rename: X=P}}", JOIN, "{use: edit, with: {dim: N=2, rename: Y=Q}}"],
+        [JOIN, "{use: extract, with: {outputs: Y}}"],
+    ],
+)
+def test_a_pipeline_that_composes_is_verified(steps):
+    pre, model, post = pipeline(*steps)
+    joins = steps.count(JOIN)
+    assert_chain(rewrite(model, "apply", "--verify", "-r", "steps.yaml"), *[pre] * joins, model, *[post] * joins)
+    cli("apply", "-r", "steps.yaml", "model.onnx", "-o", "unverified.onnx")
+    assert Path("unverified.onnx").read_bytes() == Path("result.onnx").read_bytes()
+
+
+@pytest.mark.parametrize("steps", [[SPOIL, JOIN], [JOIN, SPOIL], [JOIN, SPOIL, JOIN]])
+def test_a_wrong_step_beside_compose_is_caught(steps):
+    assert "results-differ" in refusal(pipeline(*steps)[1], "apply", "--verify", "-r", "steps.yaml")
+
+
+def test_a_pipeline_that_composes_side_files_is_verified():
+    paths = [with_side_file("first", 1), with_side_file("second", 2)]
+    Path("steps.yaml").write_text(f"steps: [{{use: compose, with: {{before: {paths[0]}}}}}, {{use: simplify}}]")
+    cli("apply", "--verify", "-r", "steps.yaml", paths[1], "-o", "whole.onnx")
+    assert_chain(onnx.load("whole.onnx"), *map(onnx.load, paths))

@@ -62,7 +62,7 @@ static orw_status apply(orw_job *job, orw_model *model)
     ORW_TRY(all.count ? ORW_OK : load(&all, job, (orw_option){"rules", DEFAULT_FILE}));
     ORW_TRY(orw_check_params(run, all.items, all.count, &with));
     for (size_t i = 0; i < all.count; i++) {
-        ORW_TRY(orw_use_rules(run, model, all.items[i], &with));
+        ORW_TRY(orw_job_use_rules(job, model, all.items[i], &with));
     }
     return ORW_OK;
 }

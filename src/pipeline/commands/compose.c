@@ -3,8 +3,10 @@
 
 #include "check/check.h"
 #include "io/io.h"
+#include "ir/link.h"
 #include "pass/sort.h"
 #include "pipeline/pair.h"
+#include "run/session.h"
 
 enum {
     CONNECT,
@@ -44,6 +46,23 @@ static orw_status read_connections(orw_composition *composition, const orw_job *
     return ORW_OK;
 }
 
+/* Other steps change the model before --verify gets to see it, so a step keeps copies. */
+static orw_status join(const orw_job *job, orw_model *model, const orw_composition *composition)
+{
+    orw_run *run = job->run;
+    bool keeps_copies = job->joints && !job->out;
+    orw_model_unshadow(model); /* as an earlier step may have left names that do not survive writing */
+    orw_joint joint = {.edits_before = model->edits};
+    ORW_TRY(keeps_copies ? orw_temporary_copy(&joint.before, run->arena, model, run->diags) : ORW_OK);
+    ORW_TRY(orw_compose(&joint.parts, run, model, composition));
+    ORW_TRY(keeps_copies ? orw_temporary_copy(&joint.after, run->arena, model, run->diags) : ORW_OK);
+    joint.edits_after = model->edits;
+    if (job->joints) {
+        ORW_PUSH(run->arena, job->joints, joint);
+    }
+    return ORW_OK;
+}
+
 static orw_status compose(orw_job *job, orw_model *model)
 {
     orw_run *run = job->run;
@@ -63,7 +82,7 @@ static orw_status compose(orw_job *job, orw_model *model)
             orw_model_borrow(model, composition.models.items[i]);
         }
     }
-    return orw_compose(&job->parts, run, model, &composition);
+    return join(job, model, &composition);
 }
 
 const orw_command orw_command_compose = {
