@@ -59,7 +59,9 @@ static orw_status check_type(const extractor *x, const port *entry)
         orw_diag *diag = orw_warning(x->diags, "unranked-value", x->model->path,
                                      "the rank of '%s' cannot be inferred, so it is declared without a shape", name);
         orw_diag_help(diag,
-                      "runtimes accept that, but the onnx checker does not; `onnxrw edit --shape` mends an input");
+                      "ONNX Runtime accepts that, but the onnx checker does not; give the result a shape with "
+                      "`onnxrw edit --shape '%s=?x?'`, with a `?` or a size for each axis",
+                      name);
     }
     return ORW_OK;
 }

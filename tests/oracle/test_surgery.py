@@ -1,5 +1,6 @@
 """`edit`, `extract` and `compose`, judged by the official checker and by running the parts."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -186,6 +187,29 @@ def test_extract(flags, inputs, outputs, kept):
 )
 def test_extract_refuses(graph, flags, words):
     assert words in refusal(model_of(graph, imports=["lib", "acme"]), "extract", *flags)
+
+
+UNRANKED = "(float[6] X, int64[K] S) => (float Y) { T = Reshape(X, S) U = Neg(T) Y = ReduceSum<keepdims = 0>(U) }"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["--outputs", "T"], ["--inputs", "T"], ["--inputs", "T", "--outputs", "U"], ["--inputs", "T", "--outputs", "T"]],
+)
+def test_the_advice_on_an_unknown_rank_satisfies_the_checker(flags):
+    report = cli("extract", *flags, write(model_of(UNRANKED)), "-o", "part.onnx").err
+    advice = re.search(r"`onnxrw (edit --shape) '(.*?)'`", report)
+    part = rewrite(onnx.load("part.onnx"), *advice[1].split(), advice[2])
+    x = np.arange(6, dtype=np.float32)
+    values = {"X": x, "S": np.int64([2, 3]), "T": x.reshape(2, 3), "U": -x.reshape(2, 3), "Y": np.array(-x.sum())}
+    actual = run(part, {name: values[name] for name in names(part.graph.input)})
+    assert_arrays_match(actual, [values[name] for name in names(part.graph.output)])
+
+
+def test_a_stated_shape_must_agree_with_the_graph():
+    model = model_of("(float[N,3] X) => (float[] Y) { Y = Neg(X) }")
+    assert "the graph makes it float[N,3]" in refusal(model, "edit", "--shape", "Y=?")
+    assert types(rewrite(model, "edit", "--shape", "Y=?x?").graph.output) == {"Y": "FLOAT, Nx3"}
 
 
 def test_extract_at_ir_3_keeps_weights_listed():

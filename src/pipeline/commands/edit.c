@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/suggest.h"
+#include "infer/infer.h"
 #include "pass/declared.h"
 #include "pipeline/pair.h"
 
@@ -21,7 +22,8 @@ enum {
 
 static const orw_flag flags[] = {
     [DIM] = {"dim", 0, "NAME=N", "give a named dimension a size, another name, or `?` for neither", true},
-    [SHAPE] = {"shape", 0, "INPUT=1x3x8x8", "set an input's shape; a name or `?` in it frees that dimension", true},
+    [SHAPE] = {"shape", 0, "NAME=1x3x8x8",
+               "set the shape of an input, or of an output that has none; a name or `?` frees a size", true},
     [RENAME] = {"rename", 0, "OLD=NEW", "rename a value, after the other changes", true},
     [METADATA] = {"metadata", 0, "K=V", "set an entry of the model's metadata", true},
     [STRIP] = {"strip", 0, NULL, "drop doc strings, and the metadata of nodes and values, such as stack traces", false},
@@ -30,12 +32,19 @@ static const orw_flag flags[] = {
     {0},
 };
 
+/* A shape for an output that is declared without one. */
+typedef struct stated_shape {
+    orw_declaration *output;
+    const orw_type *type;
+} stated_shape;
+
 typedef struct editor {
     orw_job *job;
     orw_model *model;
     orw_arena *arena;
     orw_diags *diags;
     orw_resizing resizing;
+    ORW_VEC(stated_shape) stated;
 } editor;
 
 /* Dimensions */
@@ -134,7 +143,7 @@ static const orw_declaration *find_input(const editor *e, const char *name)
         orw_nearest_offer(&nearest, inputs->items[i]->use.value->name);
     }
     orw_diag *diag = orw_error(e->diags, "no-such-input", e->model->path, "no input is named '%s'", name);
-    orw_diag_help(diag, "`onnxrw info` shows the inputs");
+    orw_diag_help(diag, "`onnxrw info` shows the inputs; an output takes a shape only if it has none");
     orw_diag_suggest(diag, nearest.best);
     return NULL;
 }
@@ -158,6 +167,42 @@ static orw_status set_shape(editor *e, const orw_declaration *input, const orw_t
     return ORW_OK;
 }
 
+/* Returns whether it is for such an output. An input that is also an output passes its shape on by itself. */
+static bool note_output_shape(editor *e, const char *name, orw_type *type)
+{
+    const orw_declarations *outputs = &e->model->graph->outputs;
+    size_t count = e->stated.count;
+    for (size_t i = 0; i < outputs->count; i++) {
+        orw_declaration *output = outputs->items[i];
+        const orw_value *value = output->use.value;
+        if (orw_type_dtype(output->type) && output->type->rank < 0 && !value->is_input &&
+            strcmp(value->name, name) == 0) {
+            type->dtype = orw_type_dtype(output->type);
+            ORW_PUSH(e->arena, &e->stated, (stated_shape){output, type});
+        }
+    }
+    return e->stated.count > count;
+}
+
+static orw_status state_output_shapes(const editor *e)
+{
+    if (e->stated.count > 0) {
+        orw_infer_model(e->model);
+    }
+    for (size_t i = 0; i < e->stated.count; i++) {
+        const stated_shape *entry = &e->stated.items[i];
+        const orw_value *value = entry->output->use.value;
+        const orw_type *found = orw_type_public(e->model->arena, value->type);
+        if (orw_types_conflict(entry->type, found)) {
+            orw_error(e->diags, "shape-conflict", e->model->path, "'%s' cannot be %s, because the graph makes it %s",
+                      value->name, orw_type_describe(e->arena, entry->type), orw_type_describe(e->arena, found));
+            return ORW_REFUSED;
+        }
+        orw_declaration_set_type(entry->output, orw_type_merge(e->model->arena, entry->type, found));
+    }
+    return ORW_OK;
+}
+
 static orw_status read_shapes(editor *e)
 {
     orw_pairs pairs;
@@ -167,6 +212,9 @@ static orw_status read_shapes(editor *e)
         if (!type) {
             return orw_job_bad_pair(e->job, &flags[SHAPE], pairs.items[i],
                                     "each dimension is a whole number, a name or `?`");
+        }
+        if (note_output_shape(e, pairs.items[i].left, type)) {
+            continue;
         }
         const orw_declaration *input = find_input(e, pairs.items[i].left);
         if (!input) {
@@ -190,6 +238,7 @@ static orw_status resize(editor *e)
         former[i] = all.items[i]->type;
     }
     ORW_TRY(orw_model_resize(e->model, &e->resizing, e->diags));
+    ORW_TRY(state_output_shapes(e));
     for (size_t i = 0; i < count; i++) {
         if (!orw_type_equal(former[i], all.items[i]->type)) {
             orw_note(e->diags, "edit", "%s '%s' is now %s", i < graph->inputs.count ? "input" : "output",
