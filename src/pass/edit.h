@@ -12,21 +12,19 @@ typedef struct orw_dim_binding {
     orw_dim dim;
 } orw_dim_binding;
 
-typedef struct orw_input_type {
-    orw_value *input; /* of the main graph */
-    const orw_type *type;
-} orw_input_type;
-
 /* Symbols are replaced all at once, so two may swap. What it points to must live as long as the model. */
 typedef struct orw_resizing {
-    ORW_VEC(orw_dim_binding) bindings;
-    ORW_VEC(orw_input_type) inputs;
+    orw_map bindings; /* from a symbol to its binding */
+    orw_map inputs;   /* from the value of an input of the main graph to its new type */
 } orw_resizing;
 
 /* Whether the dimension has a name that stands for one size, unlike "?" or "None". */
 bool orw_dim_is_named(orw_arena *scratch, orw_dim dim);
+/* Each replaces an earlier wish for the same symbol or input. One resizing always takes the same arena. */
+void orw_resizing_bind(orw_arena *arena, orw_resizing *resizing, const char *symbol, orw_dim dim);
+void orw_resizing_set_input(orw_arena *arena, orw_resizing *resizing, const orw_value *input, const orw_type *type);
 /* The binding of the dimension's symbol, or NULL. */
-orw_dim_binding *orw_resizing_find(const orw_resizing *resizing, orw_dim dim);
+const orw_dim_binding *orw_resizing_find(const orw_resizing *resizing, orw_dim dim);
 /* An orw_dim_map (see declared.h) whose context is a resizing. */
 orw_dim orw_resizing_apply(orw_dim dim, void *resizing);
 /* The symbols in the declarations of the main graph and its subgraphs, each once. */

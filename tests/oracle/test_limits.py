@@ -160,6 +160,16 @@ def test_calls_and_subgraphs_do_not_multiply_the_stack():
     capped("simplify", model_of_calls(100, "Y = " + nested_ifs(99, "NEXT(X, C)")))
 
 
+def test_composing_models_with_many_symbols():
+    inputs = ", ".join(f"float[N{i}, M{i}] X{i}" for i in range(CHAIN))
+    outputs = ", ".join(f"float[N{i}, K{i}] Y{i}" for i in range(CHAIN))
+    nodes = "\n".join(f"Y{i} = Neg(X{i})" for i in range(CHAIN))
+    model = text_file(HEADER + f"({inputs}) => ({outputs}) {{ {nodes} }}")
+    capped("compose", "-q", model, model, "-o", "out.onnx")
+    onnx.checker.check_model("out.onnx", full_check=True)
+    assert census(onnx.load("out.onnx")) == {"Neg": 2 * CHAIN}
+
+
 def test_a_long_chain_in_reverse_order_is_sorted():
     nodes = "\n".join(f"V{i + 1} = Neg(V{i})" for i in reversed(range(CHAIN)))
     model = text_file(HEADER + f"(float[2] V0) => (float[2] V{CHAIN}) {{ {nodes} }}")

@@ -111,28 +111,35 @@ static void bind_symbols(const orw_composer *c, orw_resizing *resizing, const or
             if (!orw_dim_is_named(c->arena, taken->dims[i]) || (dim.size < 0 && !orw_dim_is_named(c->arena, dim))) {
                 continue;
             }
-            orw_dim_binding *earlier = orw_resizing_find(resizing, taken->dims[i]);
-            if (!earlier) {
-                ORW_PUSH(c->arena, &resizing->bindings, (orw_dim_binding){taken->dims[i].symbol, dim});
-            } else if (earlier->dim.size < 0 && dim.size >= 0) {
-                earlier->dim = dim;
+            const orw_dim_binding *earlier = orw_resizing_find(resizing, taken->dims[i]);
+            if (!earlier || (earlier->dim.size < 0 && dim.size >= 0)) {
+                orw_resizing_bind(c->arena, resizing, taken->dims[i].symbol, dim);
             }
         }
+    }
+}
+
+static void add_symbols(const orw_composer *c, orw_map *set, orw_strings symbols)
+{
+    for (size_t i = 0; i < symbols.count; i++) {
+        *orw_map_slot(c->arena, set, symbols.items[i]) = set;
     }
 }
 
 static void part_symbols(const orw_composer *c, const orw_stage *stage, const orw_map *used, orw_resizing *resizing)
 {
     orw_strings own = orw_model_symbols(c->arena, stage->model);
+    orw_map is_own = {0};
+    add_symbols(c, &is_own, own);
     for (size_t i = 0; i < own.count; i++) {
         orw_dim dim = {ORW_UNKNOWN, own.items[i]};
         if (!orw_dim_is_named(c->arena, dim) || !orw_map_get(used, dim.symbol) || orw_resizing_find(resizing, dim)) {
             continue;
         }
-        for (unsigned suffix = 2; orw_map_get(used, dim.symbol) || orw_strings_have(&own, dim.symbol); suffix++) {
+        for (unsigned suffix = 2; orw_map_get(used, dim.symbol) || orw_map_get(&is_own, dim.symbol); suffix++) {
             dim.symbol = orw_format(c->host->arena, "%s_%u", own.items[i], suffix);
         }
-        ORW_PUSH(c->arena, &resizing->bindings, (orw_dim_binding){own.items[i], dim});
+        orw_resizing_bind(c->arena, resizing, own.items[i], dim);
     }
 }
 
@@ -178,7 +185,7 @@ static orw_status fit_stage(const orw_composer *c, const orw_stage *stage, const
         status = orw_types_conflict(taken, given) ? refuse_mismatch(c, link, taken) : status;
         warn_of_fixed_sizes(c, link, status == ORW_OK ? given : NULL);
         orw_value *input = link->input->use.value;
-        ORW_PUSH(c->arena, &resizing.inputs, (orw_input_type){input, orw_type_merge(c->host->arena, taken, given)});
+        orw_resizing_set_input(c->arena, &resizing, input, orw_type_merge(c->host->arena, taken, given));
         if (input->is_initializer) {
             orw_graph_remove_initializer(input);
         }
@@ -191,10 +198,7 @@ orw_status orw_composer_fit_types(orw_composer *c)
     orw_map used = {0};
     for (size_t i = 0; i < c->count; i++) {
         ORW_TRY(fit_stage(c, &c->stages[i], &used));
-        orw_strings symbols = orw_model_symbols(c->arena, c->stages[i].model);
-        for (size_t k = 0; k < symbols.count; k++) {
-            *orw_map_slot(c->arena, &used, symbols.items[k]) = &used;
-        }
+        add_symbols(c, &used, orw_model_symbols(c->arena, c->stages[i].model));
     }
     return ORW_OK;
 }

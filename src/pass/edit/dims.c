@@ -9,7 +9,6 @@
 #include "pass/declared.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 typedef struct stale_type {
     orw_declaration *declaration;
@@ -41,14 +40,20 @@ bool orw_dim_is_named(orw_arena *scratch, orw_dim dim)
     return orw_type_believed(scratch, &(orw_type){.rank = 1, .dims = &dim}, ORW_TRUST_INTERFACE)->dims[0].symbol;
 }
 
-orw_dim_binding *orw_resizing_find(const orw_resizing *resizing, orw_dim dim)
+void orw_resizing_bind(orw_arena *arena, orw_resizing *resizing, const char *symbol, orw_dim dim)
 {
-    for (size_t i = 0; dim.size < 0 && dim.symbol && i < resizing->bindings.count; i++) {
-        if (strcmp(resizing->bindings.items[i].symbol, dim.symbol) == 0) {
-            return &resizing->bindings.items[i];
-        }
-    }
-    return NULL;
+    orw_dim_binding binding = {symbol, dim};
+    *orw_map_slot(arena, &resizing->bindings, symbol) = orw_copy(arena, &binding, sizeof binding);
+}
+
+void orw_resizing_set_input(orw_arena *arena, orw_resizing *resizing, const orw_value *input, const orw_type *type)
+{
+    *orw_map_slot_pointer(arena, &resizing->inputs, input) = (void *)type;
+}
+
+const orw_dim_binding *orw_resizing_find(const orw_resizing *resizing, orw_dim dim)
+{
+    return dim.size < 0 && dim.symbol ? orw_map_get(&resizing->bindings, dim.symbol) : NULL;
 }
 
 orw_dim orw_resizing_apply(orw_dim dim, void *resizing)
@@ -113,11 +118,9 @@ static void compare_numbers(resizer *r, orw_declaration *input, const orw_type *
 static orw_status resize_input(resizer *r, orw_declaration *input)
 {
     orw_value *value = input->use.value;
-    const orw_type *type = orw_type_map_dims(r->model->arena, input->type, orw_resizing_apply, r->resizing);
+    const orw_type *type = orw_map_get_pointer(&r->resizing->inputs, value);
+    type = type ? type : orw_type_map_dims(r->model->arena, input->type, orw_resizing_apply, r->resizing);
     orw_type_map_dims(r->arena, input->type, note_symbol, &(symbol_set){.arena = r->arena, .seen = &r->of_inputs});
-    for (size_t i = 0; i < r->resizing->inputs.count; i++) {
-        type = r->resizing->inputs.items[i].input == value ? r->resizing->inputs.items[i].type : type;
-    }
     if (orw_type_equal(type, input->type)) {
         return ORW_OK;
     }

@@ -89,7 +89,7 @@ static orw_status bind(editor *e, const char *symbol, orw_dim dim)
 {
     const orw_dim_binding *earlier = orw_resizing_find(&e->resizing, (orw_dim){ORW_UNKNOWN, symbol});
     if (!earlier) {
-        ORW_PUSH(e->arena, &e->resizing.bindings, (orw_dim_binding){symbol, dim});
+        orw_resizing_bind(e->arena, &e->resizing, symbol, dim);
     } else if (earlier->dim.size >= 0 && dim.size >= 0 && earlier->dim.size != dim.size) {
         orw_diag *diag =
             orw_error(e->diags, "shape-conflict", e->model->path,
@@ -163,7 +163,7 @@ static orw_status set_shape(editor *e, const orw_declaration *input, const orw_t
             ORW_TRY(bind(e, former->dims[i].symbol, type->dims[i]));
         }
     }
-    ORW_PUSH(e->arena, &e->resizing.inputs, (orw_input_type){input->use.value, type});
+    orw_resizing_set_input(e->arena, &e->resizing, input->use.value, type);
     return ORW_OK;
 }
 
