@@ -171,6 +171,99 @@ static const char *sizes(const subject *s)
     return within(s, 0, INT64_MAX) ? "sizes that are not negative" : NULL;
 }
 
+static const char *attribute_along_axis(const subject *s)
+{
+    int64_t count;
+    int64_t size = size_along_axis(s);
+    return read_int(&count, s, s->formal) && size > 0 && count > size
+               ? orw_format(s->checker->arena, "at most %" PRId64 ", not %" PRId64, size, count)
+               : NULL;
+}
+
+static const char *not_zero(const subject *s)
+{
+    const orw_tensor *tensor = s->value ? orw_value_constant(s->value) : NULL;
+    tensor = tensor && orw_tensor_count(tensor) == 1 ? orw_tensor_load(s->checker->arena, tensor) : NULL;
+    return tensor && orw_dtype_of(tensor->dtype)->ordinary && orw_tensor_get_double(tensor, 0) == 0
+               ? "a value other than 0"
+               : NULL;
+}
+
+static const char *multiple_at(const subject *s, int axis, int64_t factor)
+{
+    int64_t size = size_at(s->value, axis);
+    return size > 0 && factor > 0 && size % factor != 0
+               ? orw_format(s->checker->arena, "a multiple of %" PRId64 " on axis %d, not %" PRId64, factor, axis, size)
+               : NULL;
+}
+
+static const char *blocks_in_depth(const subject *s)
+{
+    int64_t side;
+    return read_int(&side, s, "blocksize") && side > 0 && side <= INT32_MAX ? multiple_at(s, 1, side * side) : NULL;
+}
+
+static const char *blocks_in_space(const subject *s)
+{
+    int64_t side;
+    if (!read_int(&side, s, "blocksize")) {
+        return NULL;
+    }
+    const char *wanted = multiple_at(s, 2, side);
+    return wanted ? wanted : multiple_at(s, 3, side);
+}
+
+static const char *size_of_axis(const subject *s, int axis, int64_t wanted)
+{
+    int64_t size = size_at(s->value, axis);
+    return size > 0 && wanted > 0 && size != wanted
+               ? orw_format(s->checker->arena, "size %" PRId64 " on axis %d, not %" PRId64, wanted, axis, size)
+               : NULL;
+}
+
+static const char *square(const subject *s)
+{
+    return size_of_axis(s, -1, size_at(s->value, -2));
+}
+
+static const char *rank_of_first_less(const subject *s, int fewer)
+{
+    int rank = rank_of(s->value);
+    int wanted = rank_of(orw_node_input(s->node, 0)) - fewer;
+    return rank >= 0 && wanted >= 0 && rank != wanted ? orw_format(s->checker->arena, "rank %d, not %d", wanted, rank)
+                                                      : NULL;
+}
+
+static const char *same_rank(const subject *s)
+{
+    return rank_of_first_less(s, 0);
+}
+
+static const char *same_shape(const subject *s)
+{
+    const char *wanted = same_rank(s);
+    for (int axis = 0; !wanted && axis < rank_of(s->value); axis++) {
+        wanted = size_of_axis(s, axis, input_size(s, 0, axis));
+    }
+    return wanted;
+}
+
+/* The shape of the scores, without their axis of classes. */
+static const char *labels(const subject *s)
+{
+    const char *wanted = rank_of_first_less(s, 1);
+    for (int axis = 0; !wanted && axis < rank_of(s->value); axis++) {
+        wanted = size_of_axis(s, axis, input_size(s, 0, axis + (axis > 0)));
+    }
+    return wanted;
+}
+
+static const char *coordinates(const subject *s)
+{
+    const char *wanted = same_rank(s);
+    return wanted ? wanted : size_of_axis(s, -1, rank_of(s->value) - 2);
+}
+
 /* In alphabetical order. */
 static const struct {
     const char *op_type, *formal;
@@ -193,8 +286,13 @@ static const struct {
     {"ConvTranspose", "B", 1, per_transposed_filter},
     {"ConvTranspose", "kernel_shape", 1, like_weights},
     {"CumSum", "axis", 11, an_axis},
+    {"DepthToSpace", "input", 1, blocks_in_depth},
+    {"Det", "X", 11, square},
     {"Gather", "indices", 1, positions},
     {"GatherElements", "indices", 11, positions},
+    {"GeGLU", "B", 29, same_shape},
+    {"GridSample", "grid", 16, coordinates},
+    {"GroupNormalization", "scale", 21, per_input_channel},
     {"HammingWindow", "size", 17, single},
     {"HannWindow", "size", 17, single},
     {"If", "cond", 1, single},
@@ -204,23 +302,48 @@ static const struct {
     {"LayerNormalization", "B", 17, broadcastable},
     {"Loop", "M", 1, single},
     {"Loop", "cond", 1, single},
+    {"NegativeLogLikelihoodLoss", "target", 12, labels},
+    {"OneHot", "depth", 9, single},
     {"Pad", "constant_value", 11, single},
     {"PRelu", "slope", 7, broadcastable},
     {"Range", "start", 11, single},
     {"Range", "limit", 11, single},
     {"Range", "delta", 11, single},
+    {"Range", "delta", 11, not_zero},
     {"RMSNormalization", "scale", 23, broadcastable},
     {"Scatter", "indices", 9, positions},
     {"ScatterElements", "indices", 11, positions},
+    {"SoftmaxCrossEntropyLoss", "labels", 12, labels},
+    {"SpaceToDepth", "input", 1, blocks_in_space},
+    {"STFT", "frame_step", 17, single},
+    {"STFT", "frame_length", 17, single},
+    {"SwiGLU", "B", 28, same_shape},
+    {"TensorScatter", "update", 24, same_rank},
+    {"TopK", "k", 1, attribute_along_axis},
     {"TopK", "K", 10, single},
     {"TopK", "K", 10, count_along_axis},
     {"Unpack", "count", 29, single},
 };
 
+static size_t first_row_from(char initial)
+{
+    size_t low = 0;
+    for (size_t high = ORW_COUNT(demands); low < high;) {
+        size_t middle = (low + high) / 2;
+        if (*demands[middle].op_type < initial) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 bool orw_check_sizes(orw_checker *checker, const orw_node *node, const orw_schema *schema)
 {
-    for (size_t i = 0; i < ORW_COUNT(demands) && *demands[i].op_type <= *node->op_type; i++) {
-        if (*demands[i].op_type != *node->op_type || schema->since < demands[i].since ||
+    const char *name = node->op_type;
+    for (size_t i = first_row_from(*name); i < ORW_COUNT(demands) && *demands[i].op_type == *name; i++) {
+        if (demands[i].op_type[1] != name[1] || schema->since < demands[i].since ||
             !orw_node_is(node, demands[i].op_type)) {
             continue;
         }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const orw_problem invalid = {"invalid-attribute-value", ORW_INVALID, NULL};
+static const orw_problem invalid = {"invalid-attribute-value", ORW_INVALID, "correct the attribute"};
 static const orw_problem choice = {"conflicting-parameters", ORW_INVALID, "choose one of the forms"};
 
 typedef struct limit {
@@ -179,21 +179,63 @@ static const char *resize_conflict(const orw_node *node, const orw_schema *schem
     return schema->input_count > 3 && conflicts ? "either 'scales' or 'sizes'" : NULL;
 }
 
+static const char *attention_conflict(const orw_node *node, const orw_schema *schema)
+{
+    const orw_value *query = orw_node_input(node, 0);
+    (void)schema;
+    bool counts_heads = orw_node_attribute(node, "q_num_heads") && orw_node_attribute(node, "kv_num_heads");
+    return query && orw_type_rank(query->type) == 3 && !counts_heads
+               ? "both 'q_num_heads' and 'kv_num_heads', which inputs of rank 3 need"
+               : NULL;
+}
+
+static orw_dtype first_dtype(const orw_node *node)
+{
+    const orw_value *input = orw_node_input(node, 0);
+    return input ? orw_type_dtype(input->type) : ORW_UNDEFINED;
+}
+
+static const char *bit_cast_misfit(const orw_node *node, const orw_schema *schema)
+{
+    const orw_attribute *to = orw_attribute_or_default(node, schema, "to");
+    int from_bits = orw_dtype_of(first_dtype(node))->bits;
+    int to_bits = to && !to->reference ? orw_dtype_of((orw_dtype)to->i)->bits : 0;
+    return from_bits && to_bits && from_bits != to_bits ? "a 'to' with as many bits as its input's type" : NULL;
+}
+
+static const char *mod_misfit(const orw_node *node, const orw_schema *schema)
+{
+    const orw_attribute *fmod = orw_attribute_or_default(node, schema, "fmod");
+    return schema->since < 28 && orw_dtype_is_float(first_dtype(node)) && fmod && !fmod->reference && fmod->i == 0
+               ? "'fmod = 1', which floats need before opset 28"
+               : NULL;
+}
+
+/* In alphabetical order. */
 static const struct {
     const char *op_type;
+    const orw_problem *problem;
     const char *(*unmet)(const orw_node *node, const orw_schema *schema);
 } choices[] = {
-    {"BatchNormalization", batch_norm_conflict}, {"Constant", constant_conflict}, {"Conv", padding_conflict},
-    {"ConvTranspose", padding_conflict},         {"Resize", resize_conflict},     {"Split", split_conflict},
+    {"Attention", &choice, attention_conflict},
+    {"BatchNormalization", &choice, batch_norm_conflict},
+    {"BitCast", &invalid, bit_cast_misfit},
+    {"Constant", &choice, constant_conflict},
+    {"Conv", &choice, padding_conflict},
+    {"ConvTranspose", &choice, padding_conflict},
+    {"Mod", &invalid, mod_misfit},
+    {"Resize", &choice, resize_conflict},
+    {"Split", &choice, split_conflict},
 };
 
 static bool check_choice(orw_checker *checker, const orw_node *node, const orw_schema *schema)
 {
-    for (size_t i = 0; i < ORW_COUNT(choices); i++) {
-        bool applies = *choices[i].op_type == *node->op_type && orw_node_is(node, choices[i].op_type);
+    for (size_t i = 0; i < ORW_COUNT(choices) && *choices[i].op_type <= *node->op_type; i++) {
+        const char *name = choices[i].op_type;
+        bool applies = name[0] == node->op_type[0] && name[1] == node->op_type[1] && orw_node_is(node, name);
         const char *wanted = applies ? choices[i].unmet(node, schema) : NULL;
         if (wanted) {
-            orw_flag_node(checker, &choice, node, "does not give %s %s", node->op_type, wanted);
+            orw_flag_node(checker, choices[i].problem, node, "does not give %s %s", node->op_type, wanted);
             return false;
         }
     }

@@ -102,6 +102,21 @@ def break_tensor(model, random):
         tensor.data_type = random.choice([*TensorProto.DataType.values(), 99])
 
 
+def change_input_shape(model, random):
+    """Not among MUTATIONS, since only the full check sees it. The outputs keep just their ranks."""
+    dims = random.choice(model.graph.input).type.tensor_type.shape.dim
+    choice = random.randrange(3) if dims else 0
+    if choice == 0:
+        dims.add(dim_value=2)
+    elif choice == 1:
+        drop_one(dims, random)
+    else:
+        random.choice(dims).dim_value += 1
+    for output in model.graph.output:
+        for dim in output.type.tensor_type.shape.dim:
+            dim.Clear()
+
+
 MUTATIONS = [
     break_attribute,
     break_tensor,

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 from harness import ROOT, assert_same_results, backend_cases, cli, model_of, rewrite, run, sample_inputs, write
-from mutations import mutate
+from mutations import change_input_shape, mutate
 from onnx import TensorProto, helper, numpy_helper
 
 PAGE = (ROOT / "docs/diagnostics.md").read_text()
@@ -172,6 +172,48 @@ def test_sizes_that_the_runtime_refuses(node):
     assert codes(model) in ({"shape-mismatch"}, {"conflicting-parameters"})
 
 
+def accepts_and_runs(model):
+    try:
+        run(model, sample_inputs(model))
+    except Exception as error:
+        assert "ONNXRuntimeError" in str(error)
+        return False
+    return is_accepted(model)
+
+
+@pytest.mark.parametrize(
+    "opset, inputs, node, good, bad",
+    [
+        (18, "float[2,3] A, float[%s] B", 'Einsum <equation = "ij,jk"> (A, B)', "3,4", "3"),
+        (18, "float[2,3] A, float[%s] B", 'Einsum <equation = "ij,jk"> (A, B)', "3,4", "2,4"),
+        (18, "float[%s] A", 'Einsum <equation = "... ij -> ... ji"> (A)', "2,3", "3"),
+        (18, "float[2] A", 'Einsum <equation = "%s"> (A, A)', "i,i", "i"),
+        (18, "float[%s] A, float[3,2] B", "Gemm (A, B)", "1,3", "3"),
+        (18, "float[2,3] A, float[%s] B", "Gemm (A, B)", "3,1", "3"),
+        (9, "float[2,3] A", "TopK <k = %s> (A)", "3", "4"),
+        (10, "float[2] A", "Mod <fmod = %s> (A, A)", "1", "0"),
+        (13, "float[2] A", "Mod %s (A, A)", "<fmod = 1>", ""),
+        (18, "float A", "Constant <value = float {%s}> () R = Range (A, A, Y)", "0.5", "0"),
+        (18, "int64 A", "Constant <value = int64 {%s}> () R = Range (A, A, Y)", "-1", "0"),
+        (18, "float[1,%s,2,2] A", "DepthToSpace <blocksize = 2> (A)", "8", "6"),
+        (18, "float[1,1,%s] A", "SpaceToDepth <blocksize = 2> (A)", "2,4", "2,3"),
+        (18, "float[1,1,%s] A", "SpaceToDepth <blocksize = 2> (A)", "4,2", "3,2"),
+        (18, "float[2,%s] A", "Det (A)", "2", "3"),
+        (18, "float[1,1,2,2] A, float[1,2,2,%s] G", "GridSample (A, G)", "2", "3"),
+        (18, "float[2,3,4] A, int64[%s] L", "SoftmaxCrossEntropyLoss (A, L)", "2,4", "2,3"),
+        (18, "float[1,2,4] B, float[1,3,%s] C", "NonMaxSuppression (B, C)", "2", "3"),
+        (18, "float[3,3] A, int64[1,%s] I", "GatherND (A, I)", "2", "3"),
+    ],
+)
+def test_a_fault_beside_its_valid_twin(opset, inputs, node, good, bad):
+    outputs = "Y, I" if "TopK" in node else "Y"
+    text = f"({inputs}) => (int64 S) {{ {outputs} = {node} S = Size (Y) }}"
+    valid, faulty = (model_of(text % filling, opset) for filling in (good, bad))
+    assert accepts_and_runs(valid) and not codes(valid)
+    assert not accepts_and_runs(faulty)
+    assert codes(faulty) in ({"shape-mismatch"}, {"invalid-attribute-value"})
+
+
 def test_each_cycle_is_reported_once():
     model = example("A = Add (B, B) B = Neg (A) C = Add (D, X) D = Abs (C) Y = Add (B, D)")
     assert [entry["code"] for entry in diagnostics(write(model))] == ["cycle", "cycle"]
@@ -281,3 +323,17 @@ def test_what_the_official_checker_rejects_is_flagged():
             rejected.add(write(model, name))
     assert len(rejected) > 1500
     assert rejected - {entry["file"] for entry in diagnostics(*rejected)} == set()
+
+
+def test_nearly_all_shapes_that_the_full_check_rejects_are_flagged():
+    generator = random.Random(0)
+    originals = [case.model for case in backend_cases() if case.model.graph.input and case.model.ByteSize() < 5000]
+    rejected = set()
+    for number in range(2000):
+        model = onnx.load_from_string(generator.choice(originals).SerializeToString())
+        change_input_shape(model, generator)
+        if not is_accepted(model):
+            rejected.add(write(model, f"{number}-{model.graph.name}.onnx"))
+    missed = rejected - {entry["file"] for entry in diagnostics(*rejected)}
+    assert len(rejected) > 900
+    assert len(missed) < len(rejected) / 40, missed

@@ -1,6 +1,7 @@
 /* Reductions and products of matrices. */
 #include "infer/family.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -85,9 +86,6 @@ static orw_list gemm_operand(orw_site *site, size_t index, const char *transpose
     if (is_matrix && shape.count < 0) {
         return orw_list_filled(site->arena, 2, orw_unknown());
     }
-    if (is_matrix && shape.count == 1) {
-        return ORW_NO_LIST; /* ONNX Runtime takes a vector, and makes a matrix of it */
-    }
     if (is_matrix && shape.count != 2) {
         orw_give_fault(site, "needs matrices, but has an input of shape %s", orw_list_describe(site->arena, shape));
     }
@@ -134,6 +132,40 @@ static const char *without_spaces(orw_arena *arena, orw_bytes text)
     return packed;
 }
 
+static orw_element agreed_size(orw_site *site, char letter, orw_element a, orw_element b)
+{
+    if (orw_is_number(a) && orw_is_number(b) && a.number > 1 && b.number > 1 && a.number != b.number) {
+        orw_give_fault(site, "has the sizes %" PRId64 " and %" PRId64 " for the letter '%c'", a.number, b.number,
+                       letter);
+    }
+    return orw_size_broadcast(site->arena, a, b);
+}
+
+static void check_term(orw_site *site, const char *term, size_t length, orw_list shape)
+{
+    size_t letters = 0;
+    for (size_t i = 0; i < length; i++) {
+        letters += term[i] != '.';
+    }
+    if (shape.count >= 0 && (letters < length ? (size_t)shape.count < letters : (size_t)shape.count != letters)) {
+        orw_give_fault(site, "has an input of shape %s for the term '%s' of its equation",
+                       orw_list_describe(site->arena, shape), orw_strndup(site->arena, term, length));
+    }
+}
+
+static void check_terms(orw_site *site, const char *term)
+{
+    size_t count = 0;
+    do {
+        size_t length = strcspn(term, ",-");
+        check_term(site, term, length, orw_site_shape(site, count++));
+        term += length;
+    } while (*term++ == ',');
+    if (count != site->node->input_count) {
+        orw_give_fault(site, "needs one input for each term of its equation, which has %zu", count);
+    }
+}
+
 /* Returns the end of the term, or NULL if it does not fit the shape. */
 static const char *read_operand(orw_site *site, equation *known, const char *term, orw_list shape)
 {
@@ -143,8 +175,7 @@ static const char *read_operand(orw_site *site, equation *known, const char *ter
         if (is_letter(*term)) {
             size_t letter = (size_t)*term;
             orw_element size = orw_list_at(shape, axis++);
-            known->sizes[letter] =
-                known->uses[letter]++ ? orw_size_broadcast(site->arena, known->sizes[letter], size) : size;
+            known->sizes[letter] = known->uses[letter]++ ? agreed_size(site, *term, known->sizes[letter], size) : size;
         } else if (strncmp(term, "...", 3) == 0 && end - (term + 3) <= shape.count - axis) {
             term += 2;
             int stop = shape.count - (int)(end - term - 1);
@@ -183,6 +214,9 @@ static void einsum(orw_site *site)
     const orw_attribute *text = orw_site_attribute(site, "equation", ORW_ATTRIBUTE_STRING);
     const char *cursor = text ? without_spaces(site->arena, text->s) : NULL;
     equation *known = ORW_NEW(site->arena, equation);
+    if (cursor) {
+        check_terms(site, cursor);
+    }
     for (size_t i = 0; cursor && i < site->node->input_count; i++) {
         cursor = i == 0 || *cursor++ == ',' ? read_operand(site, known, cursor, orw_site_shape(site, i)) : NULL;
     }

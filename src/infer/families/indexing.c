@@ -26,7 +26,10 @@ static void gather_nd(orw_site *site)
     orw_list indices = orw_site_shape(site, 1);
     orw_element depth =
         orw_size_add(site->arena, orw_list_at(indices, -1), orw_number(orw_site_int(site, "batch_dims", 0)));
-    if (orw_is_number(depth)) {
+    if (orw_is_number(depth) && data.count >= 0 && depth.number > data.count) {
+        orw_give_fault(site, "has indices of shape %s, which address more axes than %s has",
+                       orw_list_describe(site->arena, indices), orw_list_describe(site->arena, data));
+    } else if (orw_is_number(depth)) {
         orw_give_shape(
             site, 0,
             orw_list_join(site->arena, orw_list_part(indices, 0, -1), orw_list_part(data, depth.number, data.count)));

@@ -209,6 +209,10 @@ static void split(orw_site *site)
         orw_give_fault(site, "cannot split axis %d of %s into %" PRId64 " parts of sizes %s", axis,
                        orw_list_describe(site->arena, shape), count, orw_list_describe(site->arena, sizes));
     }
+    if (is_even && site->schema->since < 18 && orw_is_number(whole) && whole.number % count != 0) {
+        orw_give_fault(site, "cannot split axis %d of %s into %" PRId64 " equal parts", axis,
+                       orw_list_describe(site->arena, shape), count);
+    }
     orw_element part = orw_size_divide_up(site->arena, whole, orw_number(count));
     orw_element last =
         site->schema->since < 18

@@ -270,6 +270,9 @@ static void resize(orw_site *site)
         shape = orw_list_filled(site->arena, sizes.count, orw_unknown());
     }
     orw_list axes = orw_site_axes(site, shape.count);
+    if (sizes.count > 0 && axes.count >= 0 && sizes.count != axes.count) {
+        orw_give_fault(site, "needs a size for each of %d axes, but has %d", axes.count, sizes.count);
+    }
     const orw_tensor *scales = scales_of(site);
     bool is_upper_bound = orw_site_string_is(site, "keep_aspect_ratio_policy", "not_larger");
     if (sizes.count == axes.count &&
