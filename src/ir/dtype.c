@@ -53,6 +53,27 @@ bool orw_dtype_is_integer(orw_dtype dtype)
     return class == ORW_CLASS_SIGNED || class == ORW_CLASS_UNSIGNED;
 }
 
+/* ldexp() and ilogb() would take most of the time of work on 16-bit weights. */
+enum {
+    DOUBLE_FRACTION_BITS = 52,
+    DOUBLE_BIAS = 1023
+};
+
+static double power_of_two(int exponent)
+{
+    uint64_t bits = (uint64_t)(exponent + DOUBLE_BIAS) << DOUBLE_FRACTION_BITS;
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
+static int exponent_of(double size)
+{
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    return (int)(bits >> DOUBLE_FRACTION_BITS) - DOUBLE_BIAS;
+}
+
 double orw_half_decode(orw_dtype dtype, uint16_t bits)
 {
     int fraction_bits = dtype == ORW_FLOAT16 ? 10 : 7;
@@ -63,11 +84,11 @@ double orw_half_decode(orw_dtype dtype, uint16_t bits)
     if (exponent == top) {
         size = fraction ? NAN : INFINITY;
     } else if (exponent == 0) {
-        size = ldexp(fraction, 1 - top / 2 - fraction_bits);
+        size = fraction * power_of_two(1 - top / 2 - fraction_bits);
     } else {
-        size = ldexp(fraction + (1 << fraction_bits), exponent - top / 2 - fraction_bits);
+        size = (fraction + (1 << fraction_bits)) * power_of_two(exponent - top / 2 - fraction_bits);
     }
-    return bits & 0x8000 ? -size : size;
+    return copysign(size, (int16_t)bits); /* without a branch, which the signs of weights would mislead */
 }
 
 uint16_t orw_half_encode(orw_dtype dtype, double number)
@@ -75,13 +96,15 @@ uint16_t orw_half_encode(orw_dtype dtype, double number)
     int fraction_bits = dtype == ORW_FLOAT16 ? 10 : 7;
     int top = 0x7fff >> fraction_bits;
     int infinity = top << fraction_bits;
-    int sign = signbit(number) ? 0x8000 : 0;
+    int sign = !!signbit(number) << 15;
     if (!isfinite(number)) {
         return (uint16_t)(sign | infinity | (isnan(number) ? 1 << (fraction_bits - 1) : 0));
     }
     int lowest = 1 - top / 2;
-    int exponent = number == 0 || ilogb(number) < lowest ? lowest : ilogb(number);
+    int exponent = exponent_of(fabs(number));
+    exponent = exponent < lowest ? lowest : exponent;
     /* The leading bit, and a carry out of the rounding, both add themselves to the exponent's field. */
-    int bits = ((exponent - lowest) << fraction_bits) + (int)nearbyint(ldexp(fabs(number), fraction_bits - exponent));
+    int bits =
+        ((exponent - lowest) << fraction_bits) + (int)lrint(fabs(number) * power_of_two(fraction_bits - exponent));
     return (uint16_t)(sign | (bits < infinity ? bits : infinity));
 }

@@ -71,8 +71,8 @@ void orw_tensor_set_double(orw_tensor *tensor, size_t index, double number)
         ((float *)tensor->data)[index] = (float)number;
     } else if (tensor->dtype == ORW_DOUBLE) {
         ((double *)tensor->data)[index] = number;
-    } else if (info->class == ORW_CLASS_FLOAT) {
-        set_integer(tensor, index, orw_half_encode(tensor->dtype, number));
+    } else if (tensor->dtype == ORW_FLOAT16 || tensor->dtype == ORW_BFLOAT16) {
+        ((uint16_t *)tensor->data)[index] = orw_half_encode(tensor->dtype, number);
     } else if (info->class == ORW_CLASS_SIGNED) {
         set_integer(tensor, index, (uint64_t)saturated(number, info->bits));
     } else if (info->class == ORW_CLASS_BOOL) {

@@ -131,3 +131,17 @@ def test_a_large_transpose(order, dtype):
     model = model_of(f"() => ({dtype}[a,b,c] y) {{ y = Transpose <perm = {list(order)}> (w) }}")
     model.graph.initializer.append(as_tensor(weights, "w"))
     np.testing.assert_array_equal(folded_outputs(model)[0], weights.transpose(order), strict=True)
+
+
+def test_every_float16_and_every_tie_between_two():
+    halves = np.arange(0x7C00, dtype=np.uint16).view(np.float16)
+    exact = halves.astype(np.float64)
+    ties = (exact + np.append(exact[1:], 65536)) / 2
+    doubles = np.concatenate([exact, ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf), [5e-324, 1.7e308]])
+    for source, name in ((halves, "double"), (doubles, "float16")):
+        source = np.concatenate([source, -source])
+        to = getattr(onnx.TensorProto, name.upper())
+        model = model_of(f"() => ({name}[n] y) {{ y = Cast <to = {to}> (w) }}")
+        model.graph.initializer.append(as_tensor(source, "w"))
+        with np.errstate(over="ignore"):
+            assert folded_outputs(model)[0].tobytes() == source.astype(name).tobytes()
