@@ -18,11 +18,14 @@ static orw_trust trust_in(const orw_declaration *declaration, const orw_value *v
     if (value->is_input) {
         return ORW_TRUST_ELEMENT_TYPE; /* the caller decides, and in a loop anew for each turn */
     }
-    /* Symbols on inner values are too often reused, so they count only where there is nothing else to go by. */
+    /* Exporters record the sizes of one run, also where they depend on the data, and they reuse symbols. So either
+     * counts only where there is nothing else to go by. */
     const orw_node *producer = value->producer;
-    bool is_foreign = producer && !orw_node_schema(producer) && !orw_node_callee(producer);
-    return is_foreign && is_main && declaration->role == ORW_DECLARES_INFO ? ORW_TRUST_GIVEN_NAMES
-                                                                           : ORW_TRUST_POSITIVE_SIZES;
+    if (producer && (orw_node_schema(producer) || orw_node_callee(producer))) {
+        return ORW_TRUST_RANK;
+    }
+    return producer && is_main && declaration->role == ORW_DECLARES_INFO ? ORW_TRUST_GIVEN_NAMES
+                                                                         : ORW_TRUST_POSITIVE_SIZES;
 }
 
 static bool is_complete(const orw_type *type)

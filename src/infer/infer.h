@@ -28,6 +28,7 @@ bool orw_types_conflict(const orw_type *a, const orw_type *b);
 /* How much of a type to believe. Each level includes those before it. */
 typedef enum orw_trust {
     ORW_TRUST_ELEMENT_TYPE,
+    ORW_TRUST_RANK,
     ORW_TRUST_POSITIVE_SIZES, /* some exporters write 0 for a size that they do not know */
     ORW_TRUST_GIVEN_NAMES,    /* symbols that a person chose, unlike "unk__12" */
     ORW_TRUST_INTERFACE       /* every size, and every symbol but placeholders such as "?" */

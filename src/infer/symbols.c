@@ -270,6 +270,51 @@ bool orw_size_is_natural(orw_element a)
     return natural;
 }
 
+static bool has_factor(orw_element product, orw_bytes factor)
+{
+    polynomial sum;
+    bool found = false;
+    for (int i = 0; expand(&sum, product) && sum.count == 1 && i < sum.terms[0].count; i++) {
+        found = found || compare_factors(sum.terms[0].factors[i], factor) == 0;
+    }
+    return found;
+}
+
+/* A name, a fresh symbol or a broadcast is the size of some tensor, but a quotient, say, may have been computed for no
+ * tensor. */
+static bool is_positive_factor(orw_bytes factor, const orw_element *sizes, int count)
+{
+    bool is_positive =
+        factor.data[0] != ORW_INTERNAL_SYMBOL || factor.data[1] == FORM_FRESH || factor.data[1] == FORM_BROADCAST;
+    for (int i = 0; !is_positive && i < count; i++) {
+        is_positive = has_factor(sizes[i], factor);
+    }
+    return is_positive;
+}
+
+bool orw_size_is_positive(orw_element a, const orw_element *sizes, int count)
+{
+    polynomial sum;
+    if (!orw_size_is_natural(a) || !expand(&sum, a)) {
+        return false;
+    }
+    for (int i = 0; i < count; i++) {
+        if (a.symbol && orw_size_same(a, sizes[i])) {
+            return true;
+        }
+    }
+    for (const term *each = sum.terms; each < sum.terms + sum.count; each++) {
+        int i = 0;
+        while (i < each->count && is_positive_factor(each->factors[i], sizes, count)) {
+            i++;
+        }
+        if (i == each->count) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static orw_bytes operand_text(orw_arena *arena, orw_element a)
 {
     const char *text = a.symbol ? a.symbol : orw_format(arena, "%c%" PRId64, ORW_INTERNAL_SYMBOL, a.number);

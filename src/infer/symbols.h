@@ -39,6 +39,8 @@ const char *orw_symbol_new(orw_arena *arena, orw_model *model);
 bool orw_size_same(orw_element a, orw_element b);
 bool orw_size_differs(orw_element a, orw_element b);
 bool orw_size_is_natural(orw_element a); /* not negative */
+/* Whether it is above 0 as long as no tensor is empty, of which `sizes` are those of one. */
+bool orw_size_is_positive(orw_element a, const orw_element *sizes, int count);
 
 orw_element orw_size_add(orw_arena *arena, orw_element a, orw_element b);
 orw_element orw_size_subtract(orw_arena *arena, orw_element a, orw_element b);

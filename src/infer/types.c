@@ -43,7 +43,7 @@ static const orw_type *believe(orw_arena *arena, const orw_type *type, orw_trust
     }
     bool has_shape = trust > ORW_TRUST_ELEMENT_TYPE && type->rank <= ORW_MAX_RANK;
     orw_type *copy = outline(arena, type, has_shape ? type->rank : ORW_UNKNOWN);
-    for (int i = 0; i < copy->rank; i++) {
+    for (int i = 0; trust > ORW_TRUST_RANK && i < copy->rank; i++) {
         orw_dim dim = type->dims[i];
         if (dim.size > 0 || (dim.size == 0 && trust == ORW_TRUST_INTERFACE)) {
             copy->dims[i].size = dim.size;

@@ -337,3 +337,10 @@ def test_nearly_all_shapes_that_the_full_check_rejects_are_flagged():
     missed = rejected - {entry["file"] for entry in diagnostics(*rejected)}
     assert len(rejected) > 900
     assert len(missed) < len(rejected) / 40, missed
+
+
+def test_a_sequence_takes_only_its_own_type():
+    text = "(%s[2] X) => (int64 Y) { E = SequenceEmpty () S = SequenceInsert (E, X) Y = SequenceLength (S) }"
+    valid, faulty = model_of(text % "float"), model_of(text % "int64")
+    assert accepts_and_runs(valid) and not codes(valid)
+    assert not accepts_and_runs(faulty) and codes(faulty)

@@ -8,7 +8,7 @@ import re
 import numpy as np
 import onnx
 import pytest
-from harness import backend_cases, cli, model_of, run, sample_inputs, write
+from harness import assert_same_results, backend_cases, cli, model_of, run, sample_inputs, write
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
 TENSOR = re.compile(r"(?:seq\(|optional\()*([^\[()]+)(?:\[(.*)\])?\)*")
@@ -180,3 +180,30 @@ def test_random_attributes_against_the_runtime(nodes):
         assert not contradicts(description, result, {"H": height}), (text, height, width, description, result.shape)
         compared += 1
     assert compared >= 30
+
+
+UNSURE_SIZES = {
+    "an output traced at one end": "(float[8] x, int64[1] k) => (float[8] y) <int64[1] z = {0}> { y = Slice(x, z, k) }",
+    "value_info after Slice": "(float[8] x, int64[1] k) => (float[?] y) <int64[1] z = {0}, float[8] t> "
+    "{ t = Slice(x, z, k) y = Neg(t) }",
+    "value_info after NonZero": "(float[8] x) => (int64[2] y) <int64[1,3] p> { p = NonZero(x) y = Shape(p) }",
+    "value_info after Compress": "(float[8] x, bool[8] b) => (int64 y) <float[7] c> { c = Compress(x, b) y = Size(c) }",
+    "value_info after TopK": "(float[8] x, int64[1] k) => (int64 y) <float[5] v> { v, i = TopK(x, k) y = Size(v) }",
+    "a quotient of 0 in Reshape": "(float[N,6] x) => (int64[1] y) <int64[1] rest = {-1}, int64[1] five = {5}> "
+    "{ n = Shape<end = 1>(x) k = Div(n, five) t = Concat<axis = 0>(k, rest) r = Reshape(x, t) "
+    "s = Shape<end = 1>(r) y = Mul(s, five) }",
+    "Resize on negative axes": "(float[1,1,3,7] x) => (int64[4] y) <int64[2] s = {4, 6}> "
+    '{ t = Resize<axes = [-1, -2], keep_aspect_ratio_policy = "not_larger">(x, "", "", s) y = Shape(t) }',
+}
+
+
+@pytest.mark.parametrize("graph", UNSURE_SIZES.values(), ids=UNSURE_SIZES)
+def test_a_size_that_may_not_hold_is_not_built_on(graph):
+    model = model_of(graph)
+    cli("simplify", write(model), "-o", "result.onnx")
+    result = onnx.load("result.onnx")
+    # The runtime would build on the declarations too.
+    for each in (model, result):
+        del each.graph.value_info[:]
+    inputs = sample_inputs(model)
+    assert_same_results(model, result, inputs | {name: np.int64([2]) for name in inputs if name == "k"})

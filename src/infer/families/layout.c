@@ -35,7 +35,7 @@ static void reshape(orw_site *site)
             open = i;
         } else if (orw_is_exactly(size, 0) && copies_zeros) {
             shape.items[i] = orw_list_at(input, i);
-        } else if (!orw_size_is_natural(size)) {
+        } else if (copies_zeros ? !orw_size_is_positive(size, input.items, input.count) : !orw_size_is_natural(size)) {
             shape.items[i] = orw_unknown();
         }
         if (orw_is_number(size) && size.number < 0 && open != i) {

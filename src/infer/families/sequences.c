@@ -35,6 +35,11 @@ static void sequence_construct(orw_site *site)
 
 static void sequence_insert(orw_site *site)
 {
+    orw_dtype held = orw_type_dtype(element_of(site));
+    orw_dtype added = orw_type_dtype(orw_site_type(site, 1));
+    if (held && added && held != added) {
+        orw_give_fault(site, "inserts %s into a sequence of %s", orw_dtype_name(added), orw_dtype_name(held));
+    }
     give_sequence(site, orw_type_join(site->arena, element_of(site), orw_site_type(site, 1)));
 }
 

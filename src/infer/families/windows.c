@@ -278,6 +278,11 @@ static void resize(orw_site *site)
     if (sizes.count == axes.count &&
         (is_upper_bound || orw_site_string_is(site, "keep_aspect_ratio_policy", "not_smaller"))) {
         keep_aspect_ratio(sizes, shape, axes, is_upper_bound);
+        /* ONNX Runtime misreads negative axes here. */
+        orw_list written = orw_site_list(site, "axes");
+        for (int i = 0; i < written.count; i++) {
+            sizes = written.items[i].number < 0 ? orw_list_filled(site->arena, axes.count, orw_unknown()) : sizes;
+        }
     }
     for (int i = 0; i < axes.count; i++) {
         orw_element *size = &shape.items[axes.items[i].number];
