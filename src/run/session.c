@@ -1,12 +1,14 @@
 /* Hands a model to the runtime through a temporary folder, and runs it. */
 #include "run/session.h"
 
+#include "check/check.h"
 #include "io/io.h"
 #include "ir/walk.h"
 #include "run/folder.h"
 #include "run/watch.h"
 #include "schema/traits.h"
 
+#include <string.h>
 #include <unistd.h>
 
 struct orw_session {
@@ -172,11 +174,31 @@ static orw_status load(orw_session *session, orw_arena *scratch, const char *pat
     return ORW_OK;
 }
 
+/* The runtime takes some of these on trust, and crashes. It refuses or tolerates the other problems by itself. */
+static orw_status refuse_fatal_problems(orw_model *model, orw_diags *diags)
+{
+    static const char *const fatal[] = {"omitted-value", "wrong-arity",       "wrong-call-arity", "recursive-function",
+                                        "bad-tensor",    "wrong-tensor-size", "bad-sparse-tensor"};
+    orw_diags problems = {.arena = diags->arena};
+    size_t errors = diags->errors;
+    orw_check_model(model, &problems);
+    for (size_t i = 0; i < problems.list.count; i++) {
+        for (size_t k = 0; k < ORW_COUNT(fatal); k++) {
+            if (strcmp(problems.list.items[i]->code, fatal[k]) == 0) {
+                ORW_PUSH(diags->arena, &diags->list, problems.list.items[i]);
+                diags->errors++;
+            }
+        }
+    }
+    return diags->errors > errors ? ORW_FAILED : ORW_OK;
+}
+
 orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *model, const orw_strings *exposed,
                             const orw_settings *settings, orw_diags *diags)
 {
     orw_session *session = *out = ORW_NEW(arena, orw_session);
     *session = (orw_session){settings, model->path, {.runtime = settings->runtime, .arena = arena}};
+    ORW_TRY(refuse_fatal_problems(model, diags));
     orw_arena *scratch = orw_arena_new(arena);
     orw_diags staging = {.arena = diags->arena};
     const char *path = "";

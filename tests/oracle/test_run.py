@@ -272,3 +272,9 @@ def test_the_flag_names_the_first_wrong_value_and_its_rule():
     err = cli("apply", "-r", "wrong.yaml", "--verify", model, "-o", "result.onnx", code=1).err
     assert "first value that differs: 'B'" in err and "the rule 'mistaken'" in err
     assert not Path("result.onnx").exists()
+
+
+@pytest.mark.parametrize("command", ["run", "verify"])
+def test_a_model_that_would_crash_the_runtime_is_refused(command):
+    paths = [write(unary('Y = Sum(X, "")'))] * (2 if command == "verify" else 1)
+    assert "omitted-value" in cli(command, *paths, code=2).err
