@@ -64,6 +64,7 @@ typedef struct orw_firing {
     uint32_t depth;                   /* how many rewrites of rewrites led here */
     uint32_t root_inputs;             /* of that root */
     const struct orw_firing *earlier; /* the one that made the root that it replaced, or NULL */
+    orw_node **kept;                  /* the matched nodes that stayed, then NULL; or NULL for none */
 } orw_firing;
 
 struct orw_node {

@@ -215,6 +215,18 @@ static void connect_result(orw_cloner *cloner, const orw_rewrite *rewrite, orw_v
     }
 }
 
+static orw_node **kept_nodes(const orw_rewrite *rewrite)
+{
+    orw_node **kept = NULL;
+    for (size_t i = 0, count = 0; i < rewrite->matched.count; i++) {
+        if (!rewrite->matched.items[i]->is_removed) {
+            kept = kept ? kept : ORW_ARRAY(rewrite->root->graph->arena, orw_node *, rewrite->matched.count + 1);
+            kept[count++] = rewrite->matched.items[i];
+        }
+    }
+    return kept;
+}
+
 orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, const char *rule)
 {
     orw_node *root = rewrite->root;
@@ -252,6 +264,7 @@ orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, con
         }
     }
     orw_node_remove_with_orphans(scratch, root);
+    firing->kept = kept_nodes(rewrite);
     firing->depth = depth_after(rewrite, &added, names.inserted);
     return added;
 }

@@ -31,12 +31,21 @@ static const orw_value *shared_value(const orw_match *match)
     return NULL;
 }
 
+static bool belongs_to(const orw_firing *firing, const orw_node *node)
+{
+    orw_node *const *kept = firing->kept;
+    while (kept && *kept && *kept != node) {
+        kept++;
+    }
+    return node->firing == firing || (kept && *kept);
+}
+
 static bool is_own_work(const orw_matcher *m)
 {
     const orw_node *root = m->match->root;
     bool own = root->firing && root->firing->rule == m->rule->name && root->input_count >= root->firing->root_inputs;
     for (size_t i = 1; own && i < m->match->nodes.count; i++) {
-        own = m->match->nodes.items[i]->firing == root->firing;
+        own = belongs_to(root->firing, m->match->nodes.items[i]);
     }
     return own;
 }

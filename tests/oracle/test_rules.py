@@ -37,6 +37,11 @@ FIRES = {
         f"{TWO} {{ N = Neg(X) P = Mul(N, X) Q = Mul(X, Z) Y = Add(P, Q) }}",
         {"Neg": 1, "Add": 1, "Mul": 1},
     ),
+    "a rule does not match its result together with a node that it kept": (
+        "T = Neg(X); Y = Relu(T) -> Y = Min(Relu(T), 600)",
+        f"{V} {{ T = Neg(X) Y = Relu(T) }}",
+        {"Neg": 1, "Relu": 1, "Min": 1},
+    ),
     "a named statement is one node": (
         "S = Sigmoid(X); S * S -> Pow(S, 2)",
         f"{V} {{ S = Sigmoid(X) Y = Mul(S, S) }}",
