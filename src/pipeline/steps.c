@@ -73,7 +73,7 @@ static orw_status run_rules_together(const use *u, const orw_rule_file *file)
     }
     ORW_TRY(orw_drive_rules(&drive));
     if (u->is_named && !is_own && u->run->matches == matches && file->rules.count > 0) {
-        orw_note(u->run->diags, file->stem, "matched nothing");
+        orw_note(u->run->diags, file->stem, "matched nothing%s", u->run->explain ? "" : "; --explain says why");
     }
     return ORW_OK;
 }

@@ -60,6 +60,7 @@ static void add_entry(driver *d, const orw_bound_rule *bound)
     entry *added = ORW_NEW(d->arena, entry);
     orw_selector own = orw_expand_selector(d->arena, bound->rule->select, &bound->params);
     *added = (entry){bound, {.rule = bound->rule}, select_nodes(d, d->drive->selector, &own), NULL};
+    added->tally.is_selective = added->selected;
     const char *op_type = orw_rule_root(bound->rule)->value->name;
     void **first =
         orw_map_slot_pointer(d->arena, &d->by_operator, orw_intern(d->drive->model, op_type, strlen(op_type)));

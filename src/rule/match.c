@@ -86,7 +86,9 @@ static orw_node *producer_for(orw_matcher *m, const orw_goal *g, const orw_expr 
     orw_node *node = term->kind == ORW_TERM_VALUE && term->value ? term->value->producer : NULL;
     if (!node || !is_operator(pattern, node) || orw_node_output(node, output) != term->value) {
         (void)ORW_MISS(m, "%s, %s, comes from %s, not from %s%s", subject(m, g), orw_term_describe(m->b->arena, term),
-                       node ? node->op_type : "no node", output > 0 ? "that output of " : "", pattern->name);
+                       node ? node->op_type : "no node",
+                       node && is_operator(pattern, node) ? orw_format(m->b->arena, "output %zu of ", output) : "",
+                       pattern->name);
         return NULL;
     }
     if (node->graph != m->match->root->graph && m->is_strict) {

@@ -7,7 +7,7 @@
 
 void orw_tally_forget_misses(orw_tally *tally)
 {
-    *tally = (orw_tally){.rule = tally->rule, .fired = tally->fired};
+    *tally = (orw_tally){.rule = tally->rule, .is_selective = tally->is_selective, .fired = tally->fired};
 }
 
 /* The closest are kept, and of those with one reason only the first. */
@@ -80,7 +80,8 @@ void orw_tally_report(const orw_tally *tally, orw_run *run, bool is_named)
     if (is_named && tally->fired == 0 && tally->missed == 0) {
         const char *op_type = orw_rule_root(rule)->value->name;
         if (run->explain) {
-            orw_note(run->diags, rule->name, "matched nothing: no %s is there to try", op_type);
+            orw_note(run->diags, rule->name, "matched nothing: no %s is %s", op_type,
+                     tally->is_selective ? "among the selected nodes" : "there to try");
         } else {
             orw_note(run->diags, rule->name, "matched nothing; --explain says why");
         }

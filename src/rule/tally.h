@@ -15,6 +15,7 @@ typedef struct orw_miss {
 
 typedef struct orw_tally {
     const orw_rule *rule;
+    bool is_selective; /* a `select` limits it */
     size_t fired;
     size_t missed, declined; /* nodes of the root's operator, in the latest sweep */
     orw_miss nearest[ORW_NEAREST_MISSES];

@@ -21,8 +21,12 @@ static orw_status load(found_list *out, const orw_job *job, orw_option option)
     orw_found found = {0};
     if (strcmp(option.name, "expression") == 0) {
         ORW_TRY(orw_rule_parse_line(&found.rule, run->library, "-e", option.value, true, run->diags));
-    } else {
-        ORW_TRY(orw_library_find(&found, run->library, option.value, run->diags));
+    } else if (orw_library_find(&found, run->library, option.value, run->diags) != ORW_OK) {
+        if (orw_command_find(option.value)) {
+            orw_diag_help(run->diags->list.items[run->diags->list.count - 1], "it is a command: run `onnxrw %s`",
+                          option.value);
+        }
+        return ORW_FAILED;
     }
     ORW_PUSH(run->arena, out, found);
     return ORW_OK;
