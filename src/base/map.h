@@ -12,6 +12,7 @@ typedef struct orw_map {
     size_t count, capacity;
 } orw_map;
 
+/* Users see its values, in printed digests and through seeded inputs, so they must not change. */
 uint64_t orw_hash(const void *data, size_t size, uint64_t seed);
 
 /* Each `get` returns NULL for a missing key. Each `slot` adds a missing key with a NULL value, and returns the place

@@ -3,7 +3,8 @@
 
 A fenced block whose info string has title="NAME" is written to that file. In a `console` block, each `$ command` is
 run by the shell and must print the lines after it, on standard output and error together. A line `...` stands for
-any lines, and a last line such as `[1]` is the exit code. Each page gets a scratch copy of docs/examples.
+any lines, `…` for a figure that depends on the processor, and a last line such as `[1]` is the exit code. Each page
+gets a scratch copy of docs/examples.
 """
 
 import argparse
@@ -51,7 +52,9 @@ def trimmed(lines: list[str]) -> list[str]:
 
 
 def matches(expected: list[str], actual: list[str]) -> bool:
-    pattern = "".join(r"(?:.*\n)*?" if line == "..." else re.escape(line + "\n") for line in expected)
+    pattern = "".join(
+        r"(?:.*\n)*?" if line == "..." else re.escape(line + "\n").replace("…", r"\S+") for line in expected
+    )
     return re.fullmatch(pattern, "".join(line + "\n" for line in actual)) is not None
 
 
