@@ -103,6 +103,7 @@ void orw_varint_store(void *raw, orw_dtype dtype, size_t index, uint64_t entry)
 {
     size_t bits = (size_t)orw_varint_bits(dtype);
     unsigned char *bytes = raw;
+    entry = dtype == ORW_BOOL && entry > UINT8_MAX ? 1 : entry; /* true, whatever its lowest byte */
     if (bits % 8 == 0) {
         memcpy(bytes + index * (bits / 8), &entry, bits < 64 ? bits / 8 : sizeof entry);
         return;

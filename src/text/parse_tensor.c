@@ -58,9 +58,6 @@ static uint64_t parse_integer_entry(orw_lexer *lexer, orw_dtype dtype, int bits)
     const orw_dtype_info *info = orw_dtype_of(dtype);
     uint64_t all = UINT64_MAX >> (64 - bits);
     int64_t least = -(int64_t)(all >> 1) - 1;
-    if (info->class == ORW_CLASS_BOOL) {
-        return orw_parse_bounded(lexer, 0, 1);
-    }
     if (info->class == ORW_CLASS_FLOAT || !info->ordinary) {
         return orw_parse_bounded(lexer, least, all); /* bit patterns, which some writers give a sign */
     }

@@ -134,7 +134,7 @@ static void put_entry(orw_printer *printer, const orw_tensor *tensor, orw_entrie
         put_real(printer, entries.real, (const char *)tensor->data + index * (size_t)(entries.bits / 8));
     } else if (info->ordinary && info->class == ORW_CLASS_FLOAT && printer->is_inline) {
         orw_put_pointed(printer, &(float){(float)orw_tensor_get_double(tensor, index)});
-    } else if (info->ordinary && (info->class == ORW_CLASS_SIGNED || info->class == ORW_CLASS_BOOL)) {
+    } else if (info->ordinary && info->class == ORW_CLASS_SIGNED) {
         orw_buffer_printf(printer->out, "%" PRId64, orw_tensor_get_int(tensor, index));
     } else {
         orw_buffer_printf(printer->out, "%" PRIu64, entry_bits(tensor, (size_t)entries.bits, index));

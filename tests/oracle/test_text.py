@@ -190,3 +190,12 @@ def test_text_holds_the_values_of_a_side_file_or_is_refused():
     np.testing.assert_array_equal(numpy_helper.to_array(back.graph.initializer[0]), weights)
     assert "'W'" in cli("convert", "--force", "far.onnx", "-o", "lost.onnxtxt", code=(1, 2)).err
     assert not Path("lost.onnxtxt").exists()
+
+
+def test_a_bool_that_is_neither_0_nor_1_stays_true():
+    model = model_of("() => (bool[3] Y) { Y = Identity(B) }")
+    model.graph.initializer.add(name="B", data_type=TensorProto.BOOL, dims=[3], int32_data=[0, 10, 256])
+    cli("convert", write(model), "-o", "model.onnxtxt")
+    cli("diff", "model.onnx", "model.onnxtxt")
+    (kept,) = onnx.parser.parse_model(Path("model.onnxtxt").read_text()).graph.initializer
+    assert [bool(entry) for entry in kept.int32_data] == [False, True, True]
