@@ -1,11 +1,13 @@
 """Writes the seeds and the dictionary of each fuzz target, from the project's own rules, pages and tests.
 
-usage: seeds.py FOLDER
+usage: seeds.py FOLDER [MUTANTS]
+With MUTANTS, each target also gets that many damaged seeds, the same ones on every machine.
 """
 
 import ast
 import hashlib
 import io
+import random
 import re
 import sys
 from pathlib import Path
@@ -139,12 +141,32 @@ def arrays():
             yield out.getvalue()
 
 
+def mutant(seeds, words, number):
+    chance = random.Random(number)
+    data = bytearray(chance.choice(seeds))
+    for _ in range(chance.choice((1, 1, 2, 4))):
+        other = chance.choice(seeds)
+        at, start, size = chance.randrange(len(data) + 1), chance.randrange(len(other)), chance.randrange(1, 24)
+        removed, added = chance.choice(
+            [
+                (1, chance.randbytes(1)),
+                (1, bytes([chance.choice(b"\0\1\2\x7f-0129")])),
+                (size, b""),
+                (0, chance.choice(words).encode()),
+                (size, other[start : start + size]),
+            ]
+        )
+        data[at : at + removed] = added
+    return bytes(data)
+
+
 def save(folder, seeds, words):
     folder.mkdir(parents=True, exist_ok=True)
-    for seed in seeds:
-        data = seed if isinstance(seed, bytes) else seed.encode(errors="replace")
-        if len(data) <= LARGEST:
-            (folder / hashlib.sha1(data).hexdigest()).write_bytes(data)
+    seeds = (seed if isinstance(seed, bytes) else seed.encode(errors="replace") for seed in seeds)
+    seeds = sorted({seed for seed in seeds if 0 < len(seed) <= LARGEST})
+    mutants = (mutant(seeds, words, number) for number in range(int(sys.argv[2]) if sys.argv[2:] else 0))
+    for data in (*seeds, *mutants):
+        (folder / hashlib.sha1(data).hexdigest()).write_bytes(data)
     folder.with_suffix(".dict").write_text("".join(f'"{word}"\n' for word in words))
 
 

@@ -141,11 +141,6 @@ static bool rewrite(orw_run *run, orw_model *model, const char *name, orw_option
     if (!fuzz_succeeded(run, errors, orw_edit_model(run, model, call_command, &call))) {
         return false;
     }
-    /* A rewrite can expose a fault that `check` missed, and the program then refuses to write. That is worth a look,
-     * but it is no reason to stop CI. */
-    if (valid && getenv("FUZZ_ALLOW_REFUSALS") && !is_valid(run, model)) {
-        return false;
-    }
     fuzz_require(run, !valid || is_valid(run, model), orw_format(run->arena, "%s keeps a model valid", name));
     return true;
 }
