@@ -24,11 +24,13 @@ define:
     Capped = if Cap > 0 then Tanh(Raw / Cap) * Cap else Raw
     Bias = if has(Allowed) then plus(mask_as_bias(Allowed, Raw), Given) else Given
     Biased = plus(Capped, Bias)
-    Recast = has(Precision) and Precision != dtype(Q)
-    Soft = CastLike(Softmax<axis = -1>(if Recast then Cast<to = Precision>(Biased) else Biased), Raw)
-    # A query that may attend to nothing gives zeros, where Softmax gives NaN.
+    # A query that may attend to nothing gives zeros. Softmax must not see its bias: the NaN would spoil gradients.
     Blind = Equal(ReduceMax<axes = [-1]>(Bias), -inf)
-    Weights = if CanBlind and not surely_same(any(Blind), false) then Where(Blind, 0, Soft) else Soft
+    IsGuarded = CanBlind and not surely_same(any(Blind), false)
+    Logits = if IsGuarded then Capped + Where(Blind, 0, Bias) else Biased
+    Recast = has(Precision) and Precision != dtype(Q)
+    Soft = CastLike(Softmax<axis = -1>(if Recast then Cast<to = Precision>(Logits) else Logits), Raw)
+    Weights = if IsGuarded then Where(Blind, 0, Soft) else Soft
     Mixed = CastLike(MatMul(Weights, repeat_heads(CastLike(Values, Raw), 1, Heads)), Q)
     Packed = Reshape(Transpose<perm = [0, 2, 1, 3]>(Mixed), [0, 0, Heads * dim(Values, 3)])
     [if rank(Q) == 4 then Mixed else Packed, CastLike([Raw, Capped, Biased, Weights][Stage], Q)]

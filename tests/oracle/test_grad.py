@@ -329,3 +329,10 @@ def test_a_linear_model_trains_until_it_converges():
         weights = {name: value - 0.2 * results[f"{name}_grad"] for name, value in weights.items()}
     assert results["Y"] < 1e-8
     np.testing.assert_allclose([*weights["W"].ravel(), *weights["B"]], [2, -3, 0.5, 4], atol=1e-4)
+
+
+@pytest.mark.parametrize("opset", [23, 24])
+@pytest.mark.parametrize("mask", ["bool[2,2] m = {0, 0, 1, 1}", "float[2,2] m = {-inf, -inf, 0.5, 0}"])
+def test_a_query_that_attends_to_nothing_has_no_gradient(mask, opset):
+    forward = model_of(graph("Q[1,1,2,4] K[1,1,2,4] V[1,1,2,4]", 4, "Y = Attention(Q, K, V, m)", mask), opset=opset)
+    assert_slopes_agree(forward, rewrite(forward, "grad"))
