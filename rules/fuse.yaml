@@ -51,9 +51,15 @@ define:
   # A scale that is one of the pattern's own values would keep those nodes alive beside the fused one. Each of them has
   # the rank of X and another reader.
   "is_outer(G, X)": is_const(G) or uses(G) == 1 or rank(G) < rank(X)
-  "normalises(X, A, E, G)": |
+  "is_scaled_norm(X, A, E, G)": |
     is_usual(X) and are_last(A, X) and is_number(E, X) and rank(G) == len(A) and is_outer(G, X) and
     all([dim(G, i) == dim(X, i) for i in range(-len(A), 0)])
+  # A normalisation is fused with a scale of ones, because `clean` drops such a scale. Any other then takes its place.
+  "unit_scale(X, A)": Expand(CastLike(1, X), dims(X)[-len(A):])
+  "normalises(X, A)": |
+    Size = product(dims(X)[-len(A):])
+    is_usual(X) and are_last(A, X) and Size > 0 and Size <= 32768
+  "are_ones(C)": is_const(C) and all(C == 1)
 
 rules:
   - name: conv-batch-norm
@@ -229,6 +235,7 @@ rules:
     match: |
       T = Pad(X, P, Value?)
       Y = ConvTranspose<pads = q, strides = s, output_shape = o?, auto_pad = "NOTSET", ...rest>(T, W, B?)
+    assumes: no input of a padded ConvTranspose is empty along a spatial axis
     where: not has(o) and pads_space_with_zeros(P, Value) and all(crops(q, P, s) >= 0)
     replace: Y = ConvTranspose<pads = crops(q, P, s), strides = s, ...rest>(X, W, B)
     examples:
@@ -511,15 +518,15 @@ rules:
     match: |
       D = X - ReduceMean<axes = b>(X)
       R = Sqrt(ReduceMean<axes = a>(Pow(D, 2)) + E)
-      Y = D / R * G
-    where: normalises(X, a, E, G) and a == b
-    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = D / R
+    where: normalises(X, a) and is_number(E, X) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
-          N = Div(D, R)  Y = Mul(N, G)
+          Y = Div(D, R)
         }
 
   - name: layer-norm-power-reciprocal
@@ -527,15 +534,15 @@ rules:
     match: |
       D = X - ReduceMean<axes = b>(X)
       R = Sqrt(ReduceMean<axes = a>(Pow(D, 2)) + E)
-      Y = D * Reciprocal(R) * G
-    where: normalises(X, a, E, G) and a == b
-    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = D * Reciprocal(R)
+    where: normalises(X, a) and is_number(E, X) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
-          I = Reciprocal(R)  N = Mul(D, I)  Y = Mul(N, G)
+          I = Reciprocal(R)  Y = Mul(D, I)
         }
 
   - name: layer-norm-product-quotient
@@ -543,15 +550,15 @@ rules:
     match: |
       D = X - ReduceMean<axes = b>(X)
       R = Sqrt(ReduceMean<axes = a>(D * D) + E)
-      Y = D / R * G
-    where: normalises(X, a, E, G) and a == b
-    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = D / R
+    where: normalises(X, a) and is_number(E, X) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}> {
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Mul(D, D)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
-          N = Div(D, R)  Y = Mul(N, G)
+          Y = Div(D, R)
         }
 
   - name: layer-norm-product-reciprocal
@@ -559,168 +566,202 @@ rules:
     match: |
       D = X - ReduceMean<axes = b>(X)
       R = Sqrt(ReduceMean<axes = a>(D * D) + E)
-      Y = D * Reciprocal(R) * G
-    where: normalises(X, a, E, G) and a == b
-    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = D * Reciprocal(R)
+    where: normalises(X, a) and is_number(E, X) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}> {
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Mul(D, D)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
-          I = Reciprocal(R)  N = Mul(D, I)  Y = Mul(N, G)
+          I = Reciprocal(R)  Y = Mul(D, I)
         }
 
   - name: rms-norm-power-quotient
     doc: RMSNormalization that squares by a power and normalises by a quotient.
     match: |
       R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
-      Y = X / R * G
-    where: normalises(X, a, E, G)
-    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = X / R
+    where: normalises(X, a) and is_number(E, X)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
-          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)  Y = Mul(N, G)
+          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  Y = Div(X, R)
         }
 
   - name: rms-norm-power-reciprocal
     doc: RMSNormalization that squares by a power and normalises by a reciprocal.
     match: |
       R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
-      Y = X * Reciprocal(R) * G
-    where: normalises(X, a, E, G)
-    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = X * Reciprocal(R)
+    where: normalises(X, a) and is_number(E, X)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
-          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  N = Mul(X, I)
-          Y = Mul(N, G)
+          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  Y = Mul(X, I)
         }
 
   - name: rms-norm-power-inverse
     doc: RMSNormalization that squares by a power and normalises by an inverse.
     match: |
       R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
-      Y = X * (1 / R) * G
-    where: normalises(X, a, E, G)
-    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = X * (1 / R)
+    where: normalises(X, a) and is_number(E, X)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}, float One = {1}> {
-          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  N = Mul(X, I)
-          Y = Mul(N, G)
+          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  Y = Mul(X, I)
         }
 
   - name: rms-norm-product-quotient
     doc: RMSNormalization that squares by a product and normalises by a quotient.
     match: |
       R = Sqrt(ReduceMean<axes = a>(X * X) + E)
-      Y = X / R * G
-    where: normalises(X, a, E, G)
-    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = X / R
+    where: normalises(X, a) and is_number(E, X)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}> {
-          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)  Y = Mul(N, G)
+          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  Y = Div(X, R)
         }
 
   - name: rms-norm-product-reciprocal
     doc: RMSNormalization that squares by a product and normalises by a reciprocal.
     match: |
       R = Sqrt(ReduceMean<axes = a>(X * X) + E)
-      Y = X * Reciprocal(R) * G
-    where: normalises(X, a, E, G)
-    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+      Y = X * Reciprocal(R)
+    where: normalises(X, a) and is_number(E, X)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
+        (float[N,4] X) => (float[N,4] Y)
         <int64[1] A = {-1}, float E = {0.01}> {
-          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  N = Mul(X, I)
-          Y = Mul(N, G)
+          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  Y = Mul(X, I)
         }
 
   - name: rms-norm-product-inverse
     doc: RMSNormalization that squares by a product and normalises by an inverse.
     match: |
       R = Sqrt(ReduceMean<axes = a>(X * X) + E)
-      Y = X * (1 / R) * G
-    where: normalises(X, a, E, G)
+      Y = X * (1 / R)
+    where: normalises(X, a) and is_number(E, X)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, unit_scale(X, a))
+    examples:
+      - |
+        (float[N,4] X) => (float[N,4] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float One = {1}> {
+          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  Y = Mul(X, I)
+        }
+
+  - name: layer-norm-no-epsilon
+    doc: LayerNormalization whose epsilon of zero is not added.
+    match: |
+      D = X - ReduceMean<axes = b>(X)
+      Y = D / Sqrt(ReduceMean<axes = a>(Pow(D, 2)))
+    where: normalises(X, a) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = 0>(X, unit_scale(X, a))
+    examples:
+      - |
+        (float[N,4] X) => (float[N,4] Y) <int64[1] A = {-1}, float Two = {2}> {
+          M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  R = Sqrt(V)  Y = Div(D, R)
+        }
+
+  - name: rms-norm-no-epsilon
+    doc: RMSNormalization whose epsilon of zero is not added.
+    match: |
+      Y = X / Sqrt(ReduceMean<axes = a>(Pow(X, 2)))
+    where: normalises(X, a)
+    replace: Y = RMSNormalization<axis = -len(a), epsilon = 0>(X, unit_scale(X, a))
+    examples:
+      - |
+        (float[N,4] X) => (float[N,4] Y) <int64[1] A = {-1}, float Two = {2}> {
+          Q = Pow(X, Two)  V = ReduceMean(Q, A)  R = Sqrt(V)  Y = Div(X, R)
+        }
+
+  - name: layer-norm-large
+    doc: LayerNormalization with its scale, over a size that is too large or too open for a scale of ones.
+    match: |
+      D = X - ReduceMean<axes = b>(X)
+      R = Sqrt(ReduceMean<axes = a>(Pow(D, 2)) + E)
+      Y = D / R * G
+    where: is_scaled_norm(X, a, E, G) and a == b
+    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
+    examples:
+      - |
+        (float[N,C] X, float[C] G) => (float[N,C] Y)
+        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
+          M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+          N = Div(D, R)  Y = Mul(N, G)
+        }
+
+  - name: layer-norm-half
+    doc: LayerNormalization of float16 without the casts to float and back.
+    match: Y = Cast<to = float16>(LayerNormalization<axis = a, epsilon = e>(Cast<to = float>(X), Ones))
+    where: dtype(X) == float16 and are_ones(Ones)
+    replace: Y = LayerNormalization<axis = a, epsilon = e>(X, CastLike(Ones, X))
+    examples:
+      - |
+        (float16[N,4] X) => (float16[N,4] Y) <float[4] Ones = {1, 1, 1, 1}> {
+          W = Cast<to = 1>(X)  T = LayerNormalization(W, Ones)  Y = Cast<to = 10>(T)
+        }
+
+  - name: layer-norm-scale
+    doc: Folds a factor into the LayerNormalization before it, in place of a scale of ones.
+    match: |
+      N = LayerNormalization<...rest>(X, Ones)
+      Y = N * G
+    where: uses(N) == 1 and dims(G) == dims(Ones) and dtype(G) == dtype(X) and are_ones(Ones)
+    replace: Y = LayerNormalization<...rest>(X, G)
+    examples:
+      - |
+        (float[N,2] X, float[2] G) => (float[N,2] Y) <float[2] Ones = {1, 1}> {
+          T = LayerNormalization(X, Ones)  Y = Mul(T, G)
+        }
+
+  - name: rms-norm-large
+    doc: RMSNormalization with its scale, over a size that is too large or too open for a scale of ones.
+    match: |
+      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
+      Y = X / R * G
+    where: is_scaled_norm(X, a, E, G)
     replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
     examples:
       - |
-        (float[N,4] X, float[4] G) => (float[N,4] Y)
-        <int64[1] A = {-1}, float E = {0.01}, float One = {1}> {
-          Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  N = Mul(X, I)
-          Y = Mul(N, G)
-        }
-
-  - name: layer-norm-half-quotient
-    doc: LayerNormalization of float16 that normalises in float, by a quotient.
-    match: |
-      X = Cast<to = float>(H)
-      D = X - ReduceMean<axes = b>(X)
-      R = Sqrt(ReduceMean<axes = a>(Pow(D, 2)) + E)
-      Y = Cast<to = float16>(D / R) * G
-    where: dtype(H) == float16 and normalises(H, a, E, G) and a == b
-    replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(H, G)
-    examples:
-      - |
-        (float16[N,4] H, float16[4] G) => (float16[N,4] Y)
+        (float[N,C] X, float[C] G) => (float[N,C] Y)
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
-          X = Cast<to = 1>(H)  M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)
-          S = Add(V, E)  R = Sqrt(S)  N = Div(D, R)  T = Cast<to = 10>(N)  Y = Mul(T, G)
+          Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)  Y = Mul(N, G)
         }
 
-  - name: rms-norm-half-quotient
-    doc: RMSNormalization of float16 that normalises in float, by a quotient.
-    match: |
-      X = Cast<to = float>(H)
-      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
-      Y = Cast<to = float16>(X / R) * G
-    where: dtype(H) == float16 and normalises(H, a, E, G)
-    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(H, G)
+  - name: rms-norm-half
+    doc: RMSNormalization of float16 without the casts to float and back.
+    match: Y = Cast<to = float16>(RMSNormalization<axis = a, epsilon = e>(Cast<to = float>(X), Ones))
+    where: dtype(X) == float16 and are_ones(Ones)
+    replace: Y = RMSNormalization<axis = a, epsilon = e>(X, CastLike(Ones, X))
     examples:
       - |
-        (float16[N,4] H, float16[4] G) => (float16[N,4] Y)
-        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
-          X = Cast<to = 1>(H)  Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)
-          T = Cast<to = 10>(N)  Y = Mul(T, G)
+        (float16[N,4] X) => (float16[N,4] Y) <float[4] Ones = {1, 1, 1, 1}> {
+          W = Cast<to = 1>(X)  T = RMSNormalization(W, Ones)  Y = Cast<to = 10>(T)
         }
 
-  - name: rms-norm-half-reciprocal
-    doc: RMSNormalization of float16 that normalises in float, by a reciprocal.
+  - name: rms-norm-scale
+    doc: Folds a factor into the RMSNormalization before it, in place of a scale of ones.
     match: |
-      X = Cast<to = float>(H)
-      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
-      Y = Cast<to = float16>(X * Reciprocal(R)) * G
-    where: dtype(H) == float16 and normalises(H, a, E, G)
-    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(H, G)
+      N = RMSNormalization<...rest>(X, Ones)
+      Y = N * G
+    where: uses(N) == 1 and dims(G) == dims(Ones) and dtype(G) == dtype(X) and are_ones(Ones)
+    replace: Y = RMSNormalization<...rest>(X, G)
     examples:
       - |
-        (float16[N,4] H, float16[4] G) => (float16[N,4] Y)
-        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
-          X = Cast<to = 1>(H)  Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)
-          N = Mul(X, I)  T = Cast<to = 10>(N)  Y = Mul(T, G)
-        }
-
-  - name: rms-norm-half-inverse
-    doc: RMSNormalization of float16 that normalises in float, by an inverse.
-    match: |
-      X = Cast<to = float>(H)
-      R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
-      Y = Cast<to = float16>(X * (1 / R)) * G
-    where: dtype(H) == float16 and normalises(H, a, E, G)
-    replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(H, G)
-    examples:
-      - |
-        (float16[N,4] H, float16[4] G) => (float16[N,4] Y)
-        <int64[1] A = {-1}, float E = {0.01}, float Two = {2}, float One = {1}> {
-          X = Cast<to = 1>(H)  Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)
-          N = Mul(X, I)  T = Cast<to = 10>(N)  Y = Mul(T, G)
+        (float[N,2] X, float[2] G) => (float[N,2] Y) <float[2] Ones = {1, 1}> {
+          T = RMSNormalization(X, Ones)  Y = Mul(T, G)
         }
 
   - name: layer-norm-bias

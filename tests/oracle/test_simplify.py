@@ -244,7 +244,6 @@ CONV = "(float[1,2,2] x) => (float[%s] y) <float[2,2,1] w = {1, 2, 3, 4}, %s> { 
     "text",
     [
         "(float[4,4] x, float[4] g) => (float[4,4] y)" + NORM % 0,
-        "(float[4,1] x, float[4] g) => (float[4,4] y)" + NORM % 1,
         CONV % ("1,2,2", "float[2] k = {2, 3}", "c = Conv(x, w) y = Mul(c, k)"),
         CONV % ("1,1,2,2", "float[1,1,2,1] k = {2, 3}", "c = Conv(x, w) y = Add(c, k)"),
         CONV % ("1,2,3", "int64[6] p = {0, 0, 1, 0, 0, 0}, float k = {1}", "t = Pad(x, p, k) y = Conv(t, w)"),
@@ -253,8 +252,6 @@ CONV = "(float[1,2,2] x) => (float[%s] y) <float[2,2,1] w = {1, 2, 3, 4}, %s> { 
         "(float[1,3] a, float[3,2] b, float[4,2] c) => (float[4,2] y) { m = MatMul(a, b) y = Add(m, c) }",
         "(float[2,2] a, float[2,2] b) => (float[2,2] y) { m = MatMul(a, b) y = Add(m, m) }",
         "(float[4] x, float[4] g) => (float[4] y) { n = LayerNormalization(x, g) y = Add(n, n) }",
-        VECTOR + (NORM % 0).replace("Mul(n, g)", "Mul(n, n)"),
-        VECTOR + (NORM % 0).replace("Mul(n, g)", "Mul(n, d)"),
         VECTOR + "<int64[2] p = {1, -1}> { t = Pad(x, p) y = Abs(t) }",
         VECTOR + "<int64[1] s = {-1}, int64[1] e = {-9}, int64[1] a = {0}> { t = Slice(x, s, e, a, s) y = Abs(t) }",
         VECTOR + "{ i = Cast<to = 6>(x) y = Cast<to = 1>(i) }",
@@ -309,3 +306,41 @@ def test_a_factor_that_float16_cannot_hold_is_not_fused():
     before = with_weights(text, **{name: np.float16(array) for name, array in arrays.items()})
     inputs = {"x": np.float16([[50]])}
     np.testing.assert_allclose(run(rewrite(before, "simplify"), inputs), run(before, inputs), rtol=4e-3)
+
+
+@pytest.mark.parametrize("dtype", ["float", "float16"])
+@pytest.mark.parametrize("epsilon", [0.0, 0.01])
+@pytest.mark.parametrize(("scale", "bias"), [(1, 0), (1, 2), (3, 0), (3, 2)])
+@pytest.mark.parametrize("call", ["LayerNormalization<epsilon = {}>(x, g, b)", "RMSNormalization<epsilon = {}>(x, g)"])
+def test_neutral_parameters_do_not_keep_a_normalisation_open(call, scale, bias, epsilon, dtype):
+    before = model_of(f"({dtype}[N,4] x) => ({dtype}[N,4] y) {{ y = {call.format(epsilon)} }}", 23)
+    kind = np.float32 if dtype == "float" else np.float16
+    for name, value in [("g", scale), ("b", bias)]:
+        before.graph.initializer.append(numpy_helper.from_array(np.full(4, value, kind), name))
+    after = rewrite(rewrite(before, "apply", "-r", "decompose"), "simplify")
+    assert census(after) == census(before)
+    assert_same_results(before, after)
+
+
+@pytest.mark.parametrize("size", ["C", "40000"])
+@pytest.mark.parametrize("op", ["LayerNormalization", "RMSNormalization"])
+def test_a_normalisation_over_an_open_or_large_size_is_fused_with_its_scale(op, size):
+    before = model_of(f"(float[2,{size}] x, float[{size}] g) => (float[2,{size}] y) {{ y = {op}(x, g) }}", 23)
+    after = rewrite(rewrite(before, "apply", "-r", "decompose"), "simplify")
+    assert census(after) == {op: 1}
+    assert_same_results(before, after, tolerance=1e-4)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(float[4,1] x, float[4] g) => (float[4,4] y)" + NORM % 1,
+        VECTOR + (NORM % 0).replace("Mul(n, g)", "Mul(n, n)"),
+        VECTOR + (NORM % 0).replace("Mul(n, g)", "Mul(n, d)"),
+    ],
+)
+def test_an_odd_factor_after_a_normalisation_keeps_its_effect(text):
+    before = model_of(text, opset=23)
+    after = rewrite(before, "simplify")
+    assert "Sqrt" not in census(after)
+    assert_same_results(before, after)
