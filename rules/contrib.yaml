@@ -47,5 +47,6 @@ rules:
     examples:
       - model: "(float[3,7] X) => (int64[3,7] Y) <int64 a = {1}> { Y = ai.onnx.contrib.ArgSort(X, a) }"
         same_as: |
-          (float[3,7] X) => (int64[3,7] Y) <int64[1] k = {7}, int64[7] back = {6, 5, 4, 3, 2, 1, 0}>
-          { R = Gather<axis = 1>(X, back) V, I = TopK(R, k) Y = Gather(back, I) }
+          (float[3,7] X) => (int64[3,7] Y) <int64[1] k = {7}, int64[7] back = {6, 5, 4, 3, 2, 1, 0}> {
+            R = Gather<axis = 1>(X, back)  V, I = TopK(R, k)  Y = Gather(back, I)
+          }

@@ -73,7 +73,7 @@ rules:
       Mask = Expand(true, dims(X))
     examples:
       - '(float[N] X) => (float[N] Y, bool[N] M) { Y, M = Dropout(X) }'
-      - '(float[4] X, float R) => (float[4] Y) { Ratio = Sigmoid(R) Y = Dropout(X, Ratio) }'
+      - '(float[4] X, float A) => (float[4] Y) { R = Sigmoid(A) Y = Dropout(X, R) }'
 
   - name: one-hot-11-up
     doc: A negative index gave no hot value, and now counts from the end.
