@@ -40,6 +40,7 @@ typedef struct contest {
     orw_plan plan;
     orw_arena *plan_arena;
     cost cost;
+    size_t progress; /* of the rule that gave the plan's dead end */
 } contest;
 
 static bool is_cheaper(cost a, cost b)
@@ -149,9 +150,11 @@ static orw_status load_rules(orw_search *search)
 
 static void hold_contest(contest *c);
 
-static void note_dead_end(contest *c, const char *name, const char *reason)
+/* Keeps the first of the rules that got furthest. */
+static void note_dead_end(contest *c, const char *name, const char *reason, size_t progress)
 {
-    if (!c->plan.dead_end && reason) {
+    if (reason && (!c->plan.dead_end || progress > c->progress)) {
+        c->progress = progress;
         c->plan.dead_end = orw_format(c->arena, "%s: %s", name, reason);
     }
 }
@@ -160,14 +163,14 @@ static cost cost_of_draft(contest *c, orw_arena *arena, const orw_graph *draft, 
 {
     for (orw_node *node = draft->first; node && is_cheaper(total, c->cost); node = orw_graph_next(draft, node)) {
         const char *obstacle = orw_search_obstacle(c->search, arena, node);
-        contest inner = {c->search, arena, node, link, {0}, NULL, obstacle ? impossible : (cost){.nodes = 1}};
+        contest inner = {c->search, arena, node, link, {0}, NULL, obstacle ? impossible : (cost){.nodes = 1}, 0};
         if (obstacle && link) {
             hold_contest(&inner);
             orw_arena_free(inner.plan_arena);
         }
         if (!is_cheaper(inner.cost, impossible)) {
             note_dead_end(c, link && link->rule ? link->rule->name : "",
-                          link && link->rule ? orw_format(arena, "a node that it makes %s", obstacle) : NULL);
+                          link && link->rule ? orw_format(arena, "a node that it makes %s", obstacle) : NULL, SIZE_MAX);
             return impossible;
         }
         total = (cost){total.approximations + inner.cost.approximations, total.assumptions + inner.cost.assumptions,
@@ -216,6 +219,16 @@ static bool can_take_step(const orw_rule *rule, const orw_node *node)
     return orw_node_opset(node) < rule->step_to || (schema && schema->is_deprecated);
 }
 
+/* An Identity that gives a second public name to a value would be put back. */
+static bool is_put_back(const orw_rewrite *rewrite)
+{
+    const orw_node *root = rewrite->root;
+    const orw_value *result = rewrite->results[0];
+    return orw_node_is(root, "Identity") && result && result == root->inputs[0].value &&
+           orw_value_is_public(root->outputs[0]) &&
+           (!result->producer || result->graph != root->graph || orw_value_is_public(result));
+}
+
 static void try_rule(contest *c, const orw_bound_rule *bound)
 {
     const orw_rule *rule = bound->rule;
@@ -234,9 +247,9 @@ static void try_rule(contest *c, const orw_bound_rule *bound)
     match.builder.keeps_versions = true;
     match.explains = !c->outer;
     if (orw_match_run(&match, orw_build_replacement, &entry.rewrite)) {
-        entry.name = rule->name;
+        entry.name = is_put_back(&entry.rewrite) ? NULL : rule->name;
     } else {
-        note_dead_end(c, rule->name, match.miss);
+        note_dead_end(c, rule->name, match.miss, match.progress);
     }
     enter(c, arena, entry, &link);
 }
@@ -287,7 +300,7 @@ static void hold_contest(contest *c)
 
 static const char *approximate_way(orw_search *search, orw_arena *scratch, orw_node *node)
 {
-    contest c = {search, scratch, node, NULL, {0}, NULL, impossible};
+    contest c = {search, scratch, node, NULL, {0}, NULL, impossible, 0};
     search->attempts = 0;
     search->allows_approximate = true;
     hold_contest(&c);
@@ -297,7 +310,7 @@ static const char *approximate_way(orw_search *search, orw_arena *scratch, orw_n
 
 orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node)
 {
-    contest c = {search, scratch, node, NULL, {0}, NULL, impossible};
+    contest c = {search, scratch, node, NULL, {0}, NULL, impossible, 0};
     search->attempts = 0;
     search->allows_approximate = search->conversion->allows_approximate;
     search->passed_approximate = false;
