@@ -1,5 +1,13 @@
 doc: Every rule that `convert` may choose from. Some undo each other, so this is not a pack to apply.
 include:
+  - drop-identity
+  - drop-dropout
+  - drop-cast
+  - drop-concat
+  - drop-expand
+  - drop-pad
+  - drop-tile
+  - drop-transpose
   - decompose
   - leaky-relu
   - contrib
@@ -13,3 +21,4 @@ include:
   - scans
   - signals
   - steps
+  - pools

@@ -3,11 +3,19 @@ include: [idioms]
 define:
   "is_one_number(E, X)": is_const(E) and product(dims(E)) == 1 and (rank(E) == 0 or rank(E) <= rank(X))
   "number_of(E)": Reshape(Cast<to = double>(E), [])
+  # The product of the repeated squares that the bits of N choose, for N from 1 to 32.
   "small_power(X, N)": |
     Square = X * X
     Fourth = Square * Square
-    Even = if N < 4 then Square else if N < 6 then Fourth else if N < 8 then Fourth * Square else Fourth * Fourth
-    if N == 1 then X else if N in [3, 5, 7] then Even * X else Even
+    Eighth = Fourth * Fourth
+    Sixteenth = Eighth * Eighth
+    Bits = [i for i in range(6) if Mod(Div(N, [1, 2, 4, 8, 16, 32][i]), 2) == 1]
+    F = [if i == 0 then X else if i == 1 then Square else if i == 2 then Fourth else if i == 3 then Eighth
+         else if i == 4 then Sixteenth else Sixteenth * Sixteenth for i in Bits]
+    Two = if len(F) > 1 then F[1] * F[0] else F[0]
+    Three = if len(F) > 2 then F[2] * Two else Two
+    Four = if len(F) > 3 then F[3] * Three else Three
+    if len(F) > 4 then F[4] * Four else Four
   "sum_of(Xs)": if len(Xs) == 1 then Xs[0] else if len(Xs) == 2 then Xs[0] + Xs[1] else Sum(...Xs)
   "flipped(X, Flag)": if Flag != 0 then Transpose<perm = [1, 0]>(X) else X
 
@@ -25,6 +33,27 @@ rules:
     replace: Y = -0.0 - X
     examples:
       - "(float[8] X) => (float[8] Y) { Y = Neg(X) }"
+
+  - name: mul-to-neg
+    doc: A product with -1 as Neg.
+    match: Y = X * -1
+    replace: Y = Neg(X)
+    examples:
+      - "(float[8] X) => (float[8] Y) <float C = {-1}> { Y = Mul(X, C) }"
+
+  - name: identity-to-add
+    doc: An Identity that must stay, because it names an output, as the sum with minus zero, which keeps every sign.
+    match: Y = Identity(X)
+    replace: Y = X + -0.0
+    examples:
+      - "(float[8] X) => (float[8] Y) { Y = Identity(X) }"
+
+  - name: identity-to-mul
+    doc: An Identity that must stay, because it names an output, as a product with 1.
+    match: Y = Identity(X)
+    replace: Y = X * 1
+    examples:
+      - "(float[8] X) => (float[8] Y) { Y = Identity(X) }"
 
   - name: sub-to-add
     doc: Sub as the sum with the negative.
@@ -54,13 +83,20 @@ rules:
       - {model: "(float[8] A) => (float[8] Y) <float B = {1e-40}> { Y = Div(A, B) }", fires: false}
       - {model: "(int32[8] A) => (int32[8] Y) <int32 B = {2}> { Y = Div(A, B) }", fires: false}
 
+  - name: inverse-to-reciprocal
+    doc: One over a number as Reciprocal.
+    match: Y = 1 / X
+    where: is_float(X)
+    replace: Y = Reciprocal(X)
+    examples:
+      - "(float[8] X) => (float[8] Y) <float One = {1}> { Y = Div(One, X) }"
+
   - name: div-to-reciprocal
     doc: Div as a product with Reciprocal.
     match: Y = A / B
     where: is_float(B)
     assumes: no divisor is so close to zero that its reciprocal overflows
-    replace: |
-      Y = if is_one_number(A, B) and A == 1 then Reciprocal(B) else CastLike(raised(A) * Reciprocal(raised(B)), A)
+    replace: Y = CastLike(raised(A) * Reciprocal(raised(B)), A)
     examples:
       - "(float[4,1] A, float[8] B) => (float[4,8] Y) { Y = Div(A, B) }"
 
@@ -79,16 +115,37 @@ rules:
       - "(float[8] X) => (float[8] Y) { Y = Reciprocal(X) }"
 
   - name: pow-to-mul
-    doc: Pow by a whole constant from -8 to 8, other than 0, as products.
+    doc: Pow by a whole constant from -32 to 32, other than 0, as products.
     match: Y = Pow(X, E)
-    where: is_one_number(E, X) and Abs(number_of(E)) in range(1, 9) and (number_of(E) > 0 or is_float(X))
-    replace: Y = small_power(if number_of(E) < 0 then Reciprocal(X) else X, whole(Abs(number_of(E))))
+    where: is_one_number(E, X) and Abs(number_of(E)) in range(1, 33) and (number_of(E) > 0 or is_float(X))
+    replace: |
+      N = whole(Abs(number_of(E)))
+      Base = if N > 8 then raised(X) else X
+      Y = CastLike(small_power(if number_of(E) < 0 then Reciprocal(Base) else Base, N), X)
     examples:
       - "(float[8] X) => (float[8] Y) <int64 N = {2}> { Y = Pow(X, N) }"
       - "(float[8] X) => (float[8] Y) <int64[1] N = {7}> { Y = Pow(X, N) }"
+      - "(float[8] X) => (float[8] Y) <int64 N = {10}> { Y = Pow(X, N) }"
       - "(float[8] X) => (float[8] Y) <int64 N = {-3}> { Y = Pow(X, N) }"
       - {model: "(float[8] X) => (float[8] Y) <float N = {2.5}> { Y = Pow(X, N) }", fires: false}
       - {model: "(float[8] X) => (float[1,8] Y) <float[1,1] N = {2}> { Y = Pow(X, N) }", fires: false}
+
+  - name: pow-to-ones
+    doc: Pow by 0 as ones, which it gives for NaN too.
+    match: Y = Pow(X, E)
+    where: is_one_number(E, X) and number_of(E) == 0
+    replace: Y = Expand(CastLike(1, X), dims(X))
+    examples:
+      - "(float[N,2] X) => (float[N,2] Y) <float E = {0}> { Y = Pow(X, E) }"
+
+  - name: pow-of-constant-to-exp
+    doc: Pow of a positive constant other than 1 from Exp.
+    match: Y = Pow(B, X)
+    where: is_float(B) and dtype(X) == dtype(B) and is_const(B) and all(B > 0) and all(B < inf) and not any(B == 1)
+    replace: Y = CastLike(Exp(raised(X) * CastLike(Log(Cast<to = double>(B)), raised(X))), X)
+    examples:
+      - "(float[8] X) => (float[8] Y) <float B = {10}> { Y = Pow(B, X) }"
+      - {model: "(float[8] X) => (float[8] Y) <float B = {-2}> { Y = Pow(B, X) }", fires: false}
 
   - name: pow-to-sqrt
     doc: Pow by a half, or by minus a half, from Sqrt.

@@ -8,6 +8,9 @@ define:
     Where(Abs(X) < 1, X * Where(IsTiny, 1, (U - 1) / Log(Where(IsTiny, 2, U))), U - 1)
   "negative_part(X)": Min(X, 0)
   "below_peak(X, A)": X - ReduceMax<axes = [A]>(X)
+  "is_small_bound(B)": is_const(B) and all(Abs(B) <= 32)
+  "is_bound_of(B, X)": is_const(B) and product(dims(B)) == 1 and all(Abs(B) < inf) and (rank(B) == 0 or rank(B) <= rank(X))
+  "is_round(B)": Floor(B * 256) == B * 256
   "held_between(X, Low, High)": |
     Above = if has(Low) then Max(X, Low) else X
     if has(High) then Min(Above, High) else Above
@@ -34,6 +37,31 @@ rules:
     examples:
       - "(float[4,8] X) => (float[4,8] Y) { Y = Relu(X) }"
 
+  - name: relu-to-abs
+    doc: Relu as the mean of a number and its size. Halving first keeps the sum from overflowing.
+    match: Y = Relu(X)
+    where: is_float(X)
+    assumes: no input of a Relu is minus infinity
+    replace: Y = X * 0.5 + Abs(X * 0.5)
+    examples:
+      - "(float[4,8] X) => (float[4,8] Y) { Y = Relu(X) }"
+
+  - name: relu-to-greater
+    doc: Relu from Greater, Cast and Mul.
+    match: Y = Relu(X)
+    assumes: no input of a Relu is minus infinity
+    replace: Y = X * CastLike(X > 0, X)
+    examples:
+      - "(float[4,8] X) => (float[4,8] Y) { Y = Relu(X) }"
+
+  - name: relu-to-leaky-relu
+    doc: Relu as LeakyRelu without a slope.
+    match: Y = Relu(X)
+    assumes: no input of a Relu is minus infinity
+    replace: Y = LeakyRelu<alpha = 0>(X)
+    examples:
+      - "(float[4,8] X) => (float[4,8] Y) { Y = Relu(X) }"
+
   - name: max-to-relu
     doc: Max with zero as Relu.
     match: Y = Max(X, 0)
@@ -49,6 +77,41 @@ rules:
     replace: Y = Neg(Relu(Neg(X)))
     examples:
       - "(float[8] X) => (float[8] Y) <float Z = {0}> { Y = Min(X, Z) }"
+
+  - name: max-to-clip
+    doc: Max with one constant number as Clip.
+    match: Y = Max(X, Low)
+    where: is_float(X) and is_bound_of(Low, X)
+    replace: Y = Clip(X, Reshape(Low, []), inf)
+    examples:
+      - "(float[8] X) => (float[8] Y) <float[1] L = {0.3}> { Y = Max(L, X) }"
+
+  - name: min-to-clip
+    doc: Min with one constant number as Clip.
+    match: Y = Min(X, High)
+    where: is_float(X) and is_bound_of(High, X)
+    replace: Y = Clip(X, -inf, Reshape(High, []))
+    examples:
+      - "(float[8] X) => (float[8] Y) <float H = {0.3}> { Y = Min(X, H) }"
+
+  - name: max-to-shifted-relu
+    doc: Max with a small constant from Relu. The error is a rounding of that constant.
+    match: Y = Max(X, Low)
+    where: dtype(X) in [float, double] and is_small_bound(Low) and any(Abs(Low) > 0)
+    assumes: results far smaller than the constant of a Max need not keep their digits
+    replace: Y = Relu(X + -Low) + Low
+    examples:
+      - "(float[8] X) => (float[8] Y) <float L = {-1}> { Y = Max(X, L) }"
+      - {model: "(float[8] X) => (float[8] Y) <float L = {-1e9}> { Y = Max(X, L) }", fires: false}
+
+  - name: min-to-shifted-relu
+    doc: Min with a small constant from Relu. The error is a rounding of that constant.
+    match: Y = Min(X, High)
+    where: dtype(X) in [float, double] and is_small_bound(High) and any(Abs(High) > 0)
+    assumes: results far smaller than the constant of a Min need not keep their digits
+    replace: Y = High - Relu(High - X)
+    examples:
+      - "(float[8] X) => (float[8] Y) <float H = {0.5}> { Y = Min(X, H) }"
 
   - name: leaky-relu-to-relu
     doc: LeakyRelu from two Relus.
@@ -145,13 +208,17 @@ rules:
       - "(float[4,8] X, float L) => (float[4,8] Y) { Y = Clip(X, L) }"
 
   - name: clip-to-relu
-    doc: Clip from zero to a small bound, as in ReLU6, from two Relus.
-    match: Y = Clip(X, 0, High)
-    where: dtype(X) in [float, double] and is_const(High) and High > 0 and High <= 8
-    replace: Y = Relu(Relu(X) * -1 + High) * -1 + High
+    doc: Clip between small bounds, as in ReLU6, from two Relus. The error is a rounding of the bounds, which are met exactly.
+    match: Y = Clip(X, Low, High)
+    where: |
+      dtype(X) in [float, double] and is_small_bound(Low) and is_small_bound(High) and Low < High and
+      (Low == 0 or (is_round(Low) and is_round(High)))
+    replace: Y = Relu(Relu(if Low == 0 then X else X + -Low) * -1 + (High - Low)) * -1 + High
     examples:
       - "(float[4,8] X) => (float[4,8] Y) <float L = {0}, float H = {1}> { Y = Clip(X, L, H) }"
+      - "(float[4,8] X) => (float[4,8] Y) <float L = {-1}, float H = {0.5}> { Y = Clip(X, L, H) }"
       - {model: "(float[8] X) => (float[8] Y) <float L = {0}, float H = {1e9}> { Y = Clip(X, L, H) }", fires: false}
+      - {model: "(float[8] X) => (float[8] Y) <float L = {1e-12}, float H = {1}> { Y = Clip(X, L, H) }", fires: false}
 
   - name: softplus-to-log
     doc: Softplus from Exp and Log.
@@ -159,6 +226,16 @@ rules:
     replace: Y = CastLike(Relu(raised(X)) + log_one_plus(Exp(Neg(Abs(raised(X))))), X)
     examples:
       - "(float[4,8] X) => (float[4,8] Y) { Y = Softplus(X) }"
+
+  - name: mish-to-sigmoid
+    doc: Mish from Sigmoid, without a logarithm.
+    match: Y = Mish(X)
+    replace: |
+      W = raised(X)
+      Rest = Sigmoid(Neg(W))
+      Y = CastLike(W * (Sigmoid(W) * (Rest + 1) / (Rest * Rest + 1)), X)
+    examples:
+      - "(float[4,8] X) => (float[4,8] Y) { Y = Mish(X) }"
 
   - name: softsign-to-div
     doc: Softsign from Abs and Div.

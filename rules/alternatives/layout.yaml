@@ -8,19 +8,60 @@ define:
   "sized_parts(X, A, Sizes)": |
     Ends = CumSum(Sizes, 0)
     [slice_along(X, A, (Ends - Sizes)[i], Ends[i]) for i in range(len(Sizes))]
-  "first_padded(P, X)": "[i for i in range(rank(X)) if P[i] != 0 or P[i + rank(X)] != 0][0]"
-  "other_pads(P, A, X)": "[if i == A or i == A + rank(X) then 0 else P[i] for i in range(len(P))]"
+  # What a Pad adds, as [axis, before, after] for each axis that grows.
+  "margins(X, P, Axes)": |
+    N = Div(len(P), 2)
+    [[if has(Axes) then from_front(whole(Axes[i]), X) else i, P[i], P[i + N]] for i in range(N) if P[i] + P[i + N] > 0]
+  "only_grows(X, P, Axes)": is_const(P) and all(P >= 0) and len(margins(X, P, Axes)) in range(1, 6)
+  # Each of these pads T, which has the size of X on that axis, by margin I of Ms if there is one.
+  "gathered(T, X, Ms, I, Mode)": |
+    Size = dim(X, Ms[I][0])
+    Last = Size - 1
+    Places = range(-Ms[I][1], Size + Ms[I][2])
+    Mirrored = Last - Abs(Mod(Abs(Places), at_least(Last * 2, 1)) - Last)
+    Held = at_most(at_least(Places, 0), Last)
+    From = if Mode == "edge" then Held else if Mode == "wrap" then Mod(Places, Size) else Mirrored
+    if I < len(Ms) then Gather<axis = Ms[I][0]>(T, From) else T
+  "mirrored(T, Ms, I)": |
+    A = Ms[I][0]
+    Head = if Ms[I][1] > 0 then [Slice(T, [Ms[I][1]], [0], [A], [-1])] else []
+    Tail = if Ms[I][2] > 0 then [Slice(T, [-2], [-2 - Ms[I][2]], [A], [-1])] else []
+    if I < len(Ms) then Concat<axis = A>(...Head, T, ...Tail) else T
+  "repeated(T, Ms, I)": |
+    A = Ms[I][0]
+    Head = copies(slice_along(T, A, 0, 1), Ms[I][1])
+    Tail = copies(slice_from(T, A, -1), Ms[I][2])
+    if I < len(Ms) then Concat<axis = A>(...Head, T, ...Tail) else T
+  "bordered(T, Ms, I, V)": |
+    A = Ms[I][0]
+    Sides = [if Ms[I][k] > 0 then [Expand(V, [if i == A then Ms[I][k] else dim(T, i) for i in range(rank(T))])] else []
+             for k in [1, 2]]
+    if I < len(Ms) then Concat<axis = A>(...Sides[0], T, ...Sides[1]) else T
   # What SAME padding adds on each axis in all. With a stride of 1 it does not depend on the size.
   "same_totals(X, Kernel, Strides, Dilations)": |
     [(Kernel[i] - 1) * Dilations[i] - (if Strides[i] == 1 then 0 else Mod(dim(X, i + 2) - 1, Strides[i]))
      for i in range(len(Kernel))]
   "pool_totals(X, Kernel, Strides)": same_totals(X, Kernel, Strides, copies(1, len(Kernel)))
+  # With VALID, the specification ignores ceil_mode and runtimes heed it. They agree if the last window ends flush.
+  "has_plain_pads(X, Mode, Up, Kernel, Strides)": |
+    IsFlush = all([Strides[i] == 1 or Mod(dim(X, i + 2) - Kernel[i], Strides[i]) == 0 for i in range(len(Kernel))])
+    IsSame = Mode in ["SAME_UPPER", "SAME_LOWER"] and all(pool_totals(X, Kernel, Strides) >= 0)
+    if Mode == "VALID" then Up == 0 or IsFlush else IsSame
+  "transposed_totals(W, Strides, Dilations)": |
+    [(dim(W, i + 2) - 1) * Dilations[i] + 1 - Strides[i] for i in range(len(Strides))]
   "explicit_pads(Mode, Totals)": |
     Small = Div(Max(Totals, 0), 2)
     Large = Max(Totals, 0) - Small
     if Mode == "VALID" then none else if Mode == "SAME_UPPER" then [...Small, ...Large] else [...Large, ...Small]
 
 rules:
+  - name: identity-to-reshape
+    doc: An Identity that must stay, because it names an output, as Reshape.
+    match: Y = Identity(X)
+    replace: Y = Reshape(X, copies(0, rank(X)))
+    examples:
+      - "(float[N,3] X) => (float[N,3] Y) { Y = Identity(X) }"
+
   - name: flatten-to-reshape
     doc: Flatten as Reshape.
     match: Y = Flatten<axis = a>(X)
@@ -99,35 +140,50 @@ rules:
       - "(float[N,2,4,6] X) => (float[N,8,2,3] Y) { Y = SpaceToDepth<blocksize = 2>(X) }"
 
   - name: pad-to-gather
-    doc: A Pad that reflects or repeats the edge, as a Gather on its first padded axis and a Pad of the others.
-    match: Y = Pad<mode = mode>(X, P, _?)
-    where: mode in ["reflect", "edge"] and is_const(P) and all(P >= 0)
+    doc: A Pad that reflects, wraps or repeats the edge, as a Gather on each of up to five axes.
+    match: Y = Pad<mode = mode>(X, P, _?, Axes?)
+    where: mode in ["reflect", "edge", "wrap"] and only_grows(X, P, Axes)
     replace: |
-      A = first_padded(P, X)
-      Last = dim(X, A) - 1
-      Places = range(-P[A], dim(X, A) + P[A + rank(X)])
-      Mirrored = Last - Abs(Mod(Abs(Places), at_least(Last * 2, 1)) - Last)
-      Done = Gather<axis = A>(X, if mode == "edge" then at_most(at_least(Places, 0), Last) else Mirrored)
-      Y = if any(other_pads(P, A, X) > 0) then Pad<mode = mode>(Done, other_pads(P, A, X)) else Done
+      Ms = margins(X, P, Axes)
+      Two = gathered(gathered(X, X, Ms, 0, mode), X, Ms, 1, mode)
+      Y = gathered(gathered(gathered(Two, X, Ms, 2, mode), X, Ms, 3, mode), X, Ms, 4, mode)
     examples:
       - '(float[2,3,4] X) => (float[2,6,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad<mode = "reflect">(X, P) }'
       - '(float[2,N] X) => (float[2,M] Y) <int64[4] P = {0, 4, 0, 1}> { Y = Pad<mode = "edge">(X, P) }'
+      - model: '(float[2,3] X) => (float[2,6] Y) <int64[2] P = {1, 2}, int64[1] A = {-1}> { Y = Pad<mode = "wrap">(X, P, "", A) }'
+        opset: 19
 
   - name: reflect-pad-to-slices
-    doc: A Pad that reflects, as reversed Slices on its first padded axis and a Pad of the others.
-    match: Y = Pad<mode = "reflect">(X, P, _?)
-    where: |
-      A = first_padded(P, X)
-      is_const(P) and all(P >= 0) and P[A] < dim(X, A) and P[A + rank(X)] < dim(X, A)
+    doc: A Pad that reflects, as reversed Slices and a Concat on each of up to five axes.
+    match: Y = Pad<mode = "reflect">(X, P, _?, Axes?)
+    where: only_grows(X, P, Axes) and all([M[1] < dim(X, M[0]) and M[2] < dim(X, M[0]) for M in margins(X, P, Axes)])
     replace: |
-      A = first_padded(P, X)
-      After = P[A + rank(X)]
-      Head = if P[A] > 0 then [Slice(X, [P[A]], [0], [A], [-1])] else []
-      Tail = if After > 0 then [Slice(X, [-2], [-2 - After], [A], [-1])] else []
-      Done = Concat<axis = A>(...Head, X, ...Tail)
-      Y = if any(other_pads(P, A, X) > 0) then Pad<mode = "reflect">(Done, other_pads(P, A, X)) else Done
+      Ms = margins(X, P, Axes)
+      Y = mirrored(mirrored(mirrored(mirrored(mirrored(X, Ms, 0), Ms, 1), Ms, 2), Ms, 3), Ms, 4)
     examples:
       - '(float[2,3,4] X) => (float[2,6,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad<mode = "reflect">(X, P) }'
+
+  - name: edge-pad-to-slices
+    doc: A Pad that repeats the edge up to 64 times, as Slices and a Concat on each of up to five axes.
+    match: Y = Pad<mode = "edge">(X, P, _?, Axes?)
+    where: only_grows(X, P, Axes) and all(P <= 64)
+    replace: |
+      Ms = margins(X, P, Axes)
+      Y = repeated(repeated(repeated(repeated(repeated(X, Ms, 0), Ms, 1), Ms, 2), Ms, 3), Ms, 4)
+    examples:
+      - '(float[2,N,4] X) => (float[2,M,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad<mode = "edge">(X, P) }'
+
+  - name: constant-pad-to-concat
+    doc: A Pad with a value, as a Concat on each of up to five axes.
+    match: Y = Pad(X, P, Value?, Axes?)
+    where: dtype(X) != string and only_grows(X, P, Axes)
+    replace: |
+      Ms = margins(X, P, Axes)
+      V = given(Value, CastLike(0, X))
+      Y = bordered(bordered(bordered(bordered(bordered(X, Ms, 0, V), Ms, 1, V), Ms, 2, V), Ms, 3, V), Ms, 4, V)
+    examples:
+      - "(float[N,3,4] X) => (float[N,6,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad(X, P) }"
+      - "(float[2,3] X) => (float[3,5] Y) <int64[4] P = {1, 0, 0, 2}, float V = {1.5}> { Y = Pad(X, P, V) }"
 
   - name: conv-auto-pad-to-pads
     doc: A Conv with explicit pads in place of `auto_pad`.
@@ -148,10 +204,27 @@ rules:
           }
         fires: false
 
+  - name: conv-transpose-auto-pad-to-pads
+    doc: A ConvTranspose with explicit pads in place of `auto_pad`.
+    match: Y = ConvTranspose<auto_pad = mode, strides = s, dilations = d, output_padding = more?, output_shape = shape?, ...rest>(X, W, B?)
+    # Runtimes disagree on the size that SAME gives with output_padding, or with a stride beyond the kernel.
+    where: |
+      IsSame = mode in ["SAME_UPPER", "SAME_LOWER"] and (not has(more) or all(more == 0))
+      not has(shape) and (mode == "VALID" or (IsSame and all(transposed_totals(W, s, d) >= 0)))
+    replace: |
+      Pads = explicit_pads(mode, transposed_totals(W, s, d))
+      Y = ConvTranspose<pads = Pads, strides = s, dilations = d, output_padding = more, ...rest>(X, W, B)
+    examples:
+      - |
+        (float[1,2,H,3] X, float[2,3,2,3] W) => (float[1,3,H,6] Y) {
+          Y = ConvTranspose<auto_pad = "SAME_LOWER", strides = [1, 2]>(X, W)
+        }
+      - '(float[1,2,5] X, float[2,3,2] W) => (float[1,3,6] Y) { Y = ConvTranspose<auto_pad = "VALID">(X, W) }'
+
   - name: max-pool-auto-pad-to-pads
     doc: A MaxPool with explicit pads in place of `auto_pad`.
-    match: Y = MaxPool<auto_pad = mode, kernel_shape = k, strides = s>(X)
-    where: mode == "VALID" or (mode in ["SAME_UPPER", "SAME_LOWER"] and all(pool_totals(X, k, s) >= 0))
+    match: Y = MaxPool<auto_pad = mode, ceil_mode = up, kernel_shape = k, strides = s>(X)
+    where: has_plain_pads(X, mode, up, k, s)
     replace: Y = MaxPool<pads = explicit_pads(mode, pool_totals(X, k, s)), kernel_shape = k, strides = s>(X)
     examples:
       - |
@@ -161,8 +234,8 @@ rules:
 
   - name: average-pool-auto-pad-to-pads
     doc: An AveragePool with explicit pads in place of `auto_pad`.
-    match: Y = AveragePool<auto_pad = mode, kernel_shape = k, strides = s, count_include_pad = c>(X)
-    where: mode == "VALID" or (mode in ["SAME_UPPER", "SAME_LOWER"] and all(pool_totals(X, k, s) >= 0))
+    match: Y = AveragePool<auto_pad = mode, ceil_mode = up, kernel_shape = k, strides = s, count_include_pad = c>(X)
+    where: has_plain_pads(X, mode, up, k, s)
     replace: |
       Pads = explicit_pads(mode, pool_totals(X, k, s))
       Y = AveragePool<pads = Pads, kernel_shape = k, strides = s, count_include_pad = c>(X)
@@ -172,3 +245,11 @@ rules:
           Y = AveragePool<auto_pad = "SAME_LOWER", kernel_shape = [2, 3], strides = [2, 2]>(X)
         }
       - '(float[1,2,N] X) => (float[1,2,N] Y) { Y = AveragePool<auto_pad = "SAME_UPPER", kernel_shape = [4]>(X) }'
+
+  - name: lp-pool-auto-pad-to-pads
+    doc: An LpPool with explicit pads in place of `auto_pad`.
+    match: Y = LpPool<auto_pad = mode, ceil_mode = up, kernel_shape = k, strides = s, p = p>(X)
+    where: has_plain_pads(X, mode, up, k, s)
+    replace: Y = LpPool<pads = explicit_pads(mode, pool_totals(X, k, s)), kernel_shape = k, strides = s, p = p>(X)
+    examples:
+      - '(float[1,2,N] X) => (float[1,2,N] Y) { Y = LpPool<auto_pad = "SAME_UPPER", kernel_shape = [4]>(X) }'

@@ -5,6 +5,10 @@ define:
   "spatial_axes(X)": range(2, rank(X))
   "are_spatial(Axes, X)": |
     rank(X) > 2 and len(Axes) == rank(X) - 2 and all([a in Axes or (a - rank(X)) in Axes for a in spatial_axes(X)])
+  # The window that spans the reduced axes, which must be spatial ones of known size.
+  "window_of(Axes, X)": "[if a in Axes or (a - rank(X)) in Axes then dim(X, a) else 1 for a in spatial_axes(X)]"
+  "fit_a_window(Axes, X)": |
+    rank(X) in [3, 4, 5] and len(Axes) > 0 and all([from_front(a, X) >= 2 and dim(X, a) > 0 for a in Axes])
 
 rules:
   - name: reduce-l1-to-sum
@@ -49,6 +53,29 @@ rules:
       - "(float[2,3,4] X) => (float[2,4] Y) { Y = ReduceLogSumExp<axes = [1], keepdims = 0>(X) }"
       - "(float[2,3] X) => (float[1,1] Y) { Y = ReduceLogSumExp(X) }"
 
+  - name: reduce-log-sum-exp-to-clip
+    doc: ReduceLogSumExp from Exp and Log, after subtracting the largest element, which a Clip keeps finite.
+    match: Y = ReduceLogSumExp<keepdims = keep, ...rest>(X, Axes?)
+    where: dtype(raised(X)) == float
+    replace: |
+      Shift = Clip(ReduceMax<...rest>(raised(X), Axes), -3.4028234663852886e38, 3.4028234663852886e38)
+      Kept = Log(ReduceSum<...rest>(Exp(raised(X) - Shift), Axes)) + Shift
+      Y = CastLike(if keep != 0 then Kept else ReduceSum<keepdims = 0, ...rest>(Kept, Axes), X)
+    examples:
+      - "(float[2,3,4] X) => (float[2,4] Y) { Y = ReduceLogSumExp<axes = [1], keepdims = 0>(X) }"
+
+  - name: lp-norm-to-max
+    doc: LpNormalization with a floor under the norm, which keeps a row of zeros at zero.
+    match: Y = LpNormalization<axis = a, p = p>(X)
+    where: p in [1, 2]
+    assumes: only a row of zeros has a norm below 1e-18
+    replace: |
+      Norm = if p == 1 then ReduceL1<axes = [a]>(raised(X)) else ReduceL2<axes = [a]>(raised(X))
+      Y = CastLike(raised(X) / Max(Norm, 1e-18), X)
+    examples:
+      - "(float[3,4] X) => (float[3,4] Y) { Y = LpNormalization(X) }"
+      - "(float[8,2] X) => (float[8,2] Y) { R = Relu(X)  Y = LpNormalization<p = 1>(R) }"
+
   - name: reduce-mean-to-sum
     doc: ReduceMean from ReduceSum.
     match: Y = ReduceMean<keepdims = keep>(X, Axes?)
@@ -91,6 +118,29 @@ rules:
     examples:
       - "(float[2,3,4,5] X) => (float[2,3] Y) { Y = ReduceMean<axes = [-1, 2], keepdims = 0>(X) }"
       - {model: "(float[2,3,4,5] X) => (float[2,1,1,5] Y) { Y = ReduceMean<axes = [1, 2]>(X) }", fires: false}
+
+  - name: reduce-mean-to-window
+    doc: ReduceMean over spatial axes of known size as AveragePool.
+    match: Y = ReduceMean<keepdims = keep>(X, Axes)
+    where: is_float(X) and fit_a_window(Axes, X)
+    assumes: only the batch of a pooled tensor may be empty
+    replace: |
+      Kept = AveragePool<kernel_shape = window_of(Axes, X)>(X)
+      Y = if keep != 0 then Kept else Squeeze(Kept, Axes)
+    examples:
+      - "(float[2,3,4,5] X) => (float[2,3,4] Y) { Y = ReduceMean<axes = [-1], keepdims = 0>(X) }"
+
+  - name: reduce-max-to-window
+    doc: ReduceMax over spatial axes of known size as MaxPool.
+    match: Y = ReduceMax<keepdims = keep>(X, Axes)
+    where: is_float(X) and fit_a_window(Axes, X)
+    assumes: no pooled maximum is NaN or minus infinity, and only the batch may be empty
+    replace: |
+      Kept = MaxPool<kernel_shape = window_of(Axes, X)>(X)
+      Y = if keep != 0 then Kept else Squeeze(Kept, Axes)
+    examples:
+      - "(float[2,3,4,5] X) => (float[2,3,1,5] Y) { Y = ReduceMax<axes = [2]>(X) }"
+      - {model: "(float[2,3,4] X) => (float[2,1,4] Y) { Y = ReduceMax<axes = [1]>(X) }", fires: false}
 
   - name: global-average-pool-to-reduce
     doc: GlobalAveragePool as ReduceMean.

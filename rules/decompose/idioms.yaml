@@ -27,7 +27,7 @@ define:
   # ln(1 + E) for E from 0 to 1. The second term gives back what rounding 1 + E lost.
   "log_one_plus(E)": |
     U = E + 1
-    Log(U) + (E - (U - 1)) / U
+    Log(U) + (E - (U - 1))
   # Reshape reads a size of 0 as "keep" unless told otherwise, and can work out one size by itself.
   "reshaped(X, Sizes)": |
     IsPlain = len([d for d in Sizes if not known(d)]) <= 1 and all([d > 0 for d in Sizes if known(d)])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import assert_arrays_match, assert_same_results, census, model_of, rewrite, run, sample_inputs
+from harness import assert_arrays_match, assert_same_results, census, cli, model_of, rewrite, run, sample_inputs
 from onnx.reference import ReferenceEvaluator
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -44,6 +44,7 @@ def leaky(x):
 CURVES = [
     ("open-gelu", 'Gelu<approximate = "tanh">(X)', lambda x: x * sigmoid(1.5957691216 * (x + 0.044715 * x**3))),
     ("open-mish", "Mish(X)", lambda x: x * np.tanh(softplus(x))),
+    ("mish-to-sigmoid", "Mish(X)", lambda x: x * np.tanh(softplus(x))),
     ("open-swish", "Swish(X)", lambda x: x * sigmoid(x)),
     ("open-hard-swish", "HardSwish(X)", lambda x: x * np.clip(x / 6 + 0.5, 0, 1)),
     ("relu-to-max", "Relu(X)", lambda x: np.maximum(x, 0)),
@@ -124,7 +125,8 @@ def test_sums_of_exponentials_keep_infinities():
     running = model_of("(float[N,3] X) => (float[N,3] Y) { Y = LogCumSumExp<axis = 1>(X) }", 29)
     assert_arrays_match(run(lowered(running), {"X": ODD_ROWS}), [totals])
     whole = model_of("(float[N,3] X) => (float[N] Y) { Y = ReduceLogSumExp<axes = [1], keepdims = 0>(X) }", 17)
-    assert_arrays_match(run(applied(whole, "reduce-log-sum-exp-to-sum"), {"X": ODD_ROWS}), [totals[:, -1]])
+    for rule in ["reduce-log-sum-exp-to-sum", "reduce-log-sum-exp-to-clip"]:
+        assert_arrays_match(run(applied(whole, rule), {"X": ODD_ROWS}), [totals[:, -1]])
 
 
 @pytest.mark.parametrize("shape", [(0, 3), (3, 0), (2, 3)])
@@ -256,3 +258,93 @@ def test_rules_chain_down_to_a_small_target():
     after = rewrite(before, "convert", "--target", "target.yaml")
     assert not set(census(after)) & {*denied.split(", "), "ReduceMean", "Unsqueeze"}
     assert_same_results(before, after, sample_inputs(before), 1e-4)
+
+
+def fitted(model, require):
+    Path("target.yaml").write_text(f"require: {require}")
+    after = rewrite(model, "convert", "--target", "target.yaml")
+    cli("check", "--target", "target.yaml", "result.onnx")
+    return after
+
+
+ABOVE_MINUS_INFINITY = EXTREME[~np.isneginf(EXTREME)]
+SMALL_TARGETS = [
+    ("Softplus(X)", "Exp Log Add Relu Abs Neg", softplus, EXTREME),
+    ("Mish(X)", "Exp Log Add Relu Abs Neg Mul Tanh", lambda x: x * np.tanh(softplus(x)), EXTREME),
+    ("Mish(X)", "Exp Add Mul Div", lambda x: x * np.tanh(softplus(x)), EXTREME),
+    ("Sigmoid(X)", "Exp Add Neg Reciprocal", sigmoid, EXTREME),
+    ("Relu(X)", "Abs Add Mul", lambda x: np.maximum(x, 0), ABOVE_MINUS_INFINITY),
+    ("Relu(X)", "Greater Cast Mul", lambda x: np.maximum(x, 0), ABOVE_MINUS_INFINITY),
+    ("Relu(X)", "PRelu", lambda x: np.maximum(x, 0), ABOVE_MINUS_INFINITY),
+    ("Clip(X, Minus, One)", "Relu Add Neg", lambda x: np.clip(x, -1, 1), EXTREME),
+    ("Clip(X, Zero, Twenty)", "Relu Add Mul", lambda x: np.clip(x, 0, 20), EXTREME),
+    ("Max(X, Minus)", "Clip", lambda x: np.maximum(x, -1), EXTREME),
+    ("Min(X, Twenty)", "Clip", lambda x: np.minimum(x, 20), EXTREME),
+    ("Max(X, Minus)", "Relu Add", lambda x: np.maximum(x, -1), EXTREME),
+    ("Min(X, Twenty)", "Relu Sub", lambda x: np.minimum(x, 20), EXTREME),
+    ("Identity(X)", "Add", np.positive, EXTREME),
+    ("Identity(X)", "Reshape", np.positive, EXTREME),
+    ("Dropout(X)", "Mul", np.positive, EXTREME),
+    ("Pow(X, Zero)", "Shape Expand", np.ones_like, EXTREME),
+    ("Pow(X, Twenty)", "Mul", lambda x: x**20, EXTREME),
+    ("Pow(Twenty, X)", "Mul Exp", lambda x: 20**x, EXTREME),
+]
+
+
+@pytest.mark.parametrize(("call", "ops", "curve", "x"), SMALL_TARGETS, ids=[" ".join(row[:2]) for row in SMALL_TARGETS])
+def test_curves_fit_a_few_operators(call, ops, curve, x):
+    constants = "float Minus = {-1}, float Zero = {0}, float One = {1}, float Twenty = {20}"
+    after = fitted(model_of(f"(float[N] X) => (float[N] Y) <{constants}> {{ Y = {call} }}"), {"ops": ops.split()})
+    assert_arrays_match(run(after, {"X": x}), [curve(x.astype(float)).astype(np.float32)])
+
+
+def test_softplus_keeps_the_digits_of_small_results():
+    x = np.linspace(-40, 2, 2000, dtype=np.float32)
+    after = applied(model_of("(float[N] X) => (float[N] Y) { Y = Softplus(X) }"), "softplus-to-log")
+    np.testing.assert_allclose(run(after, {"X": x})[0], softplus(x.astype(float)), rtol=1e-6)
+
+
+def test_nodes_that_do_nothing_go_if_the_target_lacks_them():
+    before = model_of("(float[4] X) => (float[4] Y) { A = Dropout(X) B = Identity(A) C = Add(B, B) Y = Identity(C) }")
+    after = fitted(before, {"ops": ["Add"]})
+    assert census(after) == {"Add": 1}
+    assert_same_results(before, after)
+
+
+@pytest.mark.parametrize("power", [-32, -11, *range(1, 33)])
+def test_whole_powers(power):
+    before = model_of(f"(float[8] X) => (float[8] Y) <float E = {{{power}}}> {{ Y = Pow(X, E) }}")
+    assert_same_results(before, applied(before, "pow-to-mul"))
+
+
+@pytest.mark.parametrize(
+    ("mode", "sizes", "require"),
+    [
+        *[(mode, "N,C,H,W", {"deny": ["Pad"]}) for mode in ["reflect", "edge", "wrap", "constant"]],
+        *[(mode, "2,3,4,5", {"ops": ["Gather"]}) for mode in ["reflect", "edge", "wrap"]],
+        *[(mode, "2,3,4,5", {"ops": ["Slice", "Concat"]}) for mode in ["reflect", "edge", "constant"]],
+    ],
+)
+@pytest.mark.parametrize("inputs", ["X, All", 'X, Some, "", Axes'])
+def test_pads_on_several_axes(inputs, mode, sizes, require):
+    constants = "int64[8] All = {0,1,2,1,0,0,1,2}, int64[4] Some = {2,0,1,2}, int64[2] Axes = {-1,2}"
+    text = f'(float[{sizes}] X) => (float[?,?,?,?] Y) <{constants}> {{ Y = Pad<mode = "{mode}">({inputs}) }}'
+    before = model_of(text, 19)
+    assert_same_results(before, fitted(before, require))
+
+
+@pytest.mark.parametrize("mode", ["VALID", "SAME_UPPER", "SAME_LOWER"])
+@pytest.mark.parametrize(
+    ("op", "settings", "inputs"),
+    [
+        ("ConvTranspose", "strides = [2, 1], dilations = [1, 3]", "X, W"),
+        *[
+            (op, "ceil_mode = 1, kernel_shape = [3, 2], strides = [2, 2]", "X")
+            for op in ["MaxPool", "AveragePool", "LpPool"]
+        ],
+    ],
+)
+def test_auto_pad_becomes_pads(op, settings, inputs, mode):
+    call = f'{op}<auto_pad = "{mode}", {settings}>({inputs})'
+    before = model_of(f"(float[1,2,7,6] X, float[2,1,3,2] W) => (float[?,?,?,?] Y) {{ Y = {call} }}")
+    assert_same_results(before, fitted(before, {"deny": [f'{op}<auto_pad = "{mode}">(...Xs)']}))
