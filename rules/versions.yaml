@@ -82,13 +82,13 @@ versions:
   Constant: {9: same, 11: extended, 12: extended, 13: same, 19: same, 21: same, 23: same, 24: same, 25: same}
   ConstantOfShape: {20: same, 21: same, 23: same, 24: same, 25: same}
   Conv: {11: same, 22: same}
-  # The odd cell of an implied padding changed sides.
+  # The odd cell of the padding that output_shape implies changed sides. For auto_pad alone, both texts agree.
   ConvTranspose:
     11:
       class: different
       where: |
         Odd = [Mod(cropped(X, W, i, strides, dilations, output_padding, output_shape), 2) for i in range(rank(W) - 2)]
-        (not has(output_shape) and auto_pad in ["NOTSET", "VALID"]) or all(Odd == 0)
+        not has(output_shape) or all(Odd == 0)
     22: same
   Cos: {22: same}
   Cosh: {22: same}

@@ -33,17 +33,33 @@ rules:
       - '(float[1,1,2,3] X) => (float[1,1,3,7] Y) <float[4] S = {1,1,1.5,2.5}> { Y = Upsample(X, S) }'
 
   - name: resize-11-up
-    doc: Spells out how the older Resize placed its samples. Its rounding for a nearest that shrinks is unspecified.
+    doc: Spells out how the older Resize placed its samples. A nearest may shrink only where no sample is rounded.
     step: {from: 10, to: 11}
     match: Y = Resize<mode = m>(X, S)
-    where: m == "linear" or all(S >= 1)
+    where: |
+      Steps = 1 / Cast<to = double>(S)
+      m == "linear" or all(Or(S >= 1, Floor(Steps) == Steps))
     replace: Y = Resize<mode = m, coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">(X, float[0] {}, S)
     examples:
       - '(float[1,1,2,3] X) => (float[1,1,3,7] Y) <float[4] S = {1,1,1.5,2.5}> { Y = Resize(X, S) }'
       - '(float[1,1,4,4] X) => (float[1,1,2,8] Y) <float[4] S = {1,1,0.5,2}> { Y = Resize<mode = "linear">(X, S) }'
+      - '(float[1,1,4,5] X) => (float[1,1,2,2] Y) <float[4] S = {1,1,0.5,0.5}> { Y = Resize(X, S) }'
+
+  - name: resize-shrinking-11-up
+    doc: The older Resize does not say how a nearest rounds. ONNX Runtime rounds up on the axes that shrink.
+    step: {from: 10, to: 11}
+    match: Y = Resize(X, S)
+    where: any(S < 1)
+    assumes: the runtime rounds up where a nearest Resize of opset 10 shrinks, as ONNX Runtime does
+    replace: |
+      Small = Resize<coordinate_transformation_mode = "asymmetric", nearest_mode = "ceil">(X, float[0] {}, Min(S, 1))
+      Large = Resize<coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">(Small, float[0] {}, Max(S, 1))
+      Y = if any(S > 1) then Large else Small
+    examples:
+      - '(float[1,1,7,3] X) => (float[1,1,4,4] Y) <float[4] S = {1,1,0.6,1.5}> { Y = Resize(X, S) }'
 
   - name: resize-nearest-11-up
-    doc: The same for scales that are computed.
+    doc: A nearest with scales that are computed.
     step: {from: 10, to: 11}
     match: Y = Resize(X, S)
     where: not is_const(S)

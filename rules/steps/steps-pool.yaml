@@ -37,6 +37,33 @@ rules:
     examples:
       - '(float[1,1,2,2] X) => (float[1,1,1,1] Y) { Y = AveragePool<ceil_mode = 1, kernel_shape = [1,1], strides = [2,2]>(X) }'
 
+  - name: max-pool-22-up
+    doc: The older ceil_mode may add a window of nothing but padding, which has no value. Opset 22 drops it.
+    step: {from: 21, to: 22}
+    match: Y, I? = MaxPool<ceil_mode = 1, ...rest>(X)
+    assumes: the runtime drops a window that starts in the padding at the end, as ONNX Runtime does
+    replace: Y, I = MaxPool<ceil_mode = 1, ...rest>(X)
+    examples:
+      - '(float[1,1,N] X) => (float[1,1,M] Y) { Y = MaxPool<ceil_mode = 1, kernel_shape = [2], strides = [2], pads = [1,1]>(X) }'
+
+  - name: average-pool-22-up
+    doc: The older ceil_mode may add a window of nothing but padding, which has no value. Opset 22 drops it.
+    step: {from: 21, to: 22}
+    match: Y = AveragePool<ceil_mode = 1, ...rest>(X)
+    assumes: the runtime drops a window that starts in the padding at the end, as ONNX Runtime does
+    replace: Y = AveragePool<ceil_mode = 1, ...rest>(X)
+    examples:
+      - '(float[1,1,N] X) => (float[1,1,M] Y) { Y = AveragePool<ceil_mode = 1, kernel_shape = [2], strides = [2], pads = [1,1]>(X) }'
+
+  - name: lp-pool-22-up
+    doc: The older ceil_mode may add a window of nothing but padding, which has no value. Opset 22 drops it.
+    step: {from: 21, to: 22}
+    match: Y = LpPool<ceil_mode = 1, ...rest>(X)
+    assumes: the runtime drops a window that starts in the padding at the end, as ONNX Runtime does
+    replace: Y = LpPool<ceil_mode = 1, ...rest>(X)
+    examples:
+      - '(float[1,1,N] X) => (float[1,1,M] Y) { Y = LpPool<ceil_mode = 1, kernel_shape = [2], strides = [2], pads = [1,1]>(X) }'
+
   - name: average-pool-19-down
     doc: A dilated window is summed by a convolution with ones, and so are the cells that count.
     step: {from: 22, to: 18}

@@ -1,5 +1,8 @@
 doc: Softmax and its kin changed their meaning at opset 13.
+include: [idioms]
 define:
+  # A size of 0 needs `allowzero`, so the steps up lead to opset 14.
+  "shaped_like(T, X)": if known(rank(X)) then reshaped(T, dims(X)) else Reshape<allowzero = 1>(T, dims(X))
   "swap_last(X, axis)": |
     last = rank(X) - 1
     a = Mod(axis, rank(X))
@@ -15,9 +18,9 @@ rules:
 
   - name: softmax-13-up
     doc: The older Softmax works on all the axes from `axis` on, as one.
-    step: {from: 12, to: 13}
+    step: {from: 12, to: 14}
     match: Y = Softmax<axis = a>(X)
-    replace: Y = Reshape(Softmax<axis = -1>(Flatten<axis = a>(X)), dims(X))
+    replace: Y = shaped_like(Softmax<axis = -1>(Flatten<axis = a>(X)), X)
     examples:
       - '(float[2,3,4] X) => (float[2,3,4] Y) { Y = Softmax<axis = 1>(X) }'
 
@@ -31,9 +34,9 @@ rules:
 
   - name: log-softmax-13-up
     doc: The older LogSoftmax works on all the axes from `axis` on, as one.
-    step: {from: 12, to: 13}
+    step: {from: 12, to: 14}
     match: Y = LogSoftmax<axis = a>(X)
-    replace: Y = Reshape(LogSoftmax<axis = -1>(Flatten<axis = a>(X)), dims(X))
+    replace: Y = shaped_like(LogSoftmax<axis = -1>(Flatten<axis = a>(X)), X)
     examples:
       - '(float[2,3,4] X) => (float[2,3,4] Y) { Y = LogSoftmax<axis = 1>(X) }'
 
@@ -47,8 +50,8 @@ rules:
 
   - name: hardmax-13-up
     doc: The older Hardmax works on all the axes from `axis` on, as one.
-    step: {from: 12, to: 13}
+    step: {from: 12, to: 14}
     match: Y = Hardmax<axis = a>(X)
-    replace: Y = Reshape(Hardmax<axis = -1>(Flatten<axis = a>(X)), dims(X))
+    replace: Y = shaped_like(Hardmax<axis = -1>(Flatten<axis = a>(X)), X)
     examples:
       - '(float[2,3,4] X) => (float[2,3,4] Y) { Y = Hardmax<axis = 1>(X) }'

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from harness import assert_same_results, census, cli, model_of, rewrite, write
+from harness import assert_same_results, census, cli, model_of, rewrite, sample_inputs, write
 from random_graphs import random_model
 
 NEWEST_RUNNABLE = 28
@@ -179,3 +179,48 @@ def test_training_graphs_are_not_left_at_another_opset():
 
 def test_the_result_is_checked_at_its_new_opset():
     refusal(model_of("(float[2] A, float[3,2] B) => (float[2] Y) { Y = Mul(A, B) }", 6, ir_version=3), 13)
+
+
+@pytest.mark.parametrize("opset", [14, 18])
+@pytest.mark.parametrize("operator", ["Softmax", "LogSoftmax", "Hardmax"])
+@pytest.mark.parametrize(("sizes", "shape"), [("N,3,M", (2, 3, 0)), ("N,3,M", (0, 3, 2)), ("2,3,M", (2, 3, 0))])
+def test_softmax_goes_up_on_empty_tensors(sizes, shape, operator, opset):
+    text = one_node(f"Y = {operator}<axis = 1>(X)", f"float[{sizes}] X")
+    converted(model_of(text, 12), opset, {"X": np.zeros(shape, np.float32)})
+
+
+def test_softmax_at_13_states_what_it_assumes():
+    model = model_of(one_node("Y = Softmax<axis = 1>(X)", "float[N,3,M] X"), 12)
+    assert "no reshaped tensor is empty" in cli("convert", "--opset", 13, write(model), "-o", "result.onnx").err
+
+
+@pytest.mark.parametrize("scales", ["0.5, 0.5", "0.25, 2", "0.6, 0.34", "0.7, 1.5", "0.33333334, 1"])
+def test_a_nearest_resize_that_shrinks_goes_up(scales):
+    text = one_node("Y = Resize(X, S)", "float[1,2,13,18] X", "float[?,?,?,?] Y", f"float[4] S = {{1, 1, {scales}}}")
+    converted(model_of(text, 10), 13)
+
+
+@pytest.mark.parametrize("mode", ["SAME_UPPER", "SAME_LOWER"])
+@pytest.mark.parametrize(("kernel", "stride"), [(2, 1), (3, 2)])
+def test_an_odd_automatic_padding_of_conv_transpose_goes_up(kernel, stride, mode):
+    body = f'Y = ConvTranspose<auto_pad = "{mode}", strides = [{stride}]>(X, W)'
+    converted(model_of(one_node(body, f"float[1,2,5] X, float[2,1,{kernel}] W"), 9), 13)
+
+
+@pytest.mark.parametrize(("old", "new"), [(19, 22), (22, 18)])
+@pytest.mark.parametrize("pool", ["MaxPool<", "AveragePool<", "AveragePool<count_include_pad = 1, ", "LpPool<"])
+@pytest.mark.parametrize(
+    ("k", "s", "pads"), [(1, 2, [0, 0]), (2, 2, [1, 1]), (3, 3, [0, 2]), (3, 4, [2, 1]), (4, 3, [1, 2])]
+)
+def test_ceil_mode_crosses_opset_22_at_every_size(k, s, pads, pool, old, new):
+    body = f"Y = {pool}ceil_mode = 1, kernel_shape = [{k}], strides = [{s}], pads = {pads}>(X)"
+    before = model_of(one_node(body, "float[1,2,N] X"), old)
+    after = rewrite(before, "convert", "--opset", new)
+    for size in range(4, 9):
+        assert_same_results(before, after, sample_inputs(before, free_size=size))
+
+
+def test_a_refusal_names_what_no_rule_removes():
+    body = 'Y = Resize<axes = [2, 3], antialias = 1, mode = "linear">(X, "", "", S)'
+    text = one_node(body, "float[1,1,H,W] X", "float[?,?,?,?] Y", "int64[2] S = {3, 3}")
+    assert "antialias" in refusal(model_of(text), 17)
