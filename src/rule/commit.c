@@ -105,6 +105,15 @@ static bool can_take_name(const orw_value *result, const orw_value *output)
     return result->producer && result->graph == output->graph && !orw_value_is_public(result);
 }
 
+bool orw_rewrite_changes_nothing(const orw_rewrite *rewrite)
+{
+    const orw_node *root = rewrite->root;
+    const orw_value *input = orw_node_input(root, 0);
+    return orw_node_is(root, "Identity") && input && rewrite->results[0] == input &&
+           orw_value_is_public(root->outputs[0]) &&
+           (!input->producer || input->graph != root->graph || orw_value_is_public(input));
+}
+
 /* The output is to be a value that exists already. Returns the Identity that this takes, if any. */
 static orw_node *forward(orw_node *root, orw_value *output, orw_value *result)
 {

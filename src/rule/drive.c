@@ -106,16 +106,6 @@ static void pass_selection_on(driver *d, const orw_node *root, const orw_nodes *
     }
 }
 
-/* An Identity that guards the name of an output would only be replaced by another. */
-static bool changes_nothing(const orw_rewrite *rewrite)
-{
-    const orw_node *root = rewrite->root;
-    const orw_value *input = orw_node_input(root, 0);
-    return orw_node_is(root, "Identity") && input && rewrite->results[0] == input &&
-           orw_value_is_public(root->outputs[0]) &&
-           (!input->producer || input->graph != root->graph || orw_value_is_public(input));
-}
-
 static bool is_worth_trying(const driver *d, const entry *e, const orw_node *node)
 {
     const orw_rule *rule = e->bound->rule;
@@ -142,7 +132,7 @@ static orw_node *rewrite_node(driver *d, orw_node *node)
             orw_tally_miss(&e->tally, d->arena, &match);
             continue;
         }
-        if (changes_nothing(&attempt.rewrite)) {
+        if (orw_rewrite_changes_nothing(&attempt.rewrite)) {
             match.miss = match.explains ? "it keeps the name of an output" : NULL;
             orw_tally_miss(&e->tally, d->arena, &match);
             continue;

@@ -20,6 +20,8 @@ const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *builder, orw_node 
 /* Removes what none of the draft's outputs needs. */
 void orw_draft_prune(orw_graph *draft);
 
+/* Whether the root is an Identity that guards the name of an output, and would only be replaced by another. */
+bool orw_rewrite_changes_nothing(const orw_rewrite *rewrite);
 /* Puts the draft in the root's place, with its types inferred, and removes what that orphans. Returns the new nodes
  * of the root's graph, in order. */
 orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, const char *rule);

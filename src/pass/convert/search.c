@@ -219,16 +219,6 @@ static bool can_take_step(const orw_rule *rule, const orw_node *node)
     return orw_node_opset(node) < rule->step_to || (schema && schema->is_deprecated);
 }
 
-/* An Identity that gives a second public name to a value would be put back. */
-static bool is_put_back(const orw_rewrite *rewrite)
-{
-    const orw_node *root = rewrite->root;
-    const orw_value *result = rewrite->results[0];
-    return orw_node_is(root, "Identity") && result && result == root->inputs[0].value &&
-           orw_value_is_public(root->outputs[0]) &&
-           (!result->producer || result->graph != root->graph || orw_value_is_public(result));
-}
-
 static void try_rule(contest *c, const orw_bound_rule *bound)
 {
     const orw_rule *rule = bound->rule;
@@ -247,7 +237,7 @@ static void try_rule(contest *c, const orw_bound_rule *bound)
     match.builder.keeps_versions = true;
     match.explains = !c->outer;
     if (orw_match_run(&match, orw_build_replacement, &entry.rewrite)) {
-        entry.name = is_put_back(&entry.rewrite) ? NULL : rule->name;
+        entry.name = orw_rewrite_changes_nothing(&entry.rewrite) ? NULL : rule->name;
     } else {
         note_dead_end(c, rule->name, match.miss, match.progress);
     }
