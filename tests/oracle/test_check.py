@@ -203,6 +203,7 @@ def accepts_and_runs(model):
         (18, "float[2,3,4] A, int64[%s] L", "SoftmaxCrossEntropyLoss (A, L)", "2,4", "2,3"),
         (18, "float[1,2,4] B, float[1,3,%s] C", "NonMaxSuppression (B, C)", "2", "3"),
         (18, "float[3,3] A, int64[1,%s] I", "GatherND (A, I)", "2", "3"),
+        (10, "float[3] A", "Pad <pads = [%s, 0]> (A)", "-2", "-4"),
     ],
 )
 def test_a_fault_beside_its_valid_twin(opset, inputs, node, good, bad):

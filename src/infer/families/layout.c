@@ -267,6 +267,10 @@ static void pad(orw_site *site)
         orw_element *size = &shape.items[axes.items[i].number];
         orw_element added = orw_size_add(site->arena, orw_list_at(pads, i), orw_list_at(pads, axes.count + i));
         *size = orw_size_add(site->arena, *size, added);
+        if (orw_is_number(*size) && size->number < 0) {
+            orw_give_fault(site, "has pads %s, which cut more from axis %" PRId64 " than it has",
+                           orw_list_describe(site->arena, pads), axes.items[i].number);
+        }
     }
     orw_give_shape(site, 0, axes.count >= 0 ? shape : orw_list_filled(site->arena, shape.count, orw_unknown()));
 }
