@@ -45,6 +45,17 @@ static bool same_text(const char *a, const char *b)
     return a == b || strcmp(a ? a : "", b ? b : "") == 0;
 }
 
+bool orw_type_is_static(const orw_type *type)
+{
+    int rank = orw_type_rank(type);
+    for (int i = 0; i < rank; i++) {
+        if (type->dims[i].size < 0) {
+            return false;
+        }
+    }
+    return rank >= 0;
+}
+
 bool orw_dim_same(orw_dim a, orw_dim b)
 {
     if (a.size >= 0 || b.size >= 0) {

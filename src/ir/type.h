@@ -53,6 +53,8 @@ static inline int orw_type_rank(const orw_type *type)
     return type && type->kind == ORW_TYPE_TENSOR ? type->rank : ORW_UNKNOWN;
 }
 
+/* Whether it is a dense tensor whose sizes are all known numbers. Accepts NULL. */
+bool orw_type_is_static(const orw_type *type);
 /* Whether the two are certainly the same size. */
 bool orw_dim_same(orw_dim a, orw_dim b);
 /* Whether the two say the same, unknowns included. */

@@ -84,17 +84,19 @@ static orw_status load_again(orw_model **out, const rewrite *r, const char *path
     return can_be_read_twice(path) ? orw_load_model(out, &quiet, path) : ORW_FAILED;
 }
 
-static bool input_is_invalid(const rewrite *r)
+/* An input without errors may still be at fault: folding uncovers sizes that inference could not tell. */
+static const char *verdict_on_input(const rewrite *r)
 {
+    static const char already[] = ", as the input already was";
     orw_model *original = NULL;
     if (!is_edited(r)) {
-        return true;
+        return already;
     }
     if (load_again(&original, r, r->input) != ORW_OK) {
-        return false;
+        return "";
     }
     orw_sort_model(original, &(orw_diags){.arena = original->arena});
-    return problems_of(r->job->run, original).errors > 0;
+    return problems_of(r->job->run, original).errors > 0 ? already : ", though the input passes the check";
 }
 
 static orw_status check_result(const rewrite *r)
@@ -108,10 +110,9 @@ static orw_status check_result(const rewrite *r)
         orw_warning(run->diags, "invalid-result", NULL, "the result is invalid, but --force lets it through");
         return ORW_OK;
     }
-    const char *cause = input_is_invalid(r) ? "as the input already was" : "though the input was valid";
-    orw_diag_help(
-        orw_error(run->diags, "invalid-result", NULL, "the result is invalid, %s, so nothing was written", cause),
-        "--force writes it all the same");
+    orw_diag_help(orw_error(run->diags, "invalid-result", NULL, "the result is invalid%s, so nothing was written",
+                            verdict_on_input(r)),
+                  "--force writes it all the same");
     return ORW_REFUSED;
 }
 

@@ -121,12 +121,7 @@ orw_diag *orw_obstacles_add(orw_obstacles *obstacles, const orw_node *node, cons
 
 static bool is_static(const orw_value *value)
 {
-    const orw_type *type = value ? value->type : NULL;
-    bool known = !value || orw_type_rank(type) >= 0;
-    for (int i = 0; type && known && i < type->rank; i++) {
-        known = type->dims[i].size >= 0;
-    }
-    return known;
+    return !value || orw_type_is_static(value->type);
 }
 
 bool orw_check_static_inputs(orw_run *run, const orw_model *model)

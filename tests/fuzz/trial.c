@@ -3,7 +3,9 @@
 
 #include "check/check.h"
 #include "files.h"
+#include "infer/infer.h"
 #include "io/io.h"
+#include "ir/walk.h"
 #include "pipeline/rewrite.h"
 #include "report/diff.h"
 #include "report/dot.h"
@@ -15,6 +17,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct command_call {
     const orw_command *command;
@@ -134,15 +137,48 @@ static orw_status call_command(void *context, orw_model *model)
     return call->command->rewrite(&call->job, model);
 }
 
+static bool has_open_sizes(orw_model *model)
+{
+    orw_infer_model(model);
+    for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
+        for (size_t i = 0; i < node->output_count; i++) {
+            if (node->outputs[i] && !orw_type_is_static(node->outputs[i]->type)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool has_only_wrong_sizes(const orw_run *run, size_t first)
+{
+    for (size_t i = first; i < run->diags->list.count; i++) {
+        const orw_diag *diag = run->diags->list.items[i];
+        if (diag->severity == ORW_ERROR && strcmp(diag->code, "wrong-declaration") != 0 &&
+            strcmp(diag->code, "shape-mismatch") != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* False if the command refuses, or if its result would be refused for a size that was wrong all along. Only a size that
+ * inference left open can hide that, until folding or inlining tells it. */
 static bool rewrite(orw_run *run, orw_model *model, const char *name, orw_option option, bool valid)
 {
     size_t errors = run->diags->errors;
+    bool may_hide_faults = valid && has_open_sizes(model);
     command_call call = {orw_command_find(name), {.run = run, .options = {&option, option.name ? 1 : 0, 1}}};
     if (!fuzz_succeeded(run, errors, orw_edit_model(run, model, call_command, &call))) {
         return false;
     }
-    fuzz_require(run, !valid || is_valid(run, model), orw_format(run->arena, "%s keeps a model valid", name));
-    return true;
+    size_t reported = run->diags->list.count;
+    if (!valid || is_valid(run, model)) {
+        return true;
+    }
+    fuzz_require(run, may_hide_faults && has_only_wrong_sizes(run, reported),
+                 orw_format(run->arena, "%s keeps a model valid", name));
+    return false;
 }
 
 /* Each rewrite is sometimes left out, so that the next one meets the model as it came. */

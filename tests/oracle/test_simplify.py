@@ -344,3 +344,19 @@ def test_an_odd_factor_after_a_normalisation_keeps_its_effect(text):
     after = rewrite(before, "simplify")
     assert "Sqrt" not in census(after)
     assert_same_results(before, after)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(float[4] x) => (float[41] y) { s = SequenceConstruct(x, x) y = ConcatFromSequence<axis = 0>(s) }",
+        '(float[4] x) => (float[41] y) <float[1] c = {4}> { s = Sqrt(c) y = Resize(x, "", s) }',
+    ],
+)
+def test_a_wrong_size_that_folding_uncovers_is_refused(text):
+    model = model_of(text)
+    assert run(model, sample_inputs(model))[0].shape == (8,)
+    outcome = cli("simplify", write(model), "-o", "out.onnx", code=1)
+    assert "gives float[8], but output 'y' is declared as float[41]" in outcome.err
+    assert "though the input passes the check" in outcome.err
+    assert not Path("out.onnx").exists()
