@@ -4,7 +4,6 @@
 #include "base/suggest.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const orw_problem missing = {"missing-import", ORW_INVALID, "`onnxrw check --fix` adds it"};
 static const orw_problem bad_version = {"invalid-opset", ORW_INVALID, "import the version that it was exported for"};
@@ -92,13 +91,7 @@ void orw_check_imports(orw_checker *checker)
 
 bool orw_node_is_imported(const orw_node *node)
 {
-    const orw_imports *imports = orw_graph_imports(node->graph);
-    for (size_t i = 0; i < imports->count; i++) {
-        if (strcmp(imports->items[i].domain, node->domain) == 0) {
-            return true;
-        }
-    }
-    return !*node->domain && predates_imports(node->graph->model);
+    return orw_graph_has_import(node->graph, node->domain) || (!*node->domain && predates_imports(node->graph->model));
 }
 
 static const char *importer_of(const orw_node *node)

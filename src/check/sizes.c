@@ -154,6 +154,12 @@ static const char *positions(const subject *s)
     return size > 0 ? within(s, -size, size - 1) : NULL;
 }
 
+static const char *groups(const subject *s)
+{
+    int64_t count = input_size(s, 1, 0);
+    return count > 0 ? within(s, 0, count - 1) : NULL;
+}
+
 static const char *count_along_axis(const subject *s)
 {
     int64_t size = size_along_axis(s);
@@ -292,6 +298,7 @@ static const struct {
     {"GatherElements", "indices", 11, positions},
     {"GeGLU", "B", 29, same_shape},
     {"GridSample", "grid", 16, coordinates},
+    {"GroupedMatMul", "group_indices", 29, groups},
     {"GroupNormalization", "scale", 21, per_input_channel},
     {"HammingWindow", "size", 17, single},
     {"HannWindow", "size", 17, single},

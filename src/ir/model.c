@@ -120,16 +120,27 @@ orw_imports *orw_graph_imports(const orw_graph *graph)
     return graph->function ? &graph->function->imports : &graph->model->imports;
 }
 
-int64_t orw_graph_opset(const orw_graph *graph, const char *domain)
+static const orw_import *last_import(const orw_graph *graph, const char *domain)
 {
     const orw_imports *imports = orw_graph_imports(graph);
     for (size_t i = imports->count; i-- > 0;) {
         const char *imported = imports->items[i].domain;
         if (*imported == *domain && (!*domain || strcmp(imported, domain) == 0)) {
-            return imports->items[i].version;
+            return &imports->items[i];
         }
     }
-    return 0;
+    return NULL;
+}
+
+int64_t orw_graph_opset(const orw_graph *graph, const char *domain)
+{
+    const orw_import *import = last_import(graph, domain);
+    return import ? import->version : 0;
+}
+
+bool orw_graph_has_import(const orw_graph *graph, const char *domain)
+{
+    return last_import(graph, domain) != NULL;
 }
 
 static void imports_changed(const orw_graph *graph)

@@ -89,6 +89,8 @@ const char *orw_domain_label(const char *domain);
 orw_imports *orw_graph_imports(const orw_graph *graph);
 /* The imported version of `domain`, or 0. Of repeated imports the last counts. */
 int64_t orw_graph_opset(const orw_graph *graph, const char *domain);
+/* Tells a missing import from one at version 0, which a custom domain may have. */
+bool orw_graph_has_import(const orw_graph *graph, const char *domain);
 /* Adds the import, or changes its version. */
 void orw_graph_set_opset(orw_graph *graph, const char *domain, int64_t version);
 void orw_graph_remove_import(orw_graph *graph, size_t index);

@@ -70,7 +70,7 @@ static void settle_function(orw_function *function, const orw_map *before, const
     drop_abandoned(function->body, before, now);
     for (size_t i = 0; i < function->imports.count; i++) {
         const char *domain = function->imports.items[i].domain;
-        if (orw_map_get(now, domain) && !orw_map_get(before, domain) && !orw_graph_opset(main_graph, domain)) {
+        if (orw_map_get(now, domain) && !orw_map_get(before, domain) && !orw_graph_has_import(main_graph, domain)) {
             orw_graph_set_opset(main_graph, domain, orw_graph_opset(function->body, domain));
         }
     }

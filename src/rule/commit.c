@@ -60,7 +60,7 @@ static const char *name_constant(orw_cloner *cloner, const orw_value *value)
 
 static void settle_version(orw_node *node)
 {
-    if (node->opset && !orw_graph_opset(node->graph, node->domain)) {
+    if (node->opset && !orw_graph_has_import(node->graph, node->domain)) {
         orw_graph_set_opset(node->graph, node->domain, node->opset);
     }
     if (node->opset == orw_graph_opset(node->graph, node->domain)) {

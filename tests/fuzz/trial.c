@@ -137,47 +137,49 @@ static orw_status call_command(void *context, orw_model *model)
     return call->command->rewrite(&call->job, model);
 }
 
-static bool has_open_sizes(orw_model *model)
+/* What inference cannot tell about a model, so that a fault may hide there until folding or inlining uncovers it. */
+typedef struct blind_spots {
+    bool sizes, types;
+} blind_spots;
+
+static blind_spots blind_spots_of(orw_model *model)
 {
+    blind_spots spots = {0};
     orw_infer_model(model);
     for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
+        spots.types |= !orw_node_callee(node) && !orw_operator_find(node->domain, node->op_type);
         for (size_t i = 0; i < node->output_count; i++) {
-            if (node->outputs[i] && !orw_type_is_static(node->outputs[i]->type)) {
-                return true;
-            }
+            spots.sizes |= node->outputs[i] && !orw_type_is_static(node->outputs[i]->type);
         }
     }
-    return false;
+    return spots;
 }
 
-static bool has_only_wrong_sizes(const orw_run *run, size_t first)
+static bool may_hide(blind_spots spots, const char *code)
 {
-    for (size_t i = first; i < run->diags->list.count; i++) {
-        const orw_diag *diag = run->diags->list.items[i];
-        if (diag->severity == ORW_ERROR && strcmp(diag->code, "wrong-declaration") != 0 &&
-            strcmp(diag->code, "shape-mismatch") != 0) {
-            return false;
-        }
-    }
-    return true;
+    bool is_size = strcmp(code, "wrong-declaration") == 0 || strcmp(code, "shape-mismatch") == 0;
+    bool is_type = strcmp(code, "wrong-type") == 0 || strcmp(code, "type-mismatch") == 0;
+    return (spots.sizes && is_size) || (spots.types && is_type);
 }
 
-/* False if the command refuses, or if its result would be refused for a size that was wrong all along. Only a size that
- * inference left open can hide that, until folding or inlining tells it. */
+/* False if the command refuses, or if its result would be refused for a fault that was hidden. */
 static bool rewrite(orw_run *run, orw_model *model, const char *name, orw_option option, bool valid)
 {
     size_t errors = run->diags->errors;
-    bool may_hide_faults = valid && has_open_sizes(model);
+    blind_spots spots = valid ? blind_spots_of(model) : (blind_spots){0};
     command_call call = {orw_command_find(name), {.run = run, .options = {&option, option.name ? 1 : 0, 1}}};
     if (!fuzz_succeeded(run, errors, orw_edit_model(run, model, call_command, &call))) {
         return false;
     }
-    size_t reported = run->diags->list.count;
+    size_t first = run->diags->list.count;
     if (!valid || is_valid(run, model)) {
         return true;
     }
-    fuzz_require(run, may_hide_faults && has_only_wrong_sizes(run, reported),
-                 orw_format(run->arena, "%s keeps a model valid", name));
+    for (size_t i = first; i < run->diags->list.count; i++) {
+        const orw_diag *diag = run->diags->list.items[i];
+        fuzz_require(run, diag->severity != ORW_ERROR || may_hide(spots, diag->code),
+                     orw_format(run->arena, "%s keeps a model valid", name));
+    }
     return false;
 }
 

@@ -215,6 +215,12 @@ def test_a_fault_beside_its_valid_twin(opset, inputs, node, good, bad):
     assert codes(faulty) in ({"shape-mismatch"}, {"invalid-attribute-value"})
 
 
+@pytest.mark.parametrize(("group", "expected"), [(1, set()), (2, {"shape-mismatch"}), (-1, {"shape-mismatch"})])
+def test_a_group_index_lies_within_the_weights(group, expected):
+    text = "(float[2,3] X, float[2,3,4] W) => (float[2,1,4] Y) <int64[2,1] G = {%d, 0}> { Y = GroupedMatMul (X, W, G) }"
+    assert codes(model_of(text % group, 29)) == expected
+
+
 def test_each_cycle_is_reported_once():
     model = example("A = Add (B, B) B = Neg (A) C = Add (D, X) D = Abs (C) Y = Add (B, D)")
     assert [entry["code"] for entry in diagnostics(write(model))] == ["cycle", "cycle"]

@@ -79,6 +79,20 @@ def test_only_the_imports_that_nodes_use_come_along():
     assert {entry.domain: entry.version for entry in result.opset_import} == {"": 18, "ai.onnx.ml": 2}
 
 
+AT_VERSION_0 = """(float[3] X) => (float[3] Y) { Y = lib.F(X) }
+    <domain: "lib", opset_import: ["acme": 0]> F(a) => (b) { b = acme.Op(a) }"""
+
+
+def test_an_import_at_version_0_comes_along():
+    after = rewrite(model_of(AT_VERSION_0, imports=["lib"]), "inline-functions")
+    assert {entry.domain: entry.version for entry in after.opset_import} == {"": 18, "acme": 0}
+
+
+def test_version_0_differs_from_the_callers():
+    outcome = cli("inline-functions", write(model_of(AT_VERSION_0, imports=["lib", "acme"])), code=1)
+    assert "is at version 0 of domain 'acme', but its caller imports version 1" in outcome.err
+
+
 @pytest.mark.parametrize("shape", [[3], ["N"]])
 def test_value_info_that_holds_for_one_call_only(shape):
     model = with_functions("""(float[3] X, double[N,2] W) => (float[3] Y, double[N,2] Z) {

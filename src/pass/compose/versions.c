@@ -32,7 +32,7 @@ static void set_import(orw_model *model, const char *domain, int64_t version)
 {
     orw_graph_set_opset(model->graph, domain, version);
     for (const orw_function *function = model->first_function; function; function = function->next) {
-        if (orw_graph_opset(function->body, domain)) {
+        if (orw_graph_has_import(function->body, domain)) {
             orw_graph_set_opset(function->body, domain, version);
         }
     }

@@ -19,18 +19,24 @@ static orw_status refuse_versions(orw_inliner *inliner, const orw_node *node, in
 /* Sets `stale` to the node's domain if the node would mean something else in `host`. */
 static orw_status fit_node(orw_inliner *inliner, orw_graph *host, const orw_node *node, const char **stale)
 {
-    int64_t models = orw_graph_opset(inliner->model->graph, node->domain);
-    int64_t own = orw_node_opset(node) ? orw_node_opset(node) : models;
-    if (own && !orw_graph_opset(host, node->domain)) {
-        orw_graph_set_opset(host, node->domain, models ? models : own);
+    const orw_graph *main_graph = inliner->model->graph;
+    bool has_own = node->opset || orw_graph_has_import(node->graph, node->domain);
+    bool has_models = orw_graph_has_import(main_graph, node->domain);
+    if (!has_own && !has_models) {
+        return ORW_OK;
+    }
+    int64_t models = orw_graph_opset(main_graph, node->domain);
+    int64_t own = has_own ? orw_node_opset(node) : models;
+    if (!orw_graph_has_import(host, node->domain)) {
+        orw_graph_set_opset(host, node->domain, has_models ? models : own);
     }
     int64_t wanted = orw_graph_opset(host, node->domain);
-    if (!own || own == wanted || node->opset || orw_node_callee(node)) {
+    if (own == wanted || node->opset || orw_node_callee(node)) {
         return ORW_OK;
     }
     const orw_operator *op = orw_operator_find(node->domain, node->op_type);
     int64_t newest = orw_newest_opset(node->domain);
-    if (!op || own > newest || wanted > newest) {
+    if (!op || own < 1 || wanted < 1 || own > newest || wanted > newest) {
         return refuse_versions(inliner, node, wanted, "nothing says how the two differ");
     }
     if (orw_schema_at(op, own) == orw_schema_at(op, wanted)) {
