@@ -71,16 +71,10 @@ static void check_import_list(orw_checker *checker, const orw_graph *owner, cons
     }
 }
 
-/* Before IR version 3 there were no imports, and every model had opset 1. */
-static bool predates_imports(const orw_model *model)
-{
-    return model->ir_version > 0 && model->ir_version < 3 && model->imports.count == 0;
-}
-
 void orw_check_imports(orw_checker *checker)
 {
     const orw_model *model = checker->model;
-    if (model->imports.count == 0 && !model->graph->first && !predates_imports(model)) {
+    if (model->imports.count == 0 && !model->graph->first && !orw_model_predates_imports(model)) {
         orw_advise(orw_flag_graph(checker, &missing, NULL, "imports no opset"), "import ai.onnx");
     }
     check_import_list(checker, NULL, &model->imports);
@@ -91,7 +85,8 @@ void orw_check_imports(orw_checker *checker)
 
 bool orw_node_is_imported(const orw_node *node)
 {
-    return orw_graph_has_import(node->graph, node->domain) || (!*node->domain && predates_imports(node->graph->model));
+    return orw_graph_has_import(node->graph, node->domain) ||
+           (!*node->domain && orw_model_predates_imports(node->graph->model));
 }
 
 static const char *importer_of(const orw_node *node)
@@ -205,7 +200,7 @@ static const orw_schema *check_standard_operator(orw_checker *checker, const orw
 
 const orw_schema *orw_check_operator(orw_checker *checker, const orw_node *node, const orw_function *callee)
 {
-    int64_t opset = !*node->domain && predates_imports(checker->model) ? 1 : orw_node_opset(node);
+    int64_t opset = !*node->domain && orw_model_predates_imports(checker->model) ? 1 : orw_node_opset(node);
     if (!opset && !orw_node_is_imported(node)) {
         flag_missing_import(checker, node);
     }

@@ -120,6 +120,11 @@ orw_imports *orw_graph_imports(const orw_graph *graph)
     return graph->function ? &graph->function->imports : &graph->model->imports;
 }
 
+bool orw_model_predates_imports(const orw_model *model)
+{
+    return model->ir_version > 0 && model->ir_version < 3 && model->imports.count == 0;
+}
+
 static const orw_import *last_import(const orw_graph *graph, const char *domain)
 {
     const orw_imports *imports = orw_graph_imports(graph);

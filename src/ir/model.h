@@ -85,6 +85,8 @@ const char *orw_canonical_domain(const char *domain);
 /* "ai.onnx" for the empty domain. */
 const char *orw_domain_label(const char *domain);
 
+/* Before IR version 3 there were no imports, and every model had opset 1. */
+bool orw_model_predates_imports(const orw_model *model);
 /* The imports that govern the graph: its function's, or else the model's. */
 orw_imports *orw_graph_imports(const orw_graph *graph);
 /* The imported version of `domain`, or 0. Of repeated imports the last counts. */

@@ -3,13 +3,19 @@
 
 #include "check/check.h"
 #include "ir/walk.h"
+#include "pass/convert.h"
+#include "schema/schema.h"
+
+#include <inttypes.h>
 
 struct orw_import_use {
     orw_arena *arena;
-    orw_map everywhere; /* the domains of all nodes */
-    orw_map functions;  /* a function to the map of its nodes' domains */
+    orw_map everywhere;  /* the domains of all nodes */
+    orw_map functions;   /* a function to the map of its nodes' domains */
+    orw_map unambiguous; /* the functions that mean the same at the model's opsets */
     uint64_t edits;
     int64_t needed_ir_version;
+    bool predates_imports;
 };
 
 static void record_graph(orw_import_use *use, orw_map *own, const orw_graph *graph)
@@ -24,11 +30,28 @@ static void record_graph(orw_import_use *use, orw_map *own, const orw_graph *gra
     }
 }
 
+/* A node whose operator differs between the function's opset and the model's, and which is not yet being converted. */
+static const orw_node *first_ambiguous(const orw_function *function)
+{
+    const orw_graph *body = function->body;
+    for (const orw_node *node = body->first; node; node = orw_graph_next(body, node)) {
+        int64_t outer = node->opset ? 0 : orw_graph_opset(body->model->graph, node->domain);
+        const orw_schema *schema = outer > 0 && outer != orw_node_opset(node) ? orw_node_schema(node) : NULL;
+        if (schema && orw_schema_at(schema->op, outer) != schema) {
+            return node;
+        }
+    }
+    return NULL;
+}
+
 static void record_function(orw_import_use *use, const orw_function *function)
 {
     orw_map *own = ORW_NEW(use->arena, orw_map);
     *orw_map_slot_pointer(use->arena, &use->functions, function) = own;
     record_graph(use, own, function->body);
+    if (!first_ambiguous(function)) {
+        *orw_map_slot_pointer(use->arena, &use->unambiguous, function) = own;
+    }
     for (size_t i = 0; i < function->attributes.count; i++) {
         orw_graph *const *defaults;
         for (size_t k = orw_attribute_graphs(&function->attributes.items[i], &defaults); k-- > 0;) {
@@ -43,12 +66,30 @@ orw_import_use *orw_imports_before(orw_arena *arena, const orw_model *model)
     const char *feature;
     use->arena = arena;
     use->edits = model->edits;
+    use->predates_imports = orw_model_predates_imports(model);
     use->needed_ir_version = orw_needed_ir_version(model, &feature);
     record_graph(use, &use->everywhere, model->graph);
     for (const orw_function *function = model->first_function; function; function = function->next) {
         record_function(use, function);
     }
     return use;
+}
+
+orw_status orw_imports_align_functions(orw_run *run, orw_model *model, const orw_import_use *before)
+{
+    bool is_converting = false;
+    for (const orw_function *function = model->first_function; function; function = function->next) {
+        const orw_node *node = orw_map_get_pointer(&before->unambiguous, function) ? first_ambiguous(function) : NULL;
+        for (; node; node = first_ambiguous(function)) {
+            int64_t outer = orw_graph_opset(model->graph, node->domain);
+            orw_note(run->diags, "convert", "function %s goes from %s opset %" PRId64 " to the model's %" PRId64,
+                     orw_graph_path(run->arena, function->body), orw_domain_label(node->domain), orw_node_opset(node),
+                     outer);
+            ORW_TRY(orw_convert_import(run, function->body, node->domain, outer));
+            is_converting = true;
+        }
+    }
+    return is_converting ? orw_convert_nodes(run, model) : ORW_OK;
 }
 
 static void drop_abandoned(orw_graph *graph, const orw_map *before, const orw_map *now)
@@ -92,6 +133,9 @@ void orw_imports_settle(orw_model *model, const orw_import_use *before)
     if (now->needed_ir_version > before->needed_ir_version && now->needed_ir_version > model->ir_version) {
         model->ir_version = now->needed_ir_version;
         orw_model_touch(model);
+    }
+    if (before->predates_imports && !orw_model_predates_imports(model) && !orw_graph_has_import(model->graph, "")) {
+        orw_graph_set_opset(model->graph, "", 1);
     }
     orw_arena_free(arena);
 }

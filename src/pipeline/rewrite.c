@@ -32,6 +32,7 @@ orw_status orw_edit_model(orw_run *run, orw_model *model, orw_status (*edit)(voi
     const orw_import_use *imports = orw_imports_before(run->arena, model);
     ORW_TRY(edit(context, model));
     if (model->edits != edits) {
+        ORW_TRY(orw_imports_align_functions(run, model, imports));
         orw_model_unshadow(model);
         orw_imports_settle(model, imports);
     }

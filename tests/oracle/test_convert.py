@@ -224,3 +224,13 @@ def test_a_refusal_names_what_no_rule_removes():
     body = 'Y = Resize<axes = [2, 3], antialias = 1, mode = "linear">(X, "", "", S)'
     text = one_node(body, "float[1,1,H,W] X", "float[?,?,?,?] Y", "int64[2] S = {3, 3}")
     assert "antialias" in refusal(model_of(text), 17)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "imports"),
+    [(["convert", "--opset", 13], {"": 13}), (["hook", "--op", "Identity"], {"": 1, "ai.onnx.contrib": 1})],
+)
+def test_a_model_from_before_imports_is_at_opset_1(arguments, imports):
+    before = onnx.parser.parse_model("<ir_version: 2> g (float[2] X) => (float[2] Y) { Y = Identity(X) }")
+    cli(*arguments, write(before), "-o", "out.onnx")
+    assert {entry.domain: entry.version for entry in onnx.load("out.onnx").opset_import} == imports

@@ -530,3 +530,13 @@ ALIKE_BUT_FOR = {
 @pytest.mark.parametrize(("rule", "graph", "expected"), ALIKE_BUT_FOR.values(), ids=ALIKE_BUT_FOR)
 def test_a_replacement_serves_again_only_where_nothing_differs(rule, graph, expected):
     assert census(applied(rule, graph)[1]) == expected
+
+
+@pytest.mark.parametrize(("own", "models"), [(15, 21), (18, 15)])
+def test_a_function_follows_the_models_opset_when_a_new_node_differs_there(own, models):
+    function = f'<domain: "lib", opset_import: ["": {own}]> F(a) => (b) {{ b = Neg(a) }}'
+    before = model_of(V + "{ Y = lib.F(X) }" + function, models, imports=["lib"])
+    after = rewrite(before, "apply", "-e", "Neg(X) -> ReduceMax<axes = [0], keepdims = 0>(Unsqueeze(X * -1, [0]))")
+    assert [entry.version for entry in after.functions[0].opset_import] == [models]
+    assert "Neg" not in census(after)
+    assert_same_results(before, after)

@@ -149,6 +149,9 @@ static orw_status convert_model(orw_converter *c, int64_t opset, int64_t ir_vers
 orw_status orw_convert(orw_run *run, orw_model *model, const orw_conversion *conversion)
 {
     const orw_requirements *require = conversion->target ? conversion->target->require : NULL;
+    if (conversion->opset && orw_model_predates_imports(model)) {
+        orw_graph_set_opset(model->graph, "", 1);
+    }
     int64_t old_opset = orw_graph_opset(model->graph, "");
     int64_t old_ir_version = model->ir_version;
     int64_t opset = conversion->opset;
