@@ -7,6 +7,7 @@
 #include "run/session.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     REPORTED_OUTPUTS = 5
@@ -316,15 +317,29 @@ static void note_agreement(const orw_verdict *verdict, const char *prefix, orw_d
              orw_plural(verdict->runs), largest);
 }
 
+/* A result goes by its input's path, so a message that it does not load would seem to be about the input. */
+static void blame_result(orw_diags *diags, size_t first)
+{
+    for (size_t i = first; i < diags->list.count; i++) {
+        orw_diag *diag = diags->list.items[i];
+        if (diag->code && strcmp(diag->code, "cannot-load") == 0) {
+            diag->message = orw_format(diags->arena, "the original runs, but after the rewrite %s", diag->message);
+        }
+    }
+}
+
 orw_status orw_verify_rewrite(orw_model *before, orw_model *after, const orw_options *options, orw_diags *diags)
 {
     orw_arena *arena = orw_arena_new(before->arena);
     orw_settings settings;
-    orw_verdict verdict;
+    orw_verdict verdict = {0};
+    size_t first = diags->list.count;
     orw_status status = orw_settings_read(&settings, arena, options, diags);
     status = status == ORW_OK ? orw_verify(&verdict, arena, before, after, &settings, false, diags) : status;
     if (status == ORW_OK) {
         note_agreement(&verdict, "", diags);
+    } else if (verdict.first_ran) {
+        blame_result(diags, first);
     }
     orw_arena_free(arena);
     return status;

@@ -278,3 +278,10 @@ def test_the_flag_names_the_first_wrong_value_and_its_rule():
 def test_a_model_that_would_crash_the_runtime_is_refused(command):
     paths = [write(unary('Y = Sum(X, "")'))] * (2 if command == "verify" else 1)
     assert "omitted-value" in cli(command, *paths, code=2).err
+
+
+def test_a_result_that_does_not_load_is_told_from_its_input():
+    Path("rule.yaml").write_text("rules: [{name: own, match: Neg(X), imports: {acme: 1}, replace: acme.Neg(X)}]")
+    outcome = cli("apply", "-r", "rule.yaml", "--verify", write(unary("Y = Neg(X)")), "-o", "out.onnx", code=1)
+    assert "the original runs, but after the rewrite ONNX Runtime" in outcome.err
+    assert not Path("out.onnx").exists()
