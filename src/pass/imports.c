@@ -12,7 +12,7 @@ struct orw_import_use {
     orw_arena *arena;
     orw_map everywhere;  /* the domains of all nodes */
     orw_map functions;   /* a function to the map of its nodes' domains */
-    orw_map unambiguous; /* the functions that mean the same at the model's opsets */
+    orw_map unambiguous; /* before the rewrite only: the functions that mean the same at the model's opsets */
     uint64_t edits;
     int64_t needed_ir_version;
     bool predates_imports;
@@ -49,9 +49,6 @@ static void record_function(orw_import_use *use, const orw_function *function)
     orw_map *own = ORW_NEW(use->arena, orw_map);
     *orw_map_slot_pointer(use->arena, &use->functions, function) = own;
     record_graph(use, own, function->body);
-    if (!first_ambiguous(function)) {
-        *orw_map_slot_pointer(use->arena, &use->unambiguous, function) = own;
-    }
     for (size_t i = 0; i < function->attributes.count; i++) {
         orw_graph *const *defaults;
         for (size_t k = orw_attribute_graphs(&function->attributes.items[i], &defaults); k-- > 0;) {
@@ -60,7 +57,7 @@ static void record_function(orw_import_use *use, const orw_function *function)
     }
 }
 
-orw_import_use *orw_imports_before(orw_arena *arena, const orw_model *model)
+static orw_import_use *record_model(orw_arena *arena, const orw_model *model)
 {
     orw_import_use *use = ORW_NEW(arena, orw_import_use);
     const char *feature;
@@ -71,6 +68,17 @@ orw_import_use *orw_imports_before(orw_arena *arena, const orw_model *model)
     record_graph(use, &use->everywhere, model->graph);
     for (const orw_function *function = model->first_function; function; function = function->next) {
         record_function(use, function);
+    }
+    return use;
+}
+
+orw_import_use *orw_imports_before(orw_arena *arena, const orw_model *model)
+{
+    orw_import_use *use = record_model(arena, model);
+    for (orw_function *function = model->first_function; function; function = function->next) {
+        if (!first_ambiguous(function)) {
+            *orw_map_slot_pointer(arena, &use->unambiguous, function) = function;
+        }
     }
     return use;
 }
@@ -124,7 +132,7 @@ void orw_imports_settle(orw_model *model, const orw_import_use *before)
         return;
     }
     orw_arena *arena = orw_arena_new(model->arena);
-    const orw_import_use *now = orw_imports_before(arena, model);
+    const orw_import_use *now = record_model(arena, model);
     drop_abandoned(model->graph, &before->everywhere, &now->everywhere);
     for (orw_function *function = model->first_function; function; function = function->next) {
         const orw_map *used = orw_map_get_pointer(&before->functions, function);

@@ -4,12 +4,11 @@
 /* Saves building a Shape node only for inference to give the same answer. NULL unless every size is a number. */
 static const orw_tensor *fixed_dims(orw_arena *arena, const orw_type *type)
 {
-    int rank = orw_type_rank(type);
-    orw_tensor *dims = rank >= 0 ? orw_tensor_vector(arena, ORW_INT64, (size_t)rank, NULL) : NULL;
-    for (int i = 0; i < rank; i++) {
-        if (type->dims[i].size < 0) {
-            return NULL;
-        }
+    if (!orw_type_is_static(type)) {
+        return NULL;
+    }
+    orw_tensor *dims = orw_tensor_vector(arena, ORW_INT64, (size_t)type->rank, NULL);
+    for (int i = 0; i < type->rank; i++) {
         orw_tensor_set_int(dims, (size_t)i, type->dims[i].size);
     }
     return dims;

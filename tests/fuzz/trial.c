@@ -147,7 +147,7 @@ static blind_spots blind_spots_of(orw_model *model)
     blind_spots spots = {0};
     orw_infer_model(model);
     for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
-        spots.types |= !orw_node_callee(node) && !orw_operator_find(node->domain, node->op_type);
+        spots.types |= !orw_node_callee(node) && !orw_node_operator(node);
         for (size_t i = 0; i < node->output_count; i++) {
             spots.sizes |= node->outputs[i] && !orw_type_is_static(node->outputs[i]->type);
         }

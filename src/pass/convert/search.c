@@ -90,7 +90,7 @@ static const char *version_obstacle(orw_search *search, orw_arena *scratch, orw_
     int64_t opset = orw_graph_opset(node->graph, node->domain);
     const orw_schema *schema = orw_node_schema(node);
     if (!schema || !opset || (schema == orw_schema_at(schema->op, opset) && !schema->is_deprecated)) {
-        bool is_later = !schema && orw_operator_find(node->domain, node->op_type) && !orw_node_callee(node);
+        bool is_later = !schema && orw_node_operator(node) && !orw_node_callee(node);
         return is_later ? orw_format(scratch, "uses %s, which its own opset lacks", node->op_type) : NULL;
     }
     orw_builder b = orw_builder_start(scratch, search->run, node->graph);

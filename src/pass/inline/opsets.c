@@ -34,7 +34,7 @@ static orw_status fit_node(orw_inliner *inliner, orw_graph *host, const orw_node
     if (own == wanted || node->opset || orw_node_callee(node)) {
         return ORW_OK;
     }
-    const orw_operator *op = orw_operator_find(node->domain, node->op_type);
+    const orw_operator *op = orw_node_operator(node);
     int64_t newest = orw_newest_opset(node->domain);
     if (!op || own < 1 || wanted < 1 || own > newest || wanted > newest) {
         return refuse_versions(inliner, node, wanted, "nothing says how the two differ");
