@@ -1,7 +1,19 @@
 # The tests that need only the C dependencies. tools/test runs the others.
 suites = [
-  'test_api', 'test_base', 'test_diff', 'test_eval', 'test_hook', 'test_infer', 'test_inline', 'test_ir', 'test_npy',
-  'test_prune', 'test_rule_files', 'test_sort', 'test_text', 'test_versions',
+  'test_api',
+  'test_base',
+  'test_diff',
+  'test_eval',
+  'test_hook',
+  'test_infer',
+  'test_inline',
+  'test_ir',
+  'test_npy',
+  'test_prune',
+  'test_rule_files',
+  'test_sort',
+  'test_text',
+  'test_versions',
 ]
 
 test('pages', find_program('cli/transcript.py'),

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 FOLDERS = (
-    *("base", "ir", "io", "schema", "text", "eval", "infer"),
-    *("check", "rule", "pass", "run", "report", "pipeline", "cli"),
+    *("base", "os", "ir", "io", "schema", "text", "op", "eval", "infer", "check"),
+    *("rule", "pass", "runtime", "verify", "report", "command", "api", "cli"),
 )
 LIBRARY_OWNERS = {"protobuf-c/protobuf-c.h": "io", "onnx.pb-c.h": "io", "yaml.h": "rule"}
 

@@ -2,7 +2,7 @@
 #include "cli/arguments.h"
 
 #include "base/suggest.h"
-#include "pipeline/flags.h"
+#include "command/pipeline/flags.h"
 
 #include <string.h>
 

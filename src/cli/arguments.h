@@ -2,7 +2,7 @@
 #ifndef ORW_CLI_ARGUMENTS_H
 #define ORW_CLI_ARGUMENTS_H
 
-#include "pipeline/command.h"
+#include "command/command.h"
 
 typedef struct orw_flag_group {
     const char *title;

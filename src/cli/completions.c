@@ -1,6 +1,6 @@
 /* Completion scripts for bash, zsh and fish. */
 #include "cli/help.h"
-#include "pipeline/flags.h"
+#include "command/pipeline/flags.h"
 
 #include <string.h>
 

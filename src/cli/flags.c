@@ -1,5 +1,5 @@
 /* The flags that commands share. */
-#include "pipeline/flags.h"
+#include "command/pipeline/flags.h"
 #include "cli/arguments.h"
 
 const orw_flag_group orw_rewriting_flags = {

@@ -1,7 +1,7 @@
 /* The text of --help. */
 #include "cli/help.h"
 
-#include "pipeline/flags.h"
+#include "command/pipeline/flags.h"
 
 #include <string.h>
 

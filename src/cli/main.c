@@ -3,9 +3,9 @@
 #include "cli/help.h"
 #include "cli/render.h"
 #include "io/output.h"
-#include "pipeline/files.h"
-#include "pipeline/rewrite.h"
-#include "rule/library.h"
+#include "command/pipeline/files.h"
+#include "command/pipeline/rewrite.h"
+#include "rule/load/library.h"
 #include "schema/schema.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #define ORW_IO_SNIFF_H
 
 #include "base/diag.h"
-#include "base/file.h"
+#include "os/file.h"
 
 /* If the file, which could not be read as a model, is of a kind that we know, reports that and returns true. */
 bool orw_report_mistaken_file(orw_file *file, const char *path, orw_diags *diags);

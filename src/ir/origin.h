@@ -2,7 +2,7 @@
 #ifndef ORW_IR_ORIGIN_H
 #define ORW_IR_ORIGIN_H
 
-#include "base/file.h"
+#include "os/file.h"
 
 /* The writer copies a message that has a file and is not edited. For an edited one it encodes the fields that the
  * IR holds and copies the others (doc strings, metadata, unknown fields). A zeroed origin is a new message. */

@@ -6,7 +6,7 @@
 #include "ir/names.h"
 #include "ir/walk.h"
 #include "pass/declared.h"
-#include "pass/edit.h"
+#include "pass/edit/edit.h"
 #include "pass/prune.h"
 
 /* An entry of the new interface. */

@@ -5,7 +5,7 @@
 #include "infer/infer.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
-#include "pass/hook.h"
+#include "pass/hook/hook.h"
 #include "schema/traits.h"
 #include "text/printer.h"
 

@@ -1,4 +1,4 @@
-/* What a rule can do to the nodes that it finds, other than replacing them. pipeline/ holds the table. */
+/* What a rule can do to the nodes that it finds, other than replacing them. command/ holds the table. */
 #ifndef ORW_RULE_ACTION_H
 #define ORW_RULE_ACTION_H
 

@@ -2,7 +2,7 @@
  * files need no such guard, since the reader itself keeps them inside the model's folder. */
 #include "files.h"
 
-#include "base/file.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <limits.h>

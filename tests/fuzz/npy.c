@@ -1,5 +1,5 @@
 /* Fuzzes the parser of .npy files. What it accepts must come through the writer unchanged. */
-#include "run/npy.h"
+#include "io/npy.h"
 #include "trial.h"
 
 static const orw_tensor *write_and_read(const orw_run *run, const orw_tensor *tensor)

@@ -1,8 +1,8 @@
 /* Fuzzes the parser of rule files, and runs what it accepts on a fixed model and on the file's own examples.
  * A user's rule may well make a model invalid. Side files are never written. */
 #include "files.h"
-#include "pipeline/rewrite.h"
-#include "pipeline/steps.h"
+#include "command/pipeline/rewrite.h"
+#include "command/pipeline/steps.h"
 #include "schema/schema.h"
 #include "text/text.h"
 #include "trial.h"

@@ -2,7 +2,7 @@
 #ifndef ORW_FUZZ_TRIAL_H
 #define ORW_FUZZ_TRIAL_H
 
-#include "pipeline/command.h"
+#include "command/command.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

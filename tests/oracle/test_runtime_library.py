@@ -15,7 +15,7 @@ PACKAGES = Path(onnxruntime.__file__).parents[1]
 BARE = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS") or name == "TMPDIR"}
 
 FACTS = """
-#include "run/ort_api.h"
+#include "runtime/ort_api.h"
 #include "ir/dtype.h"
 #include <onnxruntime_c_api.h>
 

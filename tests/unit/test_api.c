@@ -1,7 +1,7 @@
 /* The public API, as a program that links the library meets it. */
 #include "onnxrw/onnxrw.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "suite.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #include "suite.h"
 
 #include "base/escape.h"
-#include "base/file.h"
+#include "os/file.h"
 #include "base/map.h"
 #include "base/number.h"
 #include "base/options.h"

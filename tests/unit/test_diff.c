@@ -1,7 +1,7 @@
 /* The structural diff: what it shows, and what it leaves out. */
 #include "models.h"
 
-#include "report/diff.h"
+#include "report/diff/diff.h"
 
 #define BRANCHES(then) "Y = If(C) <then_branch = () => (T) {" then "}, else_branch = () => (E) {E = Neg(X)}>"
 #define CALLER "(X) => (Y) {Y = a.F(X)} <domain: \"a\"> "

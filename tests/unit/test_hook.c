@@ -1,6 +1,6 @@
 /* The hook and tap actions. */
 #include "models.h"
-#include "pass/hook.h"
+#include "pass/hook/hook.h"
 #include "pass/tap.h"
 
 static orw_status act(const orw_action *action, orw_model *model, const char *node, const char *side)

@@ -1,6 +1,6 @@
 /* The inliner: what it writes, and what it refuses. */
 #include "models.h"
-#include "pass/inline.h"
+#include "pass/inline/inline.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* .npy files that are damaged. Sound ones are judged against numpy, in the oracle tests. */
-#include "run/npy.h"
+#include "io/npy.h"
 #include "suite.h"
 
 #include <string.h>

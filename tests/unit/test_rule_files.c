@@ -1,8 +1,8 @@
 /* Mistakes in rule files: each has a code, a place and a hint. */
 #include "suite.h"
 
-#include "pipeline/command.h"
-#include "rule/library.h"
+#include "command/command.h"
+#include "rule/load/library.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The table of version steps against the table of operators. */
-#include "rule/versions.h"
+#include "rule/build/versions.h"
 #include "suite.h"
 
 START_TEST(every_step_is_classified)

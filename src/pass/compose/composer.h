@@ -3,7 +3,7 @@
 #define ORW_PASS_COMPOSE_COMPOSER_H
 
 #include "ir/clone.h"
-#include "pass/compose.h"
+#include "pass/compose/compose.h"
 
 typedef struct orw_stage {
     orw_model *model;

@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "infer/infer.h"
 #include "pass/declared.h"
-#include "pass/edit.h"
+#include "pass/edit/edit.h"
 
 #include <inttypes.h>
 #include <string.h>

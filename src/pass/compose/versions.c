@@ -1,8 +1,8 @@
 /* Brings the models to one set of opsets and one IR version. */
 #include "pass/compose/composer.h"
 
-#include "pass/convert.h"
-#include "pass/edit.h"
+#include "pass/convert/convert.h"
+#include "pass/edit/edit.h"
 #include "schema/schema.h"
 
 #include <inttypes.h>

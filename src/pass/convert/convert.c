@@ -1,10 +1,10 @@
 /* Converting a whole model: its imports, its IR version, and the order of the work. */
-#include "pass/convert.h"
+#include "pass/convert/convert.h"
 
 #include "check/check.h"
 #include "ir/walk.h"
 #include "pass/convert/converter.h"
-#include "rule/target.h"
+#include "rule/drive/requirements.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "pass/convert/converter.h"
 
 #include "ir/walk.h"
-#include "pass/inline.h"
+#include "pass/inline/inline.h"
 
 #include <inttypes.h>
 

@@ -6,8 +6,8 @@
 #include "infer/infer.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
-#include "rule/target.h"
-#include "rule/versions.h"
+#include "rule/drive/requirements.h"
+#include "rule/build/versions.h"
 
 orw_converter orw_converter_start(orw_run *run, orw_model *model, const orw_conversion *conversion)
 {

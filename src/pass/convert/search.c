@@ -1,10 +1,10 @@
 /* A depth-first search over rules, each level on a draft of its own, as a compiler legalises instructions. */
 #include "pass/convert/search.h"
 
-#include "rule/callers.h"
-#include "rule/params.h"
-#include "rule/target.h"
-#include "rule/versions.h"
+#include "rule/build/callers.h"
+#include "rule/load/params.h"
+#include "rule/drive/requirements.h"
+#include "rule/build/versions.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef ORW_PASS_CONVERT_SEARCH_H
 #define ORW_PASS_CONVERT_SEARCH_H
 
-#include "pass/convert.h"
-#include "rule/rewrite.h"
+#include "pass/convert/convert.h"
+#include "rule/drive/rewrite.h"
 
 /* A node is legal when it has no `opset` of its own and the requirements allow it. */
 typedef struct orw_search {

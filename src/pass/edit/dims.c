@@ -2,7 +2,7 @@
  *
  * What a change may have made false is first erased, so that inference cannot lean on it. Inference then fills it in,
  * and a symbol that it says nothing about is simply replaced. */
-#include "pass/edit.h"
+#include "pass/edit/edit.h"
 
 #include "infer/infer.h"
 #include "ir/walk.h"

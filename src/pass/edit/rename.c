@@ -1,5 +1,5 @@
 /* Finds values by name, and renames them. */
-#include "pass/edit.h"
+#include "pass/edit/edit.h"
 
 #include "base/suggest.h"
 #include "ir/link.h"

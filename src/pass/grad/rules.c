@@ -1,8 +1,8 @@
 /* The rules of a differentiation: the caller's, then the built-in derivatives and decompositions. */
 #include "base/escape.h"
 #include "pass/grad/tape.h"
-#include "rule/drive.h"
-#include "rule/params.h"
+#include "rule/drive/drive.h"
+#include "rule/load/params.h"
 
 static orw_map *select_roots(const orw_tape *tape, const orw_bound_rule *bound)
 {

@@ -2,9 +2,9 @@
 #ifndef ORW_PASS_GRAD_TAPE_H
 #define ORW_PASS_GRAD_TAPE_H
 
-#include "pass/grad.h"
-#include "rule/rewrite.h"
-#include "rule/tally.h"
+#include "pass/grad/grad.h"
+#include "rule/drive/rewrite.h"
+#include "rule/drive/tally.h"
 
 typedef struct orw_tape_rule {
     orw_bound_rule bound;

@@ -1,0 +1,175 @@
+/* The public API: models and rules. Every call that allocates runs under a guard. */
+#include "onnxrw/onnxrw.h"
+
+#include "check/check.h"
+#include "command/pipeline/files.h"
+#include "command/pipeline/rewrite.h"
+#include "command/pipeline/steps.h"
+
+#include <stdatomic.h>
+
+/* What a caller's model keeps between calls. The run's arena is the root of the model's. */
+typedef struct orw_owner {
+    orw_run run;
+    bool is_half_rewritten;
+} orw_owner;
+
+struct orw_rules {
+    orw_arena *arena;
+    orw_library *library;
+    orw_found found;
+    atomic_size_t holders; /* the caller, and each model whose nodes remember these rules */
+};
+
+/* The arguments of any call. */
+typedef struct api_call {
+    orw_arena *arena; /* the root of the handle that it makes or changes */
+    orw_diags *diags;
+    orw_model *model;
+    orw_rules *rules;
+    const char *name;
+    const char *const *params;
+    unsigned flags;
+} api_call;
+
+static orw_status guarded(orw_status (*work)(void *), api_call *call)
+{
+    if (call->model) {
+        call->arena = call->model->owner->run.arena;
+        call->model->owner->run.diags = call->diags;
+    }
+    orw_arena *const arenas[] = {call->diags->arena, call->arena, call->rules ? call->rules->arena : NULL};
+    return call->arena ? orw_guard(arenas, call->rules ? 3 : 2, work, call) : ORW_NO_MEMORY;
+}
+
+/* Runs `work` on a new arena, which lasts only if it succeeds. */
+static orw_status create(orw_status (*work)(void *), api_call *call)
+{
+    call->arena = orw_arena_root();
+    orw_status status = guarded(work, call);
+    if (status != ORW_OK) {
+        orw_arena_free(call->arena);
+        *call = (api_call){0};
+    }
+    return status;
+}
+
+static orw_status read_model(void *context)
+{
+    api_call *call = context;
+    orw_owner *owner = ORW_NEW(call->arena, orw_owner);
+    owner->run = (orw_run){.arena = call->arena, .diags = call->diags};
+    ORW_TRY(orw_load_model(&call->model, &owner->run, call->name));
+    call->model->owner = owner;
+    return ORW_OK;
+}
+
+orw_status orw_model_read(orw_model **out, const char *path, orw_diags *diags)
+{
+    api_call call = {.diags = diags, .name = path};
+    orw_status status = create(read_model, &call);
+    *out = call.model;
+    return status;
+}
+
+void orw_model_free(orw_model *model)
+{
+    if (model) {
+        orw_arena_free(model->owner->run.arena);
+    }
+}
+
+static orw_status check_model(void *context)
+{
+    const api_call *call = context;
+    return orw_check_model(call->model, call->diags);
+}
+
+orw_status orw_model_check(orw_model *model, orw_diags *diags)
+{
+    return guarded(check_model, &(api_call){.diags = diags, .model = model});
+}
+
+static orw_status write_model(void *context)
+{
+    const api_call *call = context;
+    orw_owner *owner = call->model->owner;
+    bool force = call->flags & ORW_WRITE_FORCE;
+    if (owner->is_half_rewritten) {
+        orw_diag *diag = orw_error(call->diags, "half-rewritten", call->model->path, "a rewrite failed part way");
+        orw_diag_help(diag, "read the model again");
+        return ORW_REFUSED;
+    }
+    if (!orw_result_is_valid(&owner->run, call->model, force) && !force) {
+        return ORW_REFUSED;
+    }
+    orw_data_placement placement = call->flags & ORW_WRITE_EMBED_DATA ? ORW_DATA_EMBEDDED : ORW_DATA_AS_IS;
+    placement = call->flags & ORW_WRITE_EXTERNAL_DATA ? ORW_DATA_EXTERNAL : placement;
+    return orw_save_model(&owner->run, call->model, call->name, placement);
+}
+
+orw_status orw_model_write(orw_model *model, const char *path, unsigned flags, orw_diags *diags)
+{
+    return guarded(write_model, &(api_call){.diags = diags, .model = model, .name = path, .flags = flags});
+}
+
+static orw_status load_rules(void *context)
+{
+    api_call *call = context;
+    orw_rules *rules = call->rules = ORW_NEW(call->arena, orw_rules);
+    rules->arena = call->arena;
+    rules->library = orw_library_new(call->arena, orw_actions);
+    atomic_init(&rules->holders, 1);
+    return orw_library_find(&rules->found, rules->library, call->name, call->diags);
+}
+
+orw_status orw_rules_load(orw_rules **out, const char *name, orw_diags *diags)
+{
+    api_call call = {.diags = diags, .name = name};
+    orw_status status = create(load_rules, &call);
+    *out = call.rules;
+    return status;
+}
+
+void orw_rules_free(orw_rules *rules)
+{
+    if (rules && atomic_fetch_sub(&rules->holders, 1) == 1) {
+        orw_arena_free(rules->arena);
+    }
+}
+
+static void release_rules(void *rules)
+{
+    orw_rules_free(rules);
+}
+
+static orw_status run_rules(void *context, orw_model *model)
+{
+    const api_call *call = context;
+    orw_options params = {0};
+    for (const char *const *pair = call->params; pair && pair[0] && pair[1]; pair += 2) {
+        ORW_PUSH(call->arena, &params,
+                 (orw_option){orw_strdup(call->arena, pair[0]), orw_strdup(call->arena, pair[1])});
+    }
+    ORW_TRY(orw_check_params(&model->owner->run, &call->rules->found, 1, &params));
+    return orw_use_rules(&model->owner->run, model, call->rules->found, &params);
+}
+
+static orw_status apply_rules(void *context)
+{
+    api_call *call = context;
+    orw_run *run = &call->model->owner->run;
+    orw_arena_defer(call->arena, release_rules, call->rules);
+    atomic_fetch_add(&call->rules->holders, 1);
+    run->library = call->rules->library;
+    return orw_edit_model(run, call->model, run_rules, call);
+}
+
+orw_status orw_model_apply(orw_model *model, orw_rules *rules, const char *const *params, orw_diags *diags)
+{
+    uint64_t edits = model->edits;
+    orw_status status =
+        guarded(apply_rules, &(api_call){.diags = diags, .model = model, .rules = rules, .params = params});
+    model->owner->is_half_rewritten |= status != ORW_OK && model->edits != edits;
+    return status;
+}

@@ -1,0 +1,26 @@
+/* The `extract` command. */
+#include "pass/extract.h"
+
+#include "command/command.h"
+
+static const orw_flag flags[] = {
+    {"inputs", 0, "A,B", "the values at which the part starts; by default the inputs that it needs", true},
+    {"outputs", 0, "C,D", "the values at which it ends; by default the model's outputs", true},
+    {0},
+};
+
+static orw_status extract(orw_job *job, orw_model *model)
+{
+    orw_run *run = job->run;
+    return orw_extract(model, orw_options_all(run->arena, &job->options, "inputs"),
+                       orw_options_all(run->arena, &job->options, "outputs"), run->diags);
+}
+
+const orw_command orw_command_extract = {
+    .name = "extract",
+    .summary = "cut out a part of a model",
+    .operands = "[MODEL]",
+    .example = "onnxrw extract --outputs features model.onnx -o backbone.onnx",
+    .flags = flags,
+    .rewrite = extract,
+};

@@ -1,0 +1,18 @@
+/* Flags whose value is LEFT=RIGHT. */
+#ifndef ORW_COMMAND_PIPELINE_ASSIGNMENT_H
+#define ORW_COMMAND_PIPELINE_ASSIGNMENT_H
+
+#include "command/command.h"
+
+typedef struct orw_pair {
+    const char *left, *right;
+} orw_pair;
+
+typedef ORW_VEC(orw_pair) orw_pairs;
+
+/* Splits each value of the flag at its first `=`. Fails if there is none, or nothing before it. */
+orw_status orw_job_pairs(orw_pairs *out, const orw_job *job, const orw_flag *flag);
+/* Reports a value that does not have the flag's form, and fails. */
+orw_status orw_job_bad_pair(const orw_job *job, const orw_flag *flag, orw_pair pair, const char *help);
+
+#endif

@@ -1,0 +1,158 @@
+/* Loading and saving models, in the protobuf encoding or in the text syntax. */
+#include "command/pipeline/files.h"
+
+#include "io/output.h"
+#include "text/text.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LARGEST_TEXT = INT32_MAX
+};
+
+bool orw_is_text_path(const char *path)
+{
+    return orw_has_suffix(path, ".onnxtxt");
+}
+
+bool orw_is_same_file(orw_arena *arena, const char *a, const char *b)
+{
+    return orw_is_same_inode(a, b) || (strcmp(orw_path_name(a), orw_path_name(b)) == 0 &&
+                                       orw_is_same_inode(orw_path_folder(arena, a), orw_path_folder(arena, b)));
+}
+
+/* Text opens with a comment or with "<key:", and neither is valid protobuf. A pipe cannot be peeked at. */
+static bool input_is_text(void)
+{
+    static const char blank[] = " \t\r\n";
+    char start[4096] = {0};
+    if (lseek(STDIN_FILENO, 0, SEEK_CUR) != 0 || pread(STDIN_FILENO, start, sizeof start - 1, 0) <= 0) {
+        return false;
+    }
+    const char *next = start + strspn(start, blank);
+    return *next == '#' || (*next == '<' && next[1 + strspn(next + 1, " \t\r\nabcdefghijklmnopqrstuvwxyz_")] == ':');
+}
+
+/* Leaves the position where it is, so that the model can be loaded again. */
+static int read_input(orw_bytes *out, orw_arena *arena)
+{
+    orw_file input = {.descriptor = STDIN_FILENO};
+    if (fstat(STDIN_FILENO, &input.state) != 0) {
+        return errno;
+    }
+    if (input.state.st_size > LARGEST_TEXT) {
+        return EFBIG;
+    }
+    size_t size = (size_t)input.state.st_size;
+    char *data = orw_alloc(arena, size + 1, 1);
+    *out = (orw_bytes){data, size};
+    return orw_file_read(&input, 0, data, size);
+}
+
+static orw_status load_text(orw_model **out, orw_run *run, const char *path)
+{
+    bool is_input = strcmp(path, "-") == 0;
+    orw_text text = {.file = is_input ? ORW_STANDARD_INPUT : path};
+    int error =
+        is_input ? read_input(&text.content, run->arena) : orw_read_all(&text.content, run->arena, path, LARGEST_TEXT);
+    if (error == EFBIG) {
+        orw_error(run->diags, "size-limit", text.file, "the text is past the limit of 2 GiB");
+        return ORW_FAILED;
+    }
+    if (error) {
+        orw_error(run->diags, "cannot-read", text.file, "cannot read the model: %s", strerror(error));
+        return ORW_FAILED;
+    }
+    return orw_parse_model(out, run->arena, &text, 0, run->diags);
+}
+
+/* A plain file is opened before it is read, so that any later change shows. A pipe must be opened only once. */
+static orw_status load_watched_text(orw_model **out, orw_run *run, const char *path)
+{
+    orw_arena *scratch = orw_arena_new(run->arena);
+    orw_file *file;
+    bool is_open = !orw_path_is_stream(path) && orw_file_open(&file, scratch, path) == 0;
+    orw_status status = load_text(out, run, path);
+    if (status == ORW_OK && is_open) {
+        orw_model_watch(*out, file);
+    }
+    orw_arena_free(scratch);
+    return status;
+}
+
+orw_status orw_load_model(orw_model **out, orw_run *run, const char *path)
+{
+    *out = NULL;
+    if (strcmp(path, "-") == 0 ? input_is_text() : orw_is_text_path(path)) {
+        return load_watched_text(out, run, path);
+    }
+    return orw_read_binary(out, run->arena, path, run->diags);
+}
+
+typedef struct saving {
+    orw_run *run;
+    orw_model *model;
+    const char *path;
+    orw_data_placement placement;
+    size_t next_side_file;
+} saving;
+
+static orw_status save_rest(saving *save);
+
+static orw_status produce_text(orw_buffer *out, void *context)
+{
+    const saving *save = context;
+    return orw_print_model(out, save->model, ORW_PRINT_EXACT, save->run->diags);
+}
+
+/* Saves the rest while this file is still a temporary one, so that they all land or none does. */
+static orw_status produce_side_file(orw_buffer *out, void *context)
+{
+    saving *save = context;
+    orw_bytes content = save->run->side_files.items[save->next_side_file++].content;
+    orw_buffer_add(out, content.data, content.size);
+    return orw_buffer_flush(out) ? ORW_OK /* the writer reports the buffer's error */ : save_rest(save);
+}
+
+static orw_status save_rest(saving *save)
+{
+    orw_run *run = save->run;
+    if (save->next_side_file < run->side_files.count) {
+        const char *path = run->side_files.items[save->next_side_file].path;
+        return orw_write_file(run->arena, path, produce_side_file, save, run->diags);
+    }
+    if (!save->path) {
+        return ORW_OK;
+    }
+    if (orw_is_text_path(save->path)) {
+        return orw_write_model_as(save->model, save->path, produce_text, save, run->diags);
+    }
+    return orw_write_binary(save->model, save->path, save->placement, run->diags);
+}
+
+static bool clashes(orw_arena *arena, const char *side, orw_model *model, const char *output)
+{
+    return orw_model_reads(model, side) || orw_is_same_file(arena, side, model->path) ||
+           (output && (orw_is_same_file(arena, side, output) ||
+                       orw_is_same_file(arena, side, orw_format(arena, "%s.data", output))));
+}
+
+orw_status orw_save_model(orw_run *run, orw_model *model, const char *path, orw_data_placement placement)
+{
+    for (size_t i = 0; i < run->side_files.count; i++) {
+        const char *side = run->side_files.items[i].path;
+        if (clashes(run->arena, side, model, path)) {
+            orw_diag_help(orw_error(run->diags, "file-clash", side, "would be written over the model or its weights"),
+                          "give that file a name of its own");
+            return ORW_FAILED;
+        }
+    }
+    if (path && orw_is_text_path(path) && placement == ORW_DATA_EXTERNAL) {
+        orw_diag_help(orw_error(run->diags, "text-with-external-data", path, "is text, so it cannot get a side file"),
+                      "end its name in .onnx");
+        return ORW_FAILED;
+    }
+    return save_rest(&(saving){run, model, path, placement, 0});
+}

@@ -1,0 +1,302 @@
+/* What `use` names, and how it runs. */
+#include "command/pipeline/steps.h"
+
+#include "os/file.h"
+#include "pass/convert/convert.h"
+#include "command/pipeline/flags.h"
+#include "rule/drive/drive.h"
+#include "rule/load/params.h"
+#include "rule/drive/requirements.h"
+
+#include <string.h>
+
+/* Files that each use the next one twice would otherwise run for ever. */
+enum {
+    MOST_STEPS = 10000
+};
+
+typedef struct use {
+    orw_run *run;
+    orw_model *model;
+    orw_options with;
+    const orw_selector *selector;
+    bool is_named; /* by the user, and not by a command */
+    orw_joints *joints;
+    size_t *steps_taken;
+} use;
+
+static orw_status run_file(const use *u, const orw_rule_file *file);
+
+static orw_status bind_rule(orw_bound_rules *out, const use *u, const orw_rule *rule)
+{
+    orw_run *run = u->run;
+    orw_bound_rule bound = {.rule = rule};
+    ORW_TRY(orw_bind_params(&bound.params, run->arena, rule->params, &u->with, rule->name, run->diags));
+    ORW_TRY(orw_bind_params(&bound.params, run->arena, rule->file ? rule->file->params : NULL, &u->with, rule->name,
+                            run->diags));
+    ORW_PUSH(run->arena, out, bound);
+    return ORW_OK;
+}
+
+static const char *why_left_out(const orw_rule *rule)
+{
+    if (rule->step_from || rule->is_derivative) {
+        return rule->step_from ? "it is a version step, which only `convert` runs"
+                               : "it is a derivative, which only `grad` runs";
+    }
+    return rule->is_approximate ? "it is approximate, so it runs only when a step names it" : NULL;
+}
+
+static orw_status run_rule(const use *u, const orw_rule *rule)
+{
+    orw_drive drive = {u->run, u->model, {0}, u->selector, u->is_named};
+    if (rule->step_from || rule->is_derivative) {
+        orw_error(u->run->diags, "bad-use", NULL, "cannot apply '%s': %s", rule->name, why_left_out(rule));
+        return ORW_FAILED;
+    }
+    ORW_TRY(bind_rule(&drive.rules, u, rule));
+    return orw_drive_rules(&drive);
+}
+
+static orw_status run_rules_together(const use *u, const orw_rule_file *file)
+{
+    size_t matches = u->run->matches;
+    bool is_own = !file->is_builtin && file->rules.count == file->own_rules.count;
+    orw_drive drive = {u->run, u->model, {0}, u->selector, u->is_named && is_own};
+    for (size_t i = 0; i < file->rules.count; i++) {
+        const orw_rule *rule = file->rules.items[i];
+        if (!why_left_out(rule)) {
+            ORW_TRY(bind_rule(&drive.rules, u, rule));
+        } else if (!rule->file->is_builtin) {
+            orw_note(u->run->diags, rule->name, "left out: %s", why_left_out(rule));
+        }
+    }
+    ORW_TRY(orw_drive_rules(&drive));
+    if (u->is_named && !is_own && u->run->matches == matches && file->rules.count > 0) {
+        orw_note(u->run->diags, file->stem, "matched nothing%s", u->run->explain ? "" : "; --explain says why");
+    }
+    return ORW_OK;
+}
+
+static bool offer_params(const orw_yaml *params, orw_nearest *nearest)
+{
+    for (size_t i = 0; params && i < params->items.count; i++) {
+        orw_nearest_offer(nearest, params->items.items[i]->key->text);
+    }
+    return orw_yaml_get(params, nearest->typed);
+}
+
+static bool declares(orw_found what, orw_nearest *nearest)
+{
+    bool found = (what.file && offer_params(what.file->params, nearest)) ||
+                 (what.rule && offer_params(what.rule->params, nearest));
+    for (size_t i = 0; !found && !what.rule && what.file && i < what.file->rules.count; i++) {
+        const orw_rule *rule = what.file->rules.items[i];
+        found = offer_params(rule->params, nearest) || offer_params(rule->file->params, nearest);
+    }
+    return found;
+}
+
+/* Places the error at its key if the options come from `source`. */
+static orw_status check_params(orw_run *run, const orw_found *all, size_t count, const orw_options *with,
+                               const orw_yaml *source)
+{
+    for (size_t i = 0; i < with->count; i++) {
+        orw_nearest nearest = {.typed = with->items[i].name};
+        size_t k = 0;
+        while (k < count && !declares(all[k], &nearest)) {
+            k++;
+        }
+        if (k == count) {
+            const char *message = orw_format(run->arena, "these rules have no param '%s'", nearest.typed);
+            orw_diag_suggest(source ? orw_yaml_error(run->diags, orw_yaml_get(source, nearest.typed)->key,
+                                                     "unknown-param", "%s", message)
+                                    : orw_error(run->diags, "unknown-param", NULL, "%s", message),
+                             nearest.best);
+            return ORW_FAILED;
+        }
+    }
+    return ORW_OK;
+}
+
+orw_status orw_check_params(orw_run *run, const orw_found *all, size_t count, const orw_options *with)
+{
+    return check_params(run, all, count, with, NULL);
+}
+
+static orw_status run_command(const use *u, const orw_rule_file *file, const orw_step *step, const orw_command *command)
+{
+    orw_run *run = u->run;
+    orw_job job = {.run = run,
+                   .joints = u->joints,
+                   .folder = strchr(file->path, '/') ? orw_path_folder(run->arena, file->path) : NULL};
+    if (!command->rewrite || u->selector) {
+        orw_yaml_error(run->diags, step->use, "bad-use",
+                       command->rewrite ? "`select` limits rules, but %s is a command"
+                                        : "%s does not rewrite, so it cannot be a step",
+                       command->name);
+        return ORW_FAILED;
+    }
+    for (size_t i = 0; i < u->with.count; i++) {
+        orw_diag *problem = orw_command_set(run, &job.options, command, u->with.items[i]);
+        if (problem) {
+            problem->file = orw_strdup(problem->arena, file->path);
+            orw_diag_locate(problem, file->root->file->content,
+                            orw_yaml_get(step->with, u->with.items[i].name)->key->start);
+            return ORW_FAILED;
+        }
+    }
+    size_t matches = run->matches;
+    uint64_t edits = u->model->edits;
+    ORW_TRY(command->rewrite(&job, u->model));
+    /* A command that runs no rules counts as one match if it changes the model. */
+    run->matches += run->matches == matches && u->model->edits != edits;
+    return ORW_OK;
+}
+
+static orw_status unknown_use(orw_run *run, const orw_rule_file *file, const orw_yaml *name)
+{
+    orw_nearest nearest = {.typed = name->text};
+    for (size_t i = 0; i < file->rules.count; i++) {
+        orw_nearest_offer(&nearest, file->rules.items[i]->name);
+    }
+    for (const orw_command *const *command = orw_commands; *command; command++) {
+        orw_nearest_offer(&nearest, (*command)->name);
+    }
+    orw_library_offer_names(&nearest);
+    orw_diag *diag =
+        orw_yaml_error(run->diags, name, "unknown-rule", "no rule, pack or command is named '%s'", name->text);
+    orw_diag_help(diag, "`onnxrw rules list` shows the built-in rules; a file's name ends in .yaml");
+    orw_diag_suggest(diag, nearest.best);
+    return ORW_FAILED;
+}
+
+/* A name means a rule of the file, then a built-in rule, then a command, then a built-in pack. */
+static orw_status resolve_use(orw_found *found, const orw_command **command, orw_run *run, const orw_rule_file *file,
+                              const orw_step *step)
+{
+    const char *name = step->use->text;
+    *found = (orw_found){step->file, NULL};
+    for (size_t i = 0; i < file->rules.count; i++) {
+        if (strcmp(file->rules.items[i]->name, name) == 0) {
+            *found = (orw_found){file, file->rules.items[i]};
+        }
+    }
+    *command = NULL;
+    if (!found->file) {
+        ORW_TRY(orw_library_builtin(found, run->library, name, run->diags));
+        *command = found->rule ? NULL : orw_command_find(name);
+    }
+    return found->file || *command ? ORW_OK : unknown_use(run, file, step->use);
+}
+
+static orw_status run_found(use *inner, const use *outer, const orw_rule_file *file, const orw_step *step,
+                            orw_found found)
+{
+    ORW_TRY(check_params(inner->run, &found, 1, &inner->with, step->with));
+    /* The file's own rules also see what the file was given. */
+    orw_options own = inner->with;
+    for (size_t i = 0; found.file == file && i < outer->with.count; i++) {
+        if (!orw_options_get(&(orw_options){inner->with.items, own.count, 0}, outer->with.items[i].name)) {
+            ORW_PUSH(inner->run->arena, &inner->with, outer->with.items[i]);
+        }
+    }
+    return found.rule ? run_rule(inner, found.rule) : run_file(inner, found.file);
+}
+
+static orw_status run_step(const use *outer, const orw_rule_file *file, const orw_step *step, const orw_options *params)
+{
+    orw_run *run = outer->run;
+    orw_selector selector = orw_expand_selector(run->arena, step->select, params);
+    use inner = *outer;
+    inner.with = orw_expand_options(run->arena, step->with, params);
+    if (++*outer->steps_taken > MOST_STEPS) {
+        orw_yaml_error(run->diags, step->use, "limit", "this run is past the limit of %d steps", MOST_STEPS);
+        return ORW_FAILED;
+    }
+    if (!orw_selector_is_empty(&selector)) {
+        if (outer->selector) {
+            orw_yaml_error(run->diags, step->select, "bad-use",
+                           "this step has a `select`, and so has the step that uses its file");
+            return ORW_FAILED;
+        }
+        inner.selector = &selector;
+    }
+    /* A name that nothing answers to is a slip, unless `expect` judges the count. */
+    if (selector.nodes.count > 0 && !step->expect) {
+        ORW_TRY(orw_select_strictly(&(orw_nodes){0}, run->arena, outer->model, &(orw_selector){.nodes = selector.nodes},
+                                    run->diags));
+    }
+    orw_found found;
+    const orw_command *command;
+    size_t matches = run->matches;
+    ORW_TRY(resolve_use(&found, &command, run, file, step));
+    ORW_TRY(command ? run_command(&inner, file, step, command) : run_found(&inner, outer, file, step, found));
+    return orw_check_expectation(run, outer->model, step->use->text, step->expect, params, run->matches - matches);
+}
+
+static orw_status run_steps(const use *u, const orw_rule_file *file)
+{
+    orw_options params = {0};
+    ORW_TRY(orw_bind_params(&params, u->run->arena, file->params, &u->with, file->path, u->run->diags));
+    for (size_t i = 0; i < file->steps.count; i++) {
+        ORW_TRY(resolve_use(&(orw_found){0}, &(const orw_command *){NULL}, u->run, file, &file->steps.items[i]));
+    }
+    for (size_t i = 0; i < file->steps.count; i++) {
+        ORW_TRY(run_step(u, file, &file->steps.items[i], &params));
+    }
+    return ORW_OK;
+}
+
+static orw_status run_file(const use *u, const orw_rule_file *file)
+{
+    const orw_requirements *require;
+    ORW_TRY(orw_file_requirements(&require, u->run->library, file, &u->with, u->run->diags));
+    ORW_TRY(orw_yaml_get(file->root, "steps") ? run_steps(u, file) : run_rules_together(u, file));
+    return require ? orw_check_requirements(u->run, u->model, require, file->is_builtin ? file->stem : file->path)
+                   : ORW_OK;
+}
+
+static orw_status start_use(use u, orw_found what, const orw_options *with)
+{
+    size_t steps_taken = 0;
+    u.with = with ? *with : (orw_options){0};
+    u.steps_taken = &steps_taken;
+    return what.rule ? run_rule(&u, what.rule) : run_file(&u, what.file);
+}
+
+orw_status orw_use_rules(orw_run *run, orw_model *model, orw_found what, const orw_options *with)
+{
+    return start_use((use){run, model, .is_named = true}, what, with);
+}
+
+orw_status orw_job_use_rules(const orw_job *job, orw_model *model, orw_found what, const orw_options *with)
+{
+    return start_use((use){job->run, model, .is_named = true, .joints = job->joints}, what, with);
+}
+
+orw_status orw_use_builtin(orw_run *run, orw_model *model, const char *name, const orw_options *with)
+{
+    orw_found found;
+    ORW_TRY(orw_library_find(&found, run->library, name, run->diags));
+    return start_use((use){run, model, .is_named = false}, found, with);
+}
+
+orw_status orw_apply_rule(size_t *fired, orw_run *run, orw_model *model, const orw_rule *rule, const orw_options *with)
+{
+    size_t matches = run->matches;
+    orw_conversion step = {.opset = rule->step_to,
+                           .ir_version = model->ir_version,
+                           .preferred = rule,
+                           .allows_approximate = rule->is_approximate};
+    orw_status status = rule->step_from ? orw_convert(run, model, &step)
+                                        : orw_use_rules(run, model, (orw_found){rule->file, rule}, with);
+    *fired = run->matches - matches;
+    return status;
+}
+
+const char *orw_job_rules(const orw_job *job, const char *name)
+{
+    bool is_relative = job->folder && name[0] != '/' && orw_looks_like_path(name);
+    return is_relative ? orw_format(job->run->arena, "%s/%s", job->folder, name) : name;
+}

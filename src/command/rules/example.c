@@ -1,0 +1,327 @@
+/* Tries an example at each opset where one of its operators changes, and with other element types. */
+#include "command/rules/example.h"
+
+#include "check/check.h"
+#include "pass/convert/convert.h"
+#include "pass/grad/grad.h"
+#include "command/pipeline/rewrite.h"
+#include "command/pipeline/steps.h"
+#include "runtime/session.h"
+#include "verify/gradient_check.h"
+#include "schema/schema.h"
+#include "text/text.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    OLDEST_RUNNABLE_OPSET = 7
+};
+
+#define APPROXIMATE_TOLERANCE 3e-2
+
+/* How far a variant got. All but the last two leave it out. */
+typedef enum stage {
+    INVALID,
+    NOT_FIRED,
+    NOT_RUN,
+    PASSED,
+    FAILED
+} stage;
+
+typedef struct trial {
+    orw_run *run;
+    const orw_rule *rule;
+    const orw_example *example;
+    const orw_settings *settings;
+    orw_arena *arena;
+    orw_map versions; /* the combinations of operator versions that have run */
+    size_t passed;
+    int64_t passed_opset; /* the newest */
+    stage furthest;
+    const char *reason; /* why the furthest variant got no further */
+} trial;
+
+typedef struct variant {
+    trial *trial;
+    orw_run run; /* with an arena and diagnostics of its own */
+    int64_t opset;
+    const char *dtype; /* for each `float`, or NULL */
+    size_t fired;
+    int64_t lowered_to;
+    const char *reason;
+} variant;
+
+static const orw_text *retyped(const variant *v, const orw_text *text)
+{
+    orw_buffer out = {.arena = v->run.arena};
+    size_t copied = 0;
+    for (orw_lexer lexer = orw_lexer_start(v->run.arena, text, v->run.diags); lexer.token.kind != ORW_TOKEN_END;
+         orw_lexer_next(&lexer)) {
+        if (orw_lexer_at_word(&lexer, "float")) {
+            orw_buffer_add(&out, text->content.data + copied, lexer.token.offset - copied);
+            orw_buffer_put(&out, v->dtype);
+            copied = lexer.token.offset + lexer.token.size;
+        }
+    }
+    orw_buffer_add(&out, text->content.data + copied, text->content.size - copied);
+    orw_text result = {.content = {orw_buffer_text(&out), out.size}, .file = text->file};
+    return copied > 0 ? orw_copy(v->run.arena, &result, sizeof result) : NULL;
+}
+
+static orw_model *parse(const variant *v, const orw_text *text, int64_t opset)
+{
+    orw_model *model = NULL;
+    text = v->dtype ? retyped(v, text) : text;
+    return text && orw_parse_model(&model, v->run.arena, text, opset, v->run.diags) == ORW_OK ? model : NULL;
+}
+
+static const orw_diag *first_error(const orw_diags *diags)
+{
+    for (size_t i = 0; i < diags->list.count; i++) {
+        if (diags->list.items[i]->severity == ORW_ERROR) {
+            return diags->list.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* Without an error, the reason is the last thing said, which explains why a rule did not fire. */
+static stage stop(variant *v, stage reached, const char *what)
+{
+    const orw_diags *diags = v->run.diags;
+    const orw_diag *cause = first_error(diags);
+    cause = cause || diags->list.count == 0 ? cause : diags->list.items[diags->list.count - 1];
+    v->reason = what;
+    if (cause) {
+        v->reason = orw_format(v->run.arena, "%s: %s%s%s", what, cause->place ? cause->place : "",
+                               cause->place ? " " : "", cause->message);
+    }
+    return reached;
+}
+
+static void forget_diagnostics(const variant *v)
+{
+    *v->run.diags = (orw_diags){.arena = v->run.arena};
+}
+
+static orw_status fire(void *context, orw_model *model)
+{
+    variant *v = context;
+    const orw_rule *rule = v->trial->rule;
+    return (rule->is_derivative ? orw_apply_derivative : orw_apply_rule)(&v->fired, &v->run, model, rule,
+                                                                         &v->trial->example->with);
+}
+
+static void put_versions(orw_buffer *key, const orw_model *model)
+{
+    for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
+        const orw_schema *schema = orw_node_is(node, "Constant") ? NULL : orw_node_schema(node);
+        orw_buffer_printf(key, "%s-%d ", node->op_type, schema ? (int)schema->since : 0);
+    }
+}
+
+static bool *has_run(const variant *v, const orw_model *before, const orw_model *after)
+{
+    trial *t = v->trial;
+    orw_buffer key = {.arena = t->arena};
+    orw_buffer_put(&key, v->dtype ? v->dtype : "");
+    put_versions(&key, before);
+    put_versions(&key, after);
+    void **slot = orw_map_slot(t->arena, &t->versions, orw_buffer_text(&key));
+    *slot = *slot ? *slot : ORW_NEW(t->arena, bool);
+    return *slot;
+}
+
+static bool runtime_said(const orw_diags *diags, const char *words)
+{
+    const orw_diag *error = first_error(diags);
+    return error && strcmp(error->code, "cannot-load") == 0 && strstr(error->message, words);
+}
+
+static bool is_too_new(const orw_diags *diags)
+{
+    return runtime_said(diags, "*guarantees*") || runtime_said(diags, "IR version");
+}
+
+/* The runtime has kernels for only some of the types and versions that ONNX allows, and none for foreign operators. */
+static bool lacks_kernel(const orw_diags *diags)
+{
+    return is_too_new(diags) || runtime_said(diags, "implementation") || runtime_said(diags, "not a registered");
+}
+
+static stage compare(variant *v, orw_model *expected, orw_model *after)
+{
+    orw_settings settings = *v->trial->settings;
+    if (v->trial->rule->is_approximate) {
+        settings.rtol = settings.atol = APPROXIMATE_TOLERANCE;
+    }
+    if (orw_first_drawing_node(expected)) {
+        settings.atol = DBL_MAX; /* other draws are no fault, so only types and shapes count */
+    }
+    orw_verdict verdict;
+    forget_diagnostics(v);
+    bool is_derivative = v->trial->rule->is_derivative;
+    orw_status status = is_derivative
+                            ? orw_verify_slopes(&verdict, v->run.arena, expected, after, &settings, v->run.diags)
+                            : orw_verify(&verdict, v->run.arena, expected, after, &settings, false, v->run.diags);
+    if (status == ORW_OK) {
+        return PASSED;
+    }
+    if (!verdict.first_ran) {
+        return stop(v, NOT_RUN, "it cannot be run");
+    }
+    return lacks_kernel(v->run.diags)
+               ? stop(v, NOT_RUN, "its result cannot be run")
+               : stop(v, FAILED, is_derivative ? "the derivative is wrong" : "the rule changes the results");
+}
+
+static bool was_rewritten_by(const orw_model *model, const orw_rule *rule)
+{
+    const orw_node *node = orw_model_first(model);
+    while (node && !(node->firing && strcmp(node->firing->rule, rule->name) == 0)) {
+        node = orw_model_next(node);
+    }
+    return node != NULL;
+}
+
+static orw_status lower(void *context, orw_model *model)
+{
+    variant *v = context;
+    bool is_newer = orw_graph_opset(model->graph, "") > v->lowered_to;
+    return is_newer ? orw_convert(&v->run, model, &(orw_conversion){.opset = v->lowered_to}) : ORW_OK;
+}
+
+/* The runtime lags ONNX, so what is too new for it is converted down, but never by the rule that is on trial. */
+static stage compare_lowered(variant *v, orw_model *expected, orw_model *after)
+{
+    int64_t newest = orw_graph_opset(after->graph, "");
+    v->lowered_to = newest > v->opset ? newest : v->opset;
+    stage reached = compare(v, expected, after);
+    /* Some operators run only at the opset that brought them, which a `same_as` for a newer one cannot ask for. */
+    bool persists = reached == NOT_RUN && is_too_new(v->run.diags) && v->trial->example->expected;
+    while (reached == NOT_RUN && (persists || is_too_new(v->run.diags)) && --v->lowered_to >= OLDEST_RUNNABLE_OPSET) {
+        if (orw_edit_model(&v->run, expected, lower, v) != ORW_OK || was_rewritten_by(expected, v->trial->rule) ||
+            orw_edit_model(&v->run, after, lower, v) != ORW_OK) {
+            return NOT_RUN;
+        }
+        reached = compare(v, expected, after);
+    }
+    return reached;
+}
+
+static stage judge_result(variant *v, orw_model *before, orw_model *after)
+{
+    const orw_text *same_as = v->trial->example->expected;
+    forget_diagnostics(v);
+    if (orw_check_model(after, v->run.diags) != ORW_OK) {
+        return stop(v, FAILED, "the rule makes an invalid model");
+    }
+    int64_t opset = orw_graph_opset(after->graph, "");
+    orw_model *expected = same_as ? parse(v, same_as, opset ? opset : v->opset) : before;
+    if (!expected || (same_as && orw_check_model(expected, v->run.diags) != ORW_OK)) {
+        return stop(v, NOT_RUN, "`same_as` is invalid");
+    }
+    bool *is_done = has_run(v, expected, after);
+    stage reached = *is_done ? INVALID : compare_lowered(v, expected, after);
+    *is_done |= reached == PASSED;
+    return reached;
+}
+
+/* A rule may exist to get rid of a deprecated operator, and `same_as` then says what that meant. */
+static bool is_valid_example(const variant *v, orw_model *model)
+{
+    orw_check_model(model, v->run.diags);
+    for (size_t i = 0; i < v->run.diags->list.count; i++) {
+        const orw_diag *diag = v->run.diags->list.items[i];
+        if (diag->severity == ORW_ERROR &&
+            !(v->trial->example->expected && strcmp(diag->code, "deprecated-operator") == 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static stage judge(variant *v)
+{
+    const orw_example *example = v->trial->example;
+    orw_model *before = parse(v, example->model, v->opset);
+    if (!before || !is_valid_example(v, before)) {
+        return stop(v, INVALID, "it is invalid");
+    }
+    orw_model *after = parse(v, example->model, v->opset);
+    forget_diagnostics(v);
+    orw_status status = orw_edit_model(&v->run, after, fire, v);
+    if (status == ORW_FAILED) {
+        return stop(v, FAILED, "the rule cannot be applied");
+    }
+    bool fired = status == ORW_OK && v->fired > 0;
+    if (!example->fires) {
+        v->reason = "the rule fires, but must not";
+        return fired ? FAILED : PASSED;
+    }
+    return fired ? judge_result(v, before, after) : stop(v, NOT_FIRED, "the rule does not fire");
+}
+
+static void try_variant(trial *t, int64_t opset, const char *dtype)
+{
+    orw_arena *arena = orw_arena_new(t->arena);
+    orw_diags diags = {.arena = arena};
+    variant v = {t, {.arena = arena, .diags = &diags, .library = t->run->library, .explain = true}, opset, dtype};
+    stage reached = judge(&v);
+    if (reached == PASSED) {
+        t->passed++;
+        t->passed_opset = opset > t->passed_opset ? opset : t->passed_opset;
+    } else if (v.reason && (reached > t->furthest || !t->reason)) {
+        t->reason = orw_format(t->arena, "at opset %" PRId64 "%s%s, %s", opset, dtype ? " with " : "",
+                               dtype ? dtype : "", v.reason);
+    }
+    t->furthest = reached > t->furthest ? reached : t->furthest;
+    orw_arena_free(arena);
+}
+
+/* The one opset at which the example is meant, or 0. */
+static int64_t fixed_opset(const trial *t)
+{
+    orw_diags unheard = {.arena = t->arena};
+    orw_model *model;
+    if (orw_lexer_start(t->arena, t->example->model, &unheard).token.kind == '<') {
+        bool parsed = orw_parse_model(&model, t->arena, t->example->model, 0, &unheard) == ORW_OK;
+        int64_t opset = parsed ? orw_graph_opset(model->graph, "") : 0;
+        return opset > 0 ? opset : orw_newest_opset("");
+    }
+    return t->example->opset ? t->example->opset : t->rule->step_from;
+}
+
+static void try_variants(trial *t)
+{
+    static const char *const dtypes[] = {"float16", "double", "int32"};
+    int64_t fixed = fixed_opset(t);
+    int64_t last = fixed ? fixed : OLDEST_RUNNABLE_OPSET;
+    for (int64_t opset = fixed ? fixed : orw_newest_opset(""); opset >= last && t->furthest != FAILED; opset--) {
+        try_variant(t, opset, NULL);
+    }
+    /* Expected values are written for one type, and so is an example that must not fire. */
+    bool is_generic = t->example->fires && !t->example->expected;
+    for (size_t i = 0; i < ORW_COUNT(dtypes) && is_generic && t->furthest == PASSED; i++) {
+        try_variant(t, t->passed_opset, dtypes[i]);
+    }
+}
+
+size_t orw_try_example(orw_run *run, const orw_rule *rule, const orw_example *example, const orw_settings *settings)
+{
+    trial t = {.run = run, .rule = rule, .example = example, .settings = settings, .arena = orw_arena_new(run->arena)};
+    try_variants(&t);
+    if (t.furthest != PASSED) {
+        orw_diag *diag = orw_error(run->diags, "example-failed", rule->file->path, "an example of '%s' fails: %s",
+                                   rule->name, t.reason);
+        orw_text_locate(example->model, 0, diag);
+        if (t.furthest == NOT_RUN) {
+            orw_diag_help(diag, "`same_as` gives a model to run in the example's place, and `--ops-library` adds "
+                                "custom operators");
+        }
+    }
+    orw_arena_free(t.arena);
+    return t.furthest == PASSED ? t.passed : 0;
+}

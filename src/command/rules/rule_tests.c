@@ -1,0 +1,111 @@
+/* Chooses the rules to test, and reports on them. */
+#include "command/rules/rule_tests.h"
+
+#include "base/escape.h"
+#include "command/rules/example.h"
+#include "rule/load/library.h"
+
+typedef struct score {
+    const orw_rule *rule;
+    size_t variants, failures;
+} score;
+
+static orw_status add_named(orw_rule_list *rules, orw_run *run, const char *name)
+{
+    orw_found found;
+    ORW_TRY(orw_library_find(&found, run->library, name, run->diags));
+    if (found.rule) {
+        ORW_PUSH(run->arena, rules, found.rule);
+        return ORW_OK;
+    }
+    /* A file answers for its own rules, unless all that it does is gather others. */
+    const orw_rule_list *list = found.file->own_rules.count > 0 ? &found.file->own_rules : &found.file->rules;
+    for (size_t i = 0; i < list->count; i++) {
+        ORW_PUSH(run->arena, rules, list->items[i]);
+    }
+    return ORW_OK;
+}
+
+static orw_status choose_rules(orw_rule_list *rules, const orw_job *job)
+{
+    for (size_t i = 0; i < job->operands.count; i++) {
+        ORW_TRY(add_named(rules, job->run, job->operands.items[i]));
+    }
+    return job->operands.count > 0 ? ORW_OK : orw_library_all(rules, job->run->library, job->run->diags);
+}
+
+static score test_rule(orw_run *run, const orw_rule *rule, const orw_settings *settings)
+{
+    score result = {.rule = rule};
+    for (size_t i = 0; i < rule->examples.count; i++) {
+        size_t variants = orw_try_example(run, rule, &rule->examples.items[i], settings);
+        result.variants += variants;
+        result.failures += variants == 0;
+    }
+    return result;
+}
+
+static void put_json(orw_buffer *out, const score *scores, size_t count)
+{
+    orw_buffer_put(out, "{\"rules\": [");
+    for (size_t i = 0; i < count; i++) {
+        orw_buffer_put(out, i ? ", {\"name\": " : "{\"name\": ");
+        orw_put_json(out, scores[i].rule->name);
+        orw_buffer_printf(out, ", \"examples\": %zu, \"failed\": %zu, \"variants\": %zu}",
+                          scores[i].rule->examples.count, scores[i].failures, scores[i].variants);
+    }
+    orw_buffer_put(out, "]}\n");
+}
+
+static void warn_of_untested(const score *scores, size_t count, orw_diags *diags)
+{
+    orw_diag *first = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const orw_rule *rule = scores[i].rule;
+        if (rule->examples.count == 0 && first) {
+            first->repeats++;
+        } else if (rule->examples.count == 0) {
+            first = orw_warning(diags, "no-examples", rule->file->path, "rule '%s' has no examples", rule->name);
+        }
+    }
+}
+
+static orw_status conclude(const orw_job *job, const score *scores, size_t count)
+{
+    size_t examples = 0;
+    size_t rules = 0;
+    size_t failures = 0;
+    for (size_t i = 0; i < count; i++) {
+        examples += scores[i].rule->examples.count;
+        rules += scores[i].rule->examples.count > 0;
+        failures += scores[i].failures;
+    }
+    warn_of_untested(scores, count, job->run->diags);
+    if (job->format == ORW_FORMAT_JSON) {
+        put_json(job->out, scores, count);
+    } else if (examples > 0) {
+        orw_buffer_printf(job->out, "%zu example%s of %zu rule%s: %zu passed, %zu failed\n", examples,
+                          orw_plural(examples), rules, orw_plural(rules), examples - failures, failures);
+    }
+    if (examples == 0) {
+        orw_diag_help(orw_error(job->run->diags, "no-examples", NULL, "there is nothing to test"),
+                      "give a rule `examples`, such as \"(float[2,3] X) => (float[2,3] Y) { Y = Relu(X) }\"");
+    }
+    return examples > 0 && failures == 0 ? ORW_OK : ORW_REFUSED;
+}
+
+orw_status orw_test_rules(orw_job *job)
+{
+    orw_run *run = job->run;
+    orw_rule_list rules = {0};
+    orw_settings settings;
+    ORW_TRY(choose_rules(&rules, job));
+    ORW_TRY(orw_settings_read(&settings, run->arena, &job->options, run->diags));
+    settings.threads = 1; /* starting a pool takes longer than running an example */
+    score *scores = ORW_ARRAY(run->arena, score, rules.count);
+    for (size_t i = 0; i < rules.count; i++) {
+        scores[i] = test_rule(run, rules.items[i], &settings);
+        orw_progress(run->diags, "testing rules", i + 1, rules.count);
+    }
+    return conclude(job, scores, rules.count);
+}

@@ -1,0 +1,90 @@
+/* The `run` command: executes a model and summarises its outputs and hooked values. */
+#include "command/command.h"
+
+#include "command/run_flags.h"
+#include "runtime/save.h"
+#include "runtime/session.h"
+#include "report/results.h"
+
+#include <string.h>
+
+static const orw_flag flags[] = {
+    ORW_RUN_FLAGS,
+    {"save", 0, "DIR", "write the inputs, outputs and hooked values as .npy files", false},
+    {0},
+};
+
+static orw_data joined(orw_arena *arena, const orw_data *first, const orw_data *second)
+{
+    orw_data all = {0};
+    for (size_t i = 0; i < first->count + second->count; i++) {
+        ORW_PUSH(arena, &all, i < first->count ? first->items[i] : second->items[i - first->count]);
+    }
+    return all;
+}
+
+static void show(const orw_job *job, const orw_outcome *outcome)
+{
+    orw_arena *arena = job->run->arena;
+    if (job->format != ORW_FORMAT_JSON) {
+        orw_data all = joined(arena, &outcome->hooked, &outcome->outputs);
+        orw_put_data(job->out, arena, &all, false);
+        return;
+    }
+    orw_buffer_put(job->out, "{\"inputs\": ");
+    orw_put_data(job->out, arena, &outcome->inputs, true);
+    orw_buffer_put(job->out, ", \"hooked\": ");
+    orw_put_data(job->out, arena, &outcome->hooked, true);
+    orw_buffer_put(job->out, ", \"outputs\": ");
+    orw_put_data(job->out, arena, &outcome->outputs, true);
+    orw_buffer_put(job->out, "}\n");
+}
+
+/* The interface comes first, so that its files get the plain names. */
+static orw_status save(const orw_job *job, const orw_outcome *outcome, const char *folder)
+{
+    orw_data interface = joined(job->run->arena, &outcome->outputs, &outcome->inputs);
+    orw_data all = joined(job->run->arena, &interface, &outcome->hooked);
+    orw_strings given = orw_options_all(job->run->arena, &job->options, "input");
+    for (size_t i = 0; i < given.count; i++) {
+        given.items[i] = strchr(given.items[i], '=') + 1;
+    }
+    return orw_save_data(job->run->arena, &all, folder, &given, job->run->diags);
+}
+
+/* What the hooks saw before a failure is shown too, since that is when it is wanted most. */
+static orw_status run_session(const orw_job *job, orw_session *session, const orw_demands *demands)
+{
+    const char *folder = orw_options_get(&job->options, "save");
+    orw_outcome outcome = {.keeps_hooked = true};
+    orw_recipe recipe;
+    orw_status status = orw_session_try(session, job->run->arena, demands, &outcome, &recipe, job->run->diags);
+    if (status == ORW_OK || outcome.hooked.count > 0) {
+        show(job, &outcome);
+        ORW_TRY(folder ? save(job, &outcome, folder) : ORW_OK);
+    }
+    return status;
+}
+
+static orw_status run(orw_job *job)
+{
+    orw_diags *diags = job->run->diags;
+    orw_model *model;
+    orw_settings settings;
+    orw_session *session;
+    ORW_TRY(orw_load_model(&model, job->run, job->operands.items[0]));
+    ORW_TRY(orw_settings_read(&settings, job->run->arena, &job->options, diags));
+    orw_demands demands = orw_demands_of(job->run->arena, model, &settings);
+    ORW_TRY(orw_demands_check(&demands, model, &settings, diags));
+    ORW_TRY(orw_session_open(&session, orw_arena_new(job->run->arena), model, NULL, &settings, diags));
+    return run_session(job, session, &demands);
+}
+
+const orw_command orw_command_run = {
+    .name = "run",
+    .summary = "execute with ONNX Runtime, and summarise outputs and hooked values",
+    .operands = "[MODEL]",
+    .example = "onnxrw run --dim batch=1 model.onnx",
+    .flags = flags,
+    .report = run,
+};

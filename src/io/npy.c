@@ -1,0 +1,268 @@
+/* Reads and writes .npy files: a magic string, a version, a Python dictionary as text, and the elements. */
+#include "io/npy.h"
+
+#include "base/escape.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define MAGIC "\x93NUMPY"
+
+enum {
+    MAGIC_SIZE = sizeof MAGIC - 1,
+    MAX_RANK = 64,
+    ALIGNMENT = 64
+};
+
+static const struct {
+    orw_dtype dtype;
+    char kind;
+} kinds[] = {
+    {ORW_FLOAT, 'f'},  {ORW_DOUBLE, 'f'}, {ORW_FLOAT16, 'f'}, {ORW_INT8, 'i'},      {ORW_INT16, 'i'},
+    {ORW_INT32, 'i'},  {ORW_INT64, 'i'},  {ORW_UINT8, 'u'},   {ORW_UINT16, 'u'},    {ORW_UINT32, 'u'},
+    {ORW_UINT64, 'u'}, {ORW_BOOL, 'b'},   {ORW_STRING, 'U'},  {ORW_COMPLEX64, 'c'}, {ORW_COMPLEX128, 'c'},
+};
+
+typedef struct header {
+    orw_tensor shape; /* only its type and dimensions */
+    int64_t dims[MAX_RANK];
+    char kind;
+    int64_t width; /* of an element, in bytes */
+    bool is_big_endian, is_column_major;
+} header;
+
+static const char *skip_spaces(const char *at)
+{
+    return at + strspn(at, " ");
+}
+
+/* The text of a key's value, or "" if the key is missing. */
+static const char *value_of(const char *dictionary, const char *key)
+{
+    const char *at = strstr(dictionary, key);
+    at = at && at[strlen(key)] ? skip_spaces(at + strlen(key) + 1) : "";
+    return *at == ':' ? skip_spaces(at + 1) : "";
+}
+
+static bool read_number(const char **at, int64_t *out)
+{
+    size_t digits = strspn(*at, "0123456789");
+    *out = 0;
+    for (size_t i = 0; i < digits && digits < 16; i++) {
+        *out = 10 * *out + ((*at)[i] - '0');
+    }
+    *at += digits;
+    return digits > 0 && digits < 16;
+}
+
+static bool read_shape(header *h, const char *at)
+{
+    if (*at != '(') {
+        return false;
+    }
+    h->shape.dims = h->dims;
+    for (at = skip_spaces(at + 1); *at != ')'; at = skip_spaces(at + (*at == ','))) {
+        if (h->shape.rank == MAX_RANK || !read_number(&at, &h->dims[h->shape.rank++])) {
+            return false;
+        }
+        at = skip_spaces(at);
+    }
+    return true;
+}
+
+static bool read_type(header *h, const char *at)
+{
+    if (strspn(at, "'\"") != 1 || strspn(at + 1, "<>|=") != 1 || !at[2]) {
+        return false;
+    }
+    h->is_big_endian = at[1] == '>';
+    h->kind = at[2];
+    at += 3;
+    if (!read_number(&at, &h->width) || h->width == 0) {
+        return false;
+    }
+    h->width *= h->kind == 'U' ? 4 : 1;
+    h->shape.dtype = h->kind == 'U' || h->kind == 'S' ? ORW_STRING : ORW_UNDEFINED;
+    for (size_t i = 0; i < ORW_COUNT(kinds); i++) {
+        if (kinds[i].kind == h->kind && orw_dtype_of(kinds[i].dtype)->bits == 8 * h->width) {
+            h->shape.dtype = kinds[i].dtype;
+        }
+    }
+    return h->shape.dtype != ORW_UNDEFINED;
+}
+
+/* Returns the problem, or NULL with `file` narrowed to the elements. */
+static const char *read_header(header *h, orw_arena *arena, orw_bytes *file)
+{
+    if (file->size < MAGIC_SIZE + 6 || memcmp(file->data, MAGIC, MAGIC_SIZE) != 0) {
+        return "it is not a .npy file";
+    }
+    uint32_t size = 0;
+    size_t start = MAGIC_SIZE + 2 + (file->data[MAGIC_SIZE] == 1 ? 2 : 4);
+    memcpy(&size, file->data + MAGIC_SIZE + 2, start - MAGIC_SIZE - 2);
+    if (size > file->size - start) {
+        return "its header is cut short";
+    }
+    const char *dictionary = orw_strndup(arena, file->data + start, size);
+    *file = (orw_bytes){file->data + start + size, file->size - start - size};
+    h->is_column_major = *value_of(dictionary, "fortran_order") == 'T';
+    if (!read_shape(h, value_of(dictionary, "shape"))) {
+        return "its header has no valid shape";
+    }
+    return read_type(h, value_of(dictionary, "descr")) ? NULL : "its elements are not plain numbers or text";
+}
+
+/* Where the element that is number `index` in row-major order lies in the file. */
+static size_t stored_position(const header *h, size_t index)
+{
+    size_t position = 0;
+    if (!h->is_column_major) {
+        return index;
+    }
+    for (int axis = h->shape.rank - 1; axis >= 0; axis--) {
+        position = position * (size_t)h->dims[axis] + index % (size_t)h->dims[axis];
+        index /= (size_t)h->dims[axis];
+    }
+    return position;
+}
+
+static void copy_element(const header *h, char *into, const char *from)
+{
+    size_t width = (size_t)h->width;
+    size_t unit = h->kind == 'U' ? 4 : width / (h->kind == 'c' ? 2 : 1);
+    memcpy(into, from, width);
+    for (size_t i = 0; h->is_big_endian && h->kind != 'S' && i < width; i++) {
+        into[i] = from[i / unit * unit + unit - 1 - i % unit];
+    }
+    if (h->kind == 'b') {
+        *into = (char)(*into != 0);
+    }
+}
+
+static void put_utf8(orw_buffer *out, uint32_t character)
+{
+    static const unsigned char leads[] = {0x00, 0xc0, 0xe0, 0xf0};
+    character = character > 0x10ffff ? 0xfffd : character;
+    int extra = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    for (int i = extra; i >= 0; i--) {
+        uint32_t bits = character >> (6 * i);
+        orw_buffer_add(out, &(unsigned char){(unsigned char)(i == extra ? leads[extra] | bits : 0x80 | (bits & 0x3f))},
+                       1);
+    }
+}
+
+/* Text is padded with zeros, and is bytes or UTF-32. */
+static orw_bytes read_string(orw_arena *arena, const header *h, const char *from)
+{
+    uint32_t *characters = ORW_ARRAY(arena, uint32_t, (size_t)h->width / 4 + 1);
+    copy_element(h, (char *)characters, from);
+    const char *bytes = (const char *)characters;
+    size_t size = (size_t)h->width;
+    while (size > 0 && bytes[size - 1] == '\0') {
+        size--;
+    }
+    if (h->kind == 'S') {
+        return (orw_bytes){bytes, size};
+    }
+    orw_buffer text = {.arena = arena};
+    for (size_t i = 0; i * sizeof *characters < size; i++) {
+        put_utf8(&text, characters[i]);
+    }
+    return (orw_bytes){orw_buffer_text(&text), text.size};
+}
+
+const orw_tensor *orw_npy_parse(orw_arena *arena, orw_bytes file, const char **problem)
+{
+    header h = {0};
+    *problem = read_header(&h, arena, &file);
+    if (*problem) {
+        return NULL;
+    }
+    int64_t count = orw_tensor_count(&h.shape);
+    size_t width = (size_t)h.width;
+    if (count < 0 || file.size % width != 0 || file.size / width != (uint64_t)count) {
+        *problem = "its size does not fit its shape";
+        return NULL;
+    }
+    orw_tensor *tensor = orw_tensor_new(arena, h.shape.dtype, h.shape.rank, h.dims);
+    for (size_t i = 0; i < (size_t)count; i++) {
+        const char *from = file.data + stored_position(&h, i) * width;
+        if (tensor->dtype == ORW_STRING) {
+            ((orw_bytes *)tensor->data)[i] = read_string(arena, &h, from);
+        } else {
+            copy_element(&h, (char *)tensor->data + i * width, from);
+        }
+    }
+    return tensor;
+}
+
+static char kind_of(orw_dtype dtype)
+{
+    for (size_t i = 0; i < ORW_COUNT(kinds); i++) {
+        if (kinds[i].dtype == (dtype == ORW_BFLOAT16 ? ORW_FLOAT : dtype)) {
+            return kinds[i].kind;
+        }
+    }
+    return '\0';
+}
+
+bool orw_npy_holds(orw_dtype dtype)
+{
+    return kind_of(dtype) != '\0';
+}
+
+static void write_header(orw_buffer *out, const orw_tensor *tensor, size_t width)
+{
+    orw_buffer text = {.arena = out->arena};
+    orw_buffer_printf(&text, "{'descr': '<%c%zu', 'fortran_order': False, 'shape': (", kind_of(tensor->dtype), width);
+    for (int i = 0; i < tensor->rank; i++) {
+        orw_buffer_printf(&text, "%" PRId64 ",", tensor->dims[i]);
+    }
+    orw_buffer_put(&text, ")}");
+    orw_buffer_printf(&text, "%*s\n", (int)(ALIGNMENT - (MAGIC_SIZE + 4 + text.size + 1) % ALIGNMENT), "");
+    orw_buffer_add(out, MAGIC "\x01\x00", MAGIC_SIZE + 2);
+    orw_buffer_add(out, &(uint16_t){(uint16_t)text.size}, 2);
+    orw_buffer_add(out, text.data, text.size);
+}
+
+static void write_string(orw_buffer *out, orw_bytes text, size_t width)
+{
+    for (size_t i = 0, at = 0; i < width; i++) {
+        uint32_t character = 0;
+        if (at < text.size) {
+            size_t size = orw_utf8_decode(text.data + at, text.size - at, &character);
+            character = size ? character : 0xfffd;
+            at += size ? size : 1;
+        }
+        orw_buffer_add(out, &character, sizeof character);
+    }
+}
+
+static void write_strings(orw_buffer *out, const orw_tensor *tensor)
+{
+    const orw_bytes *strings = tensor->data;
+    size_t count = (size_t)orw_tensor_count(tensor);
+    size_t width = 1;
+    for (size_t i = 0; i < count; i++) {
+        width = strings[i].size > width ? strings[i].size : width;
+    }
+    write_header(out, tensor, width);
+    for (size_t i = 0; i < count; i++) {
+        write_string(out, strings[i], width);
+    }
+}
+
+void orw_npy_write(orw_buffer *out, const orw_tensor *tensor)
+{
+    if (tensor->dtype == ORW_STRING) {
+        write_strings(out, tensor);
+    } else if (tensor->dtype == ORW_BFLOAT16) {
+        write_header(out, tensor, sizeof(float));
+        for (size_t i = 0; i < tensor->size / 2; i++) {
+            orw_buffer_add(out, &(float){(float)orw_tensor_get_double(tensor, i)}, sizeof(float));
+        }
+    } else {
+        write_header(out, tensor, (size_t)orw_dtype_of(tensor->dtype)->bits / 8);
+        orw_buffer_add(out, tensor->data, tensor->size);
+    }
+}

@@ -1,0 +1,42 @@
+/* Files that we read by position, and spans of them. Functions return 0 or an errno value. */
+#ifndef ORW_OS_FILE_H
+#define ORW_OS_FILE_H
+
+#include "base/arena.h"
+
+#include <sys/stat.h>
+
+typedef struct orw_file {
+    const char *path;  /* NULL for a temporary file */
+    int descriptor;    /* -1 for a file that is opened for each read, so that a model may have thousands */
+    struct stat state; /* when it was opened; the size of a temporary file follows its appends */
+    int error;         /* the first failed read, which must stop the model from being written */
+} orw_file;
+
+typedef struct orw_span {
+    orw_file *file; /* NULL: no span */
+    uint64_t offset, size;
+} orw_span;
+
+/* A record without a descriptor. One that it gets later is closed with the arena. */
+orw_file *orw_file_new(orw_arena *arena, const char *path);
+int orw_file_open(orw_file **out, orw_arena *arena, const char *path);
+/* A file without a name in $TMPDIR. */
+int orw_file_temporary(orw_file **out, orw_arena *arena);
+int orw_file_append(orw_file *file, const void *data, size_t size);
+/* Reads exactly `size` bytes. A file that has shrunk gives EIO. */
+int orw_file_read(orw_file *file, uint64_t offset, void *into, size_t size);
+
+/* Reads a whole file, or a pipe to its end, and adds a NUL. More than `limit` bytes gives EFBIG. */
+int orw_read_all(orw_bytes *out, orw_arena *arena, const char *path, size_t limit);
+int orw_write_all(int descriptor, const void *data, size_t size);
+
+/* Whether both exist and are one file. */
+bool orw_is_same_inode(const char *a, const char *b);
+
+/* "." for a path without a folder. */
+const char *orw_path_folder(orw_arena *arena, const char *path);
+const char *orw_path_name(const char *path);
+bool orw_has_suffix(const char *text, const char *suffix);
+
+#endif

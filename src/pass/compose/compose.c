@@ -1,0 +1,339 @@
+/* Moves models into one graph, and gives it the interface that their links leave open. */
+#include "pass/compose/compose.h"
+
+#include "ir/link.h"
+#include "ir/names.h"
+#include "pass/compose/composer.h"
+#include "pass/edit/edit.h"
+
+#include <string.h>
+
+/* An input or output of the result, with the name that it had. */
+typedef struct port {
+    const orw_stage *stage;
+    const orw_declaration *declaration;
+    const char *name;
+    orw_value *value;
+} port;
+
+typedef ORW_VEC(port) ports;
+
+static orw_origin edited(orw_origin origin)
+{
+    origin.edited = true;
+    return origin;
+}
+
+/* Inputs come first, since a caller's feeds are named more often than its results. */
+static ports open_ports(const orw_composer *c)
+{
+    ports open = {0};
+    for (size_t i = 0; i < 2 * c->count; i++) {
+        const orw_stage *stage = &c->stages[i < c->count ? i : i - c->count];
+        const orw_declarations *list = i < c->count ? &stage->model->graph->inputs : &stage->model->graph->outputs;
+        for (size_t k = 0; k < list->count; k++) {
+            const orw_declaration *entry = list->items[k];
+            bool is_linked = i < c->count ? orw_map_get_pointer(&stage->feeds, entry->use.value)
+                                          : orw_map_get_pointer(&stage->consumed, entry);
+            if (!is_linked) {
+                ORW_PUSH(c->arena, &open, (port){stage, entry, entry->use.value->name, NULL});
+            }
+        }
+    }
+    return open;
+}
+
+/* Moving */
+
+static orw_value *source_of(const orw_link *link)
+{
+    return orw_clone_lookup(&link->source->cloner, link->output->use.value);
+}
+
+static orw_value *copy_source(orw_composer *c, orw_stage *stage, orw_value *value)
+{
+    orw_value *copy = orw_clone_lookup(&stage->cloner, value);
+    if (copy == value) {
+        copy = orw_value_new(c->host->graph, orw_fresh_name(c->host, ORW_VALUE_NAME, value->name));
+        copy->is_renamed = true;
+        orw_clone_map(&stage->cloner, value, copy);
+    }
+    return copy;
+}
+
+static void copy_header(orw_model *host, const orw_model *model)
+{
+    for (size_t i = 0; i < model->imports.count; i++) {
+        const char *domain = model->imports.items[i].domain;
+        orw_graph_set_opset(host->graph, domain, orw_graph_opset(model->graph, domain));
+    }
+    for (size_t i = 0; i < model->metadata.count; i++) {
+        const orw_property *entry = &model->metadata.items[i];
+        if (!orw_model_property(host, entry->key)) {
+            orw_model_set_property(host, entry->key, entry->value);
+        }
+    }
+}
+
+static void copy_stage(orw_composer *c, orw_stage *stage, orw_node *before)
+{
+    const orw_graph *graph = stage->model->graph;
+    orw_graph *into = c->host->graph;
+    copy_header(c->host, stage->model);
+    for (size_t i = 0; i < graph->inputs.count; i++) {
+        copy_source(c, stage, graph->inputs.items[i]->use.value);
+    }
+    for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
+        orw_graph_set_initializer(into, copy_source(c, stage, value), value->tensor);
+    }
+    for (const orw_node *node = graph->first; node; node = node->next) {
+        orw_clone_node(&stage->cloner, node, into, before);
+    }
+    for (const orw_declaration *info = graph->first_info; info; info = info->next) {
+        orw_value *value = orw_clone_lookup(&stage->cloner, info->use.value);
+        if (value->graph == into && !value->declarations && !orw_map_get_pointer(&stage->feeds, info->use.value)) {
+            orw_graph_add_info(into, value, info->type)->origin = edited(info->origin);
+        }
+    }
+}
+
+static void remove_interface(const orw_graph *graph)
+{
+    while (graph->inputs.count > 0) {
+        orw_declaration_remove(graph->inputs.items[graph->inputs.count - 1]);
+    }
+    while (graph->outputs.count > 0) {
+        orw_declaration_remove(graph->outputs.items[graph->outputs.count - 1]);
+    }
+}
+
+static void connect(orw_composer *c, orw_stage *stage, const orw_link *link)
+{
+    orw_value *input = link->input->use.value;
+    orw_value *source = source_of(link);
+    orw_note(c->run->diags, "compose", "'%s' of %s feeds '%s' of %s", link->output->use.value->name,
+             link->source->model->path, input->name, stage->model->path);
+    orw_clone_map(&stage->cloner, input, source);
+    if (stage->model == c->host) {
+        while (input->uses) {
+            orw_use_set(input->uses, source);
+        }
+        orw_value_retire(input);
+    }
+}
+
+static void move_stages(orw_composer *c)
+{
+    orw_node *before = c->host->graph->first;
+    remove_interface(c->host->graph);
+    for (orw_stage *stage = c->stages; stage < c->stages + c->count; stage++) {
+        for (size_t i = 0; i < stage->links.count; i++) {
+            connect(c, stage, stage->links.items[i]);
+        }
+        if (stage->model == c->host) {
+            before = NULL;
+        } else {
+            copy_stage(c, stage, before);
+        }
+    }
+}
+
+/* The interface */
+
+typedef struct interface {
+    orw_composer *composer;
+    orw_map values; /* the main graph's, by name */
+    orw_map public; /* the names that ports have taken */
+} interface;
+
+static void set_name(interface *face, orw_value *value, const char *name)
+{
+    orw_arena *arena = face->composer->arena;
+    *orw_map_slot(arena, &face->values, value->name) = NULL;
+    orw_value_rename(value, name);
+    *orw_map_slot(arena, &face->values, value->name) = value;
+}
+
+/* One value cannot have the names of two ports. */
+static orw_value *through_identity(orw_graph *graph, orw_value *source, const char *name)
+{
+    if (!orw_graph_opset(graph, "")) {
+        orw_graph_set_opset(graph, "", 1);
+    }
+    orw_node *node = orw_graph_add_node(graph, NULL, "", "Identity", 1, 1);
+    orw_node_set_input(node, 0, source);
+    orw_node_set_output(node, 0, orw_value_new(graph, orw_fresh_name(graph->model, ORW_VALUE_NAME, name)));
+    return node->outputs[0];
+}
+
+/* The port's own name, unless an earlier port or a pinned value has it. An inner value makes way. */
+static const char *available_name(const interface *face, const port *entry)
+{
+    const char *name = entry->name;
+    const orw_value *holder = orw_map_get(&face->values, name);
+    if (!holder || !(holder->is_pinned || orw_map_get(&face->public, name))) {
+        return name;
+    }
+    for (unsigned suffix = 2; holder && holder != entry->value; suffix++) {
+        name = orw_format(face->composer->arena, "%s_%u", entry->name, suffix);
+        holder = orw_map_get(&face->values, name);
+    }
+    return name;
+}
+
+static void restore_name(interface *face, port *entry)
+{
+    orw_model *host = face->composer->host;
+    if (orw_map_get(&face->public, entry->value->name) && strcmp(entry->value->name, entry->name) != 0) {
+        entry->value = through_identity(host->graph, entry->value, entry->name);
+    }
+    const char *name = available_name(face, entry);
+    orw_value *holder = orw_map_get(&face->values, name);
+    if (holder && holder != entry->value) {
+        set_name(face, holder, orw_fresh_name(host, ORW_VALUE_NAME, holder->name));
+    }
+    if (holder != entry->value) {
+        set_name(face, entry->value, name);
+    }
+    *orw_map_slot(face->composer->arena, &face->public, name) = entry->value;
+}
+
+static void declare(const orw_composer *c, const port *entry)
+{
+    const orw_declaration *former = entry->declaration;
+    bool is_input = former->role == ORW_DECLARES_INPUT;
+    (is_input ? orw_graph_add_input : orw_graph_add_output)(c->host->graph, entry->value, former->type)->origin =
+        edited(former->origin);
+}
+
+static void describe(const orw_composer *c, const port *entry)
+{
+    bool is_input = entry->declaration->role == ORW_DECLARES_INPUT;
+    bool is_renamed = strcmp(entry->value->name, entry->name) != 0;
+    bool is_expected = entry->stage == &c->stages[is_input ? 0 : c->count - 1] || entry->value->is_initializer;
+    if (is_renamed || !is_expected) {
+        orw_note(c->run->diags, "compose", "'%s' of %s stays an %s%s", entry->name, entry->stage->model->path,
+                 is_input ? "input" : "output",
+                 is_renamed ? orw_format(c->arena, ", now named '%s'", entry->value->name) : "");
+    }
+}
+
+static void build_interface(orw_composer *c, ports open)
+{
+    interface face = {.composer = c, .values = orw_main_values(c->arena, c->host)};
+    for (size_t i = 0; i < open.count; i++) {
+        port *entry = &open.items[i];
+        entry->value = orw_clone_lookup(&entry->stage->cloner, entry->declaration->use.value);
+        *orw_map_slot(c->arena, &face.values, entry->value->name) = entry->value;
+    }
+    for (size_t i = 0; i < open.count; i++) {
+        port *entry = &open.items[i];
+        restore_name(&face, entry);
+        declare(c, entry);
+        describe(c, entry);
+    }
+}
+
+/* Inference may not get past a custom operator without the type that the interface used to state. */
+static void keep_link_types(const orw_composer *c, const orw_stage *stage)
+{
+    for (size_t i = 0; i < stage->links.count; i++) {
+        const orw_link *link = stage->links.items[i];
+        orw_value *value = source_of(link);
+        if (value->producer && !value->declarations && link->output->type) {
+            orw_graph_add_info(c->host->graph, value, link->output->type);
+        }
+    }
+}
+
+static orw_status check_movable(const orw_composer *c, const orw_stage *stage)
+{
+    bool is_pinned = false;
+    for (size_t i = 0; stage->model == c->host && i < stage->links.count; i++) {
+        is_pinned |= stage->links.items[i]->input->use.value->is_pinned;
+    }
+    if (stage->model->has_training_info || is_pinned) {
+        orw_error(c->run->diags, "pinned-value", stage->model->path,
+                  "the model has training or quantization records, which name values that joining would change");
+        return ORW_REFUSED;
+    }
+    return ORW_OK;
+}
+
+/* Parts */
+
+typedef struct landmark {
+    size_t stage;
+    const char *name;
+    orw_value *value;
+} landmark;
+
+typedef ORW_VEC(landmark) landmarks;
+
+static landmarks find_landmarks(const orw_composer *c)
+{
+    landmarks found = {0};
+    for (size_t i = 0; i < c->count; i++) {
+        const orw_graph *graph = c->stages[i].model->graph;
+        for (size_t k = 0; k < graph->inputs.count + graph->outputs.count; k++) {
+            bool is_input = k < graph->inputs.count;
+            orw_value *value =
+                (is_input ? graph->inputs.items[k] : graph->outputs.items[k - graph->inputs.count])->use.value;
+            if (!is_input || !value->is_initializer || orw_map_get_pointer(&c->stages[i].feeds, value)) {
+                ORW_PUSH(c->arena, &found, (landmark){i, value->name, value});
+            }
+        }
+    }
+    return found;
+}
+
+static void list_parts(orw_parts *out, const orw_composer *c, landmarks found)
+{
+    orw_arena *arena = c->run->arena;
+    for (size_t i = 0; i < c->count; i++) {
+        ORW_PUSH(arena, out, (orw_part){.path = c->stages[i].model->path, .is_host = c->stages[i].model == c->host});
+    }
+    for (size_t i = 0; i < found.count; i++) {
+        const landmark *mark = &found.items[i];
+        const char *name = orw_clone_lookup(&c->stages[mark->stage].cloner, mark->value)->name;
+        *orw_map_slot(arena, &out->items[mark->stage].names, mark->name) = orw_strdup(arena, name);
+    }
+}
+
+static orw_status compose(orw_parts *out, orw_composer *c, const orw_composition *composition)
+{
+    ORW_TRY(orw_composer_link(c, composition));
+    for (size_t i = 0; i < c->count; i++) {
+        ORW_TRY(check_movable(c, &c->stages[i]));
+    }
+    ORW_TRY(orw_composer_fit_types(c));
+    ORW_TRY(orw_composer_fit_versions(c));
+    ORW_TRY(orw_composer_name_functions(c));
+    ports open = open_ports(c);
+    landmarks found = find_landmarks(c);
+    move_stages(c);
+    build_interface(c, open);
+    for (orw_stage *stage = c->stages; stage < c->stages + c->count; stage++) {
+        keep_link_types(c, stage);
+        if (stage->model != c->host) {
+            orw_composer_copy_functions(c, stage);
+        }
+    }
+    orw_model_unshadow(c->host);
+    list_parts(out, c, found);
+    return ORW_OK;
+}
+
+orw_status orw_compose(orw_parts *out, orw_run *run, orw_model *host, const orw_composition *composition)
+{
+    orw_composer c = {.run = run, .arena = orw_arena_new(run->arena), .host = host, .count = composition->models.count};
+    c.stages = ORW_ARRAY(c.arena, orw_stage, c.count);
+    for (size_t i = 0; i < c.count; i++) {
+        c.stages[i].model = composition->models.items[i];
+        c.stages[i].cloner =
+            (orw_cloner){.arena = c.arena, .context = &c.stages[i], .copied = orw_composer_retarget_call};
+    }
+    orw_status status = compose(out, &c, composition);
+    orw_arena_free(c.arena);
+    return status;
+}

@@ -1,0 +1,76 @@
+/* Compares two models and writes the differences as text or JSON. */
+#include "report/diff/diff.h"
+
+#include "base/escape.h"
+#include "report/diff/changes.h"
+
+static const struct {
+    const char *mark, *colour, *word;
+} signs[] = {
+    [ORW_REMOVED] = {"- ", "\x1b[31m", "removed"},
+    [ORW_ADDED] = {"+ ", "\x1b[32m", "added"},
+    [ORW_REMARK] = {"~ ", "\x1b[33m", "changed"},
+};
+
+/* `colour` is NULL for none. */
+static void put_line(orw_buffer *out, const char *colour, const char *mark, const char *text)
+{
+    orw_buffer_printf(out, "%s%s", colour ? colour : "", mark);
+    orw_put_visible(out, text);
+    orw_buffer_put(out, colour ? "\x1b[0m\n" : "\n");
+}
+
+static void put_text(orw_buffer *out, const orw_changes *changes, bool has_colour)
+{
+    for (size_t i = 0; i < changes->count; i++) {
+        const orw_change *change = &changes->items[i];
+        if (i == 0 || change->place != change[-1].place) {
+            put_line(out, has_colour ? "\x1b[36m" : NULL, "@@ ", change->place);
+        }
+        put_line(out, has_colour ? signs[change->sign].colour : NULL, signs[change->sign].mark, change->text);
+    }
+}
+
+static void put_json(orw_buffer *out, const orw_changes *changes)
+{
+    orw_buffer_printf(out, "{\n  \"equal\": %s,\n  \"changes\": [", changes->count ? "false" : "true");
+    for (size_t i = 0; i < changes->count; i++) {
+        const orw_change *change = &changes->items[i];
+        orw_buffer_printf(out, "%s\n    {\"place\": ", i ? "," : "");
+        orw_put_json(out, change->place);
+        orw_buffer_printf(out, ", \"change\": \"%s\", \"kind\": \"%s\", \"text\": ", signs[change->sign].word,
+                          change->kind);
+        orw_put_json(out, change->text);
+        orw_buffer_put(out, "}");
+    }
+    orw_buffer_put(out, changes->count ? "\n  ]\n}\n" : "]\n}\n");
+}
+
+static void sign(orw_signatures *signatures, orw_arena *arena, orw_model *model, orw_diags *diags)
+{
+    size_t unread = orw_sign_model(signatures, arena, model);
+    if (unread > 0) {
+        orw_diag *diag = orw_warning(diags, "not-compared", model->path,
+                                     "the values of %zu tensor%s cannot be read, "
+                                     "and were not compared",
+                                     unread, orw_plural(unread));
+        orw_diag_help(diag, "`onnxrw check` says why");
+    }
+}
+
+orw_status orw_diff_models(orw_buffer *out, orw_model *a, orw_model *b, orw_diff_style style, orw_diags *diags)
+{
+    orw_arena *arena = orw_arena_new(a->arena);
+    orw_signatures signatures = {0};
+    sign(&signatures, arena, a, diags);
+    sign(&signatures, arena, b, diags);
+    orw_matching matching = orw_match_models(arena, &signatures, a, b);
+    orw_changes changes = orw_list_changes(&matching, a, b);
+    if (style == ORW_DIFF_JSON) {
+        put_json(out, &changes);
+    } else {
+        put_text(out, &changes, style == ORW_DIFF_COLOUR);
+    }
+    orw_arena_free(arena);
+    return changes.count ? ORW_REFUSED : ORW_OK;
+}

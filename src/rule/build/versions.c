@@ -1,0 +1,345 @@
+/* The table of version steps, and translation along it. */
+#include "rule/build/versions.h"
+
+#include "base/number.h"
+#include "rule/load/load.h"
+#include "rule/load/resolve.h"
+#include "schema/traits.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef enum step_class {
+    UNCLASSIFIED,
+    SAME,
+    EXTENDED,
+    DIFFERENT
+} step_class;
+
+/* A new parameter, and an expression about it. */
+typedef struct parameter_rule {
+    const char *name;
+    const orw_block *value;
+} parameter_rule;
+
+typedef ORW_VEC(parameter_rule) parameter_rules;
+
+/* How a version differs from the one before it. */
+typedef struct step {
+    step_class class;
+    const orw_yaml *renamed; /* old attribute -> new name */
+    const orw_block *where;  /* over the newer version's parameters: when the two agree */
+    parameter_rules moot;    /* when each has no effect */
+    parameter_rules added;   /* the value that each takes going up */
+} step;
+
+typedef struct orw_version_table {
+    orw_map entries; /* operator name -> orw_yaml */
+    orw_map steps;   /* schema -> step, parsed on demand */
+    orw_rule_file file;
+} version_table;
+
+static version_table *table_of(orw_library *library, orw_diags *diags)
+{
+    if (library->versions) {
+        return library->versions;
+    }
+    version_table *table = ORW_NEW(library->arena, version_table);
+    orw_found found;
+    if (orw_library_builtin(&found, library, "versions", diags) == ORW_OK && found.file) {
+        const orw_yaml *map = orw_yaml_get(found.file->root, "versions");
+        table->file = *found.file;
+        for (size_t i = 0; i < map->items.count; i++) {
+            *orw_map_slot(library->arena, &table->entries, map->items.items[i]->key->text) =
+                (void *)map->items.items[i];
+        }
+    }
+    return library->versions = table;
+}
+
+static orw_status parse_where(const orw_block **out, const orw_loader *loader, const orw_yaml *where,
+                              const orw_schema *schema)
+{
+    orw_strings names = {0};
+    ORW_PUSH(loader->arena, &names, "outputs");
+    for (size_t i = 0; i < schema->input_count; i++) {
+        ORW_PUSH(loader->arena, &names, schema->inputs[i].name);
+    }
+    for (size_t i = 0; i < schema->attribute_count; i++) {
+        ORW_PUSH(loader->arena, &names, schema->attributes[i].value.name);
+    }
+    orw_block *block;
+    ORW_TRY(orw_load_block(&block, loader, where));
+    *out = block;
+    return orw_resolve_value(&(orw_resolver){.arena = loader->arena, .diags = loader->diags, .file = loader->file},
+                             block, &names);
+}
+
+static orw_status parse_rules(parameter_rules *out, const orw_loader *loader, const orw_yaml *map,
+                              const orw_schema *schema)
+{
+    for (size_t i = 0; map && i < map->items.count; i++) {
+        parameter_rule parameter = {map->items.items[i]->key->text, NULL};
+        ORW_TRY(parse_where(&parameter.value, loader, map->items.items[i], schema));
+        ORW_PUSH(loader->arena, out, parameter);
+    }
+    return ORW_OK;
+}
+
+static void parse_step(step *out, const orw_loader *loader, const orw_yaml *node, const orw_schema *schema)
+{
+    static const char *const classes[] = {[SAME] = "same", [EXTENDED] = "extended", [DIFFERENT] = "different"};
+    static const char *const keys[] = {"class", "where", "renamed", "moot", "added", NULL};
+    const orw_yaml *class = node->kind == ORW_YAML_MAP ? orw_yaml_get(node, "class") : node;
+    const orw_yaml *where = orw_yaml_get(node, "where");
+    if ((node->kind == ORW_YAML_MAP && orw_yaml_expect_map(node, "a version step", keys, loader->diags) != ORW_OK) ||
+        (where && parse_where(&out->where, loader, where, schema) != ORW_OK)) {
+        return;
+    }
+    if (parse_rules(&out->moot, loader, orw_yaml_get(node, "moot"), schema) != ORW_OK ||
+        parse_rules(&out->added, loader, orw_yaml_get(node, "added"), schema) != ORW_OK) {
+        return;
+    }
+    out->renamed = orw_yaml_get(node, "renamed");
+    for (step_class i = SAME; class && i <= DIFFERENT; i++) {
+        out->class = strcmp(class->text, classes[i]) == 0 ? i : out->class;
+    }
+}
+
+static const step *step_into(orw_library *library, const orw_schema *schema, orw_diags *diags)
+{
+    version_table *table = table_of(library, diags);
+    step *found = orw_map_get_pointer(&table->steps, schema);
+    if (found) {
+        return found;
+    }
+    found = ORW_NEW(library->arena, step);
+    const orw_yaml *entry = orw_map_get(&table->entries, schema->op->name);
+    const orw_yaml *node = orw_yaml_get(entry, orw_format(library->arena, "%d", (int)schema->since));
+    if (node) {
+        parse_step(found, &(orw_loader){library->arena, library, diags, &table->file}, node, schema);
+    }
+    return *orw_map_slot_pointer(library->arena, &table->steps, schema) = found;
+}
+
+orw_status orw_versions_verify(orw_library *library, orw_diags *diags)
+{
+    size_t count;
+    size_t errors = diags->errors;
+    const orw_operator *operators = orw_operators(&count);
+    for (const orw_operator *op = operators; op < operators + count; op++) {
+        const orw_yaml *entry = orw_map_get(&table_of(library, diags)->entries, op->name);
+        for (size_t i = 1; i < op->version_count; i++) {
+            if (step_into(library, &op->versions[i], diags)->class == UNCLASSIFIED) {
+                orw_error(diags, "unclassified-step", "versions.yaml", "%s %d is not classified", op->name,
+                          (int)op->versions[i].since);
+            }
+        }
+        if (entry && entry->items.count >= op->version_count) {
+            orw_yaml_error(diags, entry, "unclassified-step", "%s has fewer steps than this", op->name);
+        }
+    }
+    return diags->errors == errors ? ORW_OK : ORW_FAILED;
+}
+
+static const char *renamed(const step *change, const char *name, bool upward)
+{
+    for (size_t i = 0; change->renamed && i < change->renamed->items.count; i++) {
+        const orw_yaml *pair = change->renamed->items.items[i];
+        if (strcmp(name, upward ? pair->key->text : pair->text) == 0) {
+            return upward ? pair->text : pair->key->text;
+        }
+    }
+    return name;
+}
+
+bool orw_is_parameter(orw_builder *b, const orw_operator *op, const char *input)
+{
+    for (size_t i = 1; i < op->version_count; i++) {
+        const step *change = step_into(b->run->library, &op->versions[i], b->run->diags);
+        if (orw_schema_attribute(&op->versions[i - 1], renamed(change, input, false))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_default(orw_builder *b, const orw_call *call, orw_argument argument)
+{
+    const orw_term *failure;
+    orw_call alone = {call->domain, call->op_type, call->schema, {0}, {&argument, 1, 1}, 1};
+    const orw_attribute *attribute = orw_call_attributes(b, &alone, &failure);
+    return attribute && orw_attribute_is_default(b->arena, call->schema, attribute);
+}
+
+static orw_scope scope_of_parameters(orw_builder *b, const orw_call *newer)
+{
+    const orw_schema *schema = newer->schema;
+    orw_scope scope = {0};
+    ORW_PUSH(b->arena, &scope.names,
+             (orw_argument){"outputs", orw_term_int(b->arena, (int64_t)newer->output_count, true), 0});
+    for (size_t i = 0; i < schema->input_count; i++) {
+        ORW_PUSH(b->arena, &scope.names, (orw_argument){schema->inputs[i].name, orw_call_input(newer, i), 0});
+    }
+    for (size_t i = 0; i < schema->attribute_count; i++) {
+        const orw_attribute_spec *spec = &schema->attributes[i];
+        const orw_term *term = orw_call_attribute(newer, spec->value.name);
+        term = term->kind == ORW_TERM_ABSENT && spec->has_default ? orw_term_attribute(b->arena, &spec->value) : term;
+        ORW_PUSH(b->arena, &scope.names, (orw_argument){spec->value.name, term, 0});
+    }
+    return scope;
+}
+
+static const char *condition_fails(orw_builder *b, const orw_call *newer, const orw_block *condition)
+{
+    orw_scope scope = scope_of_parameters(b, newer);
+    /* What asking builds is thrown away, so it need not fit the opset, which would mean asking again. */
+    orw_builder aside = orw_builder_start(b->arena, b->run, b->host);
+    aside.depth = b->depth;
+    aside.only_asks = true;
+    return orw_condition_fails(&aside, &scope, condition);
+}
+
+/* NULL if the parameter, which the target lacks, can be dropped. */
+static const char *drop(orw_builder *b, const orw_call *call, const orw_schema *target, const step *change,
+                        orw_argument parameter)
+{
+    for (size_t i = 0; target < call->schema && i < change->moot.count; i++) {
+        if (strcmp(change->moot.items[i].name, parameter.name) == 0 &&
+            !condition_fails(b, call, change->moot.items[i].value)) {
+            return NULL;
+        }
+    }
+    return orw_format(b->arena, "%s of opset %d has no '%s', which is %s here", call->op_type, (int)target->since,
+                      parameter.name, orw_term_describe(b->arena, parameter.term));
+}
+
+static const char *move_attributes(orw_builder *b, const orw_call *from, orw_call *to, const step *change)
+{
+    for (size_t i = 0; i < from->attributes.count; i++) {
+        orw_argument argument = from->attributes.items[i];
+        const char *name = renamed(change, argument.name, to->schema > from->schema);
+        int position = orw_schema_input_named(to->schema, name);
+        if (orw_schema_attribute(to->schema, name)) {
+            ORW_PUSH(b->arena, &to->attributes, (orw_argument){name, argument.term, argument.type});
+        } else if (position >= 0) {
+            const orw_term *input = orw_as_tensor(b, argument.term);
+            if (input->kind == ORW_TERM_UNKNOWN) {
+                return input->reason;
+            }
+            orw_call_set_input(b->arena, to, (size_t)position, input);
+        } else if (!is_default(b, from, argument)) {
+            const char *problem = drop(b, from, to->schema, change, argument);
+            if (problem) {
+                return problem;
+            }
+        }
+    }
+    return NULL;
+}
+
+static const char *move_inputs(orw_builder *b, const orw_call *from, orw_call *to, const step *change)
+{
+    for (size_t i = 0; i < from->inputs.count; i++) {
+        const orw_term *input = from->inputs.items[i];
+        const orw_formal *formal = orw_schema_input(from->schema, i);
+        const char *name = formal ? renamed(change, formal->name, to->schema > from->schema) : "";
+        const orw_attribute_spec *spec = orw_schema_attribute(to->schema, name);
+        const orw_tensor *tensor = orw_term_tensor(input);
+        if (input->kind == ORW_TERM_ABSENT) {
+            continue;
+        }
+        if (orw_schema_input(to->schema, i)) {
+            orw_call_set_input(b->arena, to, i, input);
+        } else if (!spec) {
+            const char *problem = drop(b, from, to->schema, change, (orw_argument){name, input, 0});
+            if (problem) {
+                return problem;
+            }
+        } else if (spec->is_required || !tensor || orw_tensor_count(tensor) > 0) {
+            ORW_PUSH(b->arena, &to->attributes, (orw_argument){name, input, spec->value.type});
+        }
+    }
+    return NULL;
+}
+
+/* An attribute that is left out must be spelled out if its default changes. */
+static void keep_defaults(orw_builder *b, const orw_call *from, orw_call *to)
+{
+    for (size_t i = 0; from->schema->attributes != to->schema->attributes && i < from->schema->attribute_count; i++) {
+        const orw_attribute_spec *old = &from->schema->attributes[i];
+        const orw_attribute_spec *fresh = orw_schema_attribute(to->schema, old->value.name);
+        if (old->has_default && fresh && orw_call_attribute(from, old->value.name)->kind == ORW_TERM_ABSENT &&
+            !(fresh->has_default && orw_attribute_equal(b->arena, &old->value, &fresh->value))) {
+            ORW_PUSH(b->arena, &to->attributes,
+                     (orw_argument){old->value.name, orw_term_attribute(b->arena, &old->value), old->value.type});
+        }
+    }
+}
+
+static const char *take_step(orw_builder *b, orw_call *call, const orw_schema *target)
+{
+    bool upward = target > call->schema;
+    const orw_schema *newer = upward ? target : call->schema;
+    const step *change = step_into(b->run->library, newer, b->run->diags);
+    bool is_conditional = change->class == DIFFERENT || (change->class == EXTENDED && !upward);
+    if (change->class == UNCLASSIFIED || (change->class == DIFFERENT && !change->where)) {
+        return orw_format(b->arena,
+                          change->class ? "%s changed its meaning at opset %d"
+                                        : "what changed in %s at opset %d is not classified",
+                          call->op_type, (int)newer->since);
+    }
+    orw_call moved = *call;
+    const char *problem = NULL;
+    moved.schema = target;
+    if (target->attributes != call->schema->attributes || target->input_count != call->schema->input_count) {
+        moved.inputs = (orw_terms){0};
+        moved.attributes = (orw_arguments){0};
+        problem = move_inputs(b, call, &moved, change);
+        problem = problem ? problem : move_attributes(b, call, &moved, change);
+        keep_defaults(b, call, &moved);
+    }
+    for (size_t i = 0; !problem && upward && i < change->added.count; i++) {
+        orw_scope scope = scope_of_parameters(b, &moved);
+        const orw_term *value = orw_scope_result(b, orw_scope_of_block(b, &scope, change->added.items[i].value));
+        if (value->kind != ORW_TERM_ABSENT) {
+            ORW_PUSH(b->arena, &moved.attributes, (orw_argument){change->added.items[i].name, value, 0});
+        }
+    }
+    if (!problem && is_conditional && change->where) {
+        const char *why = condition_fails(b, upward ? &moved : call, change->where);
+        if (why) {
+            bool never = change->where->statements.items[0].value->kind == ORW_EXPR_LITERAL;
+            problem = orw_format(b->arena, "%s means something else before opset %d%s%s", call->op_type,
+                                 (int)newer->since, never ? "" : ", as ", never ? "" : why);
+        }
+    }
+    *call = moved;
+    return problem;
+}
+
+const char *orw_call_translate(orw_builder *b, orw_call *call, const orw_schema *target)
+{
+    const char *problem = NULL;
+    while (!problem && call->schema != target) {
+        problem = take_step(b, call, call->schema + (target > call->schema ? 1 : -1));
+    }
+    return problem;
+}
+
+const char *orw_call_fit(orw_builder *b, orw_call *call, int64_t opset)
+{
+    const orw_operator *op = call->schema->op;
+    const orw_schema *target = orw_schema_at(op, opset);
+    if (target && !target->is_deprecated) {
+        return orw_call_translate(b, call, target);
+    }
+    const orw_schema *usable = target ? target : op->versions;
+    while (usable->is_deprecated && usable + 1 < op->versions + op->version_count) {
+        usable++;
+    }
+    return orw_format(b->arena,
+                      usable->is_deprecated ? "%s is gone from opset %d on, and the opset is %" PRId64
+                                            : "%s needs opset %d, and the opset is %" PRId64,
+                      op->name, (int)usable->since, opset);
+}

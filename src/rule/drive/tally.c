@@ -1,0 +1,89 @@
+/* Counting firings and misses, and telling of them. */
+#include "rule/drive/tally.h"
+
+#include "ir/walk.h"
+
+#include <string.h>
+
+void orw_tally_forget_misses(orw_tally *tally)
+{
+    *tally = (orw_tally){.rule = tally->rule, .is_selective = tally->is_selective, .fired = tally->fired};
+}
+
+/* The closest are kept, and of those with one reason only the first. */
+void orw_tally_miss(orw_tally *tally, orw_arena *arena, const orw_match *match)
+{
+    if (!match->miss || (match->root->firing && match->root->firing->rule == tally->rule->name)) {
+        return;
+    }
+    tally->missed++;
+    tally->declined += match->was_declined;
+    size_t at = 0;
+    for (; at < ORW_NEAREST_MISSES && tally->nearest[at].reason && tally->nearest[at].progress >= match->progress;
+         at++) {
+        if (strcmp(tally->nearest[at].reason, match->miss) == 0) {
+            return;
+        }
+    }
+    if (at < ORW_NEAREST_MISSES) {
+        memmove(&tally->nearest[at + 1], &tally->nearest[at], (ORW_NEAREST_MISSES - at - 1) * sizeof(orw_miss));
+        tally->nearest[at] =
+            (orw_miss){orw_node_path(arena, match->root), orw_strdup(arena, match->miss), match->progress};
+    }
+}
+
+static void report_misses(const orw_tally *tally, orw_run *run)
+{
+    const orw_rule *rule = tally->rule;
+    for (size_t i = 0; i < (run->explain ? ORW_NEAREST_MISSES : 1) && tally->nearest[i].reason; i++) {
+        orw_diag *note = orw_note(run->diags, rule->name, "%s: %s", rule->replace ? "not replaced" : "no match",
+                                  tally->nearest[i].reason);
+        note->place = orw_strdup(run->diags->arena, tally->nearest[i].place);
+    }
+    size_t left = run->explain ? tally->missed : tally->declined;
+    if (left > 1) {
+        orw_note(run->diags, rule->name, "missed %zu %s nodes in all", left, orw_rule_root(rule)->value->name);
+    }
+}
+
+typedef struct total {
+    orw_diag *note;
+    size_t fired;
+} total;
+
+static void report_firings(const orw_tally *tally, orw_run *run)
+{
+    const orw_rule *rule = tally->rule;
+    total *sum = run->totals ? orw_map_get(run->totals, rule->name) : NULL;
+    if (!sum) {
+        sum = ORW_NEW(run->arena, total);
+        *sum = (total){orw_note(run->diags, rule->name, "replaced"), 0};
+    }
+    if (run->totals) {
+        *orw_map_slot(run->arena, run->totals, sum->note->code) = sum;
+    }
+    sum->fired += tally->fired;
+    sum->note->message = orw_format(run->diags->arena, "replaced %zu match%s%s%s%s", sum->fired,
+                                    sum->fired == 1 ? "" : "es", rule->is_approximate ? ", approximately" : "",
+                                    rule->assumes ? ", assuming that " : "", rule->assumes ? rule->assumes : "");
+}
+
+void orw_tally_report(const orw_tally *tally, orw_run *run, bool is_named)
+{
+    const orw_rule *rule = tally->rule;
+    if (tally->fired > 0 && rule->replace) {
+        report_firings(tally, run);
+    }
+    if (run->explain || (is_named && tally->declined > 0)) {
+        report_misses(tally, run);
+    }
+    if (is_named && tally->fired == 0 && tally->missed == 0) {
+        const char *op_type = orw_rule_root(rule)->value->name;
+        if (run->explain) {
+            orw_note(run->diags, rule->name, "matched nothing: no %s is %s", op_type,
+                     tally->is_selective ? "among the selected nodes" : "there to try");
+        } else {
+            orw_note(run->diags, rule->name, "matched nothing; --explain says why");
+        }
+    }
+}

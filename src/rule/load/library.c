@@ -1,0 +1,155 @@
+/* The cache of rule files. */
+#include "rule/load/library.h"
+
+#include "os/file.h"
+#include "base/limits.h"
+#include "rule/load/builtin.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+orw_library *orw_library_new(orw_arena *arena, const orw_action *const *actions)
+{
+    orw_library *library = ORW_NEW(arena, orw_library);
+    library->arena = arena;
+    library->actions = actions;
+    return library;
+}
+
+/* While a file is being parsed, the library itself stands in its place, which is how a cycle shows. */
+static orw_status parse_once(orw_rule_file **out, orw_library *library, const char *key, const char *path,
+                             orw_bytes content, orw_diags *diags)
+{
+    void *known = orw_map_get(&library->files, key);
+    if (known == library) {
+        orw_error(diags, "rule-cycle", path, "this file uses or includes itself, directly or through others");
+        return ORW_FAILED;
+    }
+    if (library->depth == ORW_MAX_NESTING) {
+        orw_error(diags, "limit", path, "rule files are nested past the limit of %d levels", ORW_MAX_NESTING);
+        return ORW_FAILED;
+    }
+    *out = known;
+    if (known) {
+        return ORW_OK;
+    }
+    *orw_map_slot(library->arena, &library->files, key) = library;
+    library->depth++;
+    orw_status status = orw_rule_file_parse(out, library, path, content, diags);
+    library->depth--;
+    *orw_map_slot(library->arena, &library->files, key) = status == ORW_OK ? *out : NULL;
+    return status;
+}
+
+static orw_status load_builtin(const orw_rule_file **out, orw_library *library, const orw_builtin *builtin,
+                               orw_diags *diags)
+{
+    orw_rule_file *file;
+    ORW_TRY(parse_once(&file, library, builtin->path, builtin->path, builtin->text, diags));
+    file->is_builtin = true;
+    *out = file;
+    return ORW_OK;
+}
+
+static bool has_rule(const orw_builtin *builtin, const char *name)
+{
+    const char *const *known = builtin->rule_names;
+    while (*known && strcmp(*known, name) != 0) {
+        known++;
+    }
+    return *known;
+}
+
+orw_status orw_library_builtin(orw_found *out, orw_library *library, const char *name, orw_diags *diags)
+{
+    const orw_builtin *pack = NULL;
+    *out = (orw_found){0};
+    for (const orw_builtin *builtin = orw_builtins; builtin->stem; builtin++) {
+        if (has_rule(builtin, name)) {
+            ORW_TRY(load_builtin(&out->file, library, builtin, diags));
+            for (size_t i = 0; i < out->file->own_rules.count; i++) {
+                const orw_rule *rule = out->file->own_rules.items[i];
+                out->rule = strcmp(rule->name, name) == 0 ? rule : out->rule;
+            }
+            return ORW_OK;
+        }
+        pack = strcmp(builtin->stem, name) == 0 ? builtin : pack;
+    }
+    return pack ? load_builtin(&out->file, library, pack, diags) : ORW_OK;
+}
+
+orw_status orw_library_read(const orw_rule_file **out, orw_library *library, const char *path, orw_diags *diags)
+{
+    orw_bytes content;
+    int error = orw_read_all(&content, library->arena, path, ORW_MAX_RULE_FILE);
+    if (error == EFBIG) {
+        orw_error(diags, "limit", path, "this rule file is past the limit of 16 MiB");
+    } else if (error) {
+        orw_error(diags, "unreadable", path, "cannot read this rule file: %s", strerror(error));
+    }
+    if (error) {
+        return ORW_FAILED;
+    }
+    char real[PATH_MAX];
+    orw_rule_file *file;
+    const char *key = orw_format(library->arena, "/%s", realpath(path, real) ? real : path);
+    ORW_TRY(parse_once(&file, library, key, path, content, diags));
+    *out = file;
+    return ORW_OK;
+}
+
+void orw_library_offer_names(orw_nearest *nearest)
+{
+    for (const orw_builtin *builtin = orw_builtins; builtin->stem; builtin++) {
+        orw_nearest_offer(nearest, builtin->stem);
+        for (const char *const *name = builtin->rule_names; *name; name++) {
+            orw_nearest_offer(nearest, *name);
+        }
+    }
+}
+
+bool orw_looks_like_path(const char *name)
+{
+    return strchr(name, '/') || orw_has_suffix(name, ".yaml") || orw_has_suffix(name, ".yml") ||
+           orw_has_suffix(name, ".json");
+}
+
+const char *orw_path_beside(orw_arena *arena, const orw_rule_file *file, const char *path)
+{
+    return path[0] == '/' || !strchr(file->path, '/')
+               ? path
+               : orw_format(arena, "%s/%s", orw_path_folder(arena, file->path), path);
+}
+
+orw_status orw_library_find(orw_found *out, orw_library *library, const char *name, orw_diags *diags)
+{
+    ORW_TRY(orw_library_builtin(out, library, name, diags));
+    if (out->file) {
+        return ORW_OK;
+    }
+    if (orw_looks_like_path(name) || access(name, F_OK) == 0) {
+        return orw_library_read(&out->file, library, name, diags);
+    }
+    orw_nearest nearest = {.typed = name};
+    orw_library_offer_names(&nearest);
+    orw_diag *diag = orw_error(diags, "unknown-rule", NULL, "'%s' is neither a built-in rule nor a file", name);
+    orw_diag_help(diag, "`onnxrw rules list` shows the built-in rules");
+    orw_diag_suggest(diag, nearest.best);
+    return ORW_FAILED;
+}
+
+orw_status orw_library_all(orw_rule_list *out, orw_library *library, orw_diags *diags)
+{
+    *out = (orw_rule_list){0};
+    for (const orw_builtin *builtin = orw_builtins; builtin->stem; builtin++) {
+        const orw_rule_file *file;
+        ORW_TRY(load_builtin(&file, library, builtin, diags));
+        for (size_t i = 0; i < file->own_rules.count; i++) {
+            ORW_PUSH(library->arena, out, file->own_rules.items[i]);
+        }
+    }
+    return ORW_OK;
+}

@@ -1,0 +1,32 @@
+/* Checking a rule's expressions when it is loaded, and tying their names to what they mean. */
+#ifndef ORW_RULE_LOAD_RESOLVE_H
+#define ORW_RULE_LOAD_RESOLVE_H
+
+#include "rule/rule.h"
+
+typedef struct orw_resolver {
+    orw_arena *arena;
+    orw_diags *diags;
+    const orw_rule_file *file; /* for macros and params; may be NULL */
+    orw_rule *rule;            /* NULL outside a rule */
+    int64_t opset;             /* the one whose operators are meant; 0 for the newest */
+    const orw_text *text;      /* of the block at hand */
+} orw_resolver;
+
+/* Sets the rule's `match` and `variables`. */
+orw_status orw_resolve_pattern(orw_resolver *resolver, orw_block *match);
+/* Sets the rule's `replace`. */
+orw_status orw_resolve_replacement(orw_resolver *resolver, orw_block *replace);
+/* A block whose value is its last statement's, and which sees `names` besides the rule's variables. */
+orw_status orw_resolve_value(orw_resolver *resolver, orw_block *block, const orw_strings *names);
+
+/* Shared by the three. */
+orw_diag *orw_resolver_error(const orw_resolver *resolver, size_t offset, const char *code, const char *pattern, ...)
+    ORW_PRINTF(4, 5);
+/* Finds the call's schema, checks it, and moves settings that name inputs to their positions. */
+orw_status orw_resolve_call(const orw_resolver *resolver, orw_expr *call, size_t output_count, bool is_pattern);
+orw_status orw_resolve_param(const orw_resolver *resolver, const orw_expr *param);
+/* The index among the rule's variables, or -1. */
+int orw_rule_variable(const orw_rule *rule, const char *name);
+
+#endif

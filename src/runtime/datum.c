@@ -1,0 +1,182 @@
+/* Moves values between the runtime and our arenas, and summarises them. */
+#include "runtime/datum.h"
+
+#include <math.h>
+#include <string.h>
+
+const orw_datum *orw_data_find(const orw_data *data, const char *name)
+{
+    for (size_t i = 0; i < data->count; i++) {
+        if (strcmp(data->items[i].name, name) == 0) {
+            return &data->items[i];
+        }
+    }
+    return NULL;
+}
+
+const char *orw_datum_describe(orw_arena *arena, const orw_datum *datum)
+{
+    switch (datum->kind) {
+    case ORW_DATUM_TENSOR:
+        return orw_type_describe(arena, orw_tensor_type(arena, datum->tensor));
+    case ORW_DATUM_SEQUENCE:
+        return orw_format(arena, "sequence of %zu", datum->count);
+    case ORW_DATUM_MAP:
+        return "map";
+    case ORW_DATUM_NONE:
+        return "empty optional";
+    default:
+        return "unreadable type";
+    }
+}
+
+static bool read_strings(orw_tensor *tensor, orw_arena *arena, orw_runtime *runtime, orw_ort value)
+{
+    size_t count = (size_t)orw_tensor_count(tensor);
+    size_t size;
+    if (!ORW_ORT(runtime, GetStringTensorDataLength, value, &size)) {
+        return false;
+    }
+    char *text = orw_alloc(arena, size + 1, 1);
+    size_t *offsets = ORW_ARRAY(arena, size_t, count + 1);
+    offsets[count] = size;
+    if (!ORW_ORT(runtime, GetStringTensorContent, value, text, size, offsets, count)) {
+        return false;
+    }
+    orw_bytes *strings = tensor->data;
+    for (size_t i = 0; i < count; i++) {
+        strings[i].size = offsets[i + 1] - offsets[i];
+        strings[i].data = orw_strndup(arena, text + offsets[i], strings[i].size);
+    }
+    return true;
+}
+
+static bool read_elements(orw_tensor *tensor, orw_arena *arena, orw_runtime *runtime, orw_ort value)
+{
+    void *data;
+    if (tensor->size == 0 || tensor->dtype == ORW_STRING) {
+        return tensor->size == 0 || read_strings(tensor, arena, runtime, value);
+    }
+    if (!ORW_ORT(runtime, GetTensorMutableData, value, &data)) {
+        return false;
+    }
+    memcpy(tensor->data, data, tensor->size);
+    return true;
+}
+
+static bool read_tensor(orw_datum *out, orw_arena *arena, orw_runtime *runtime, orw_ort value)
+{
+    orw_ort *info = orw_runtime_hold(arena, 1, runtime->api.ReleaseTensorTypeAndShapeInfo);
+    int dtype;
+    size_t rank;
+    if (!ORW_ORT(runtime, GetTensorTypeAndShape, value, info) ||
+        !ORW_ORT(runtime, GetTensorElementType, *info, &dtype) || !ORW_ORT(runtime, GetDimensionsCount, *info, &rank)) {
+        return false;
+    }
+    int64_t *dims = ORW_ARRAY(arena, int64_t, rank);
+    if (!ORW_ORT(runtime, GetDimensions, *info, dims, rank)) {
+        return false;
+    }
+    bool is_known = dtype > 0 && dtype <= ORW_ORT_LAST_SHARED_DTYPE;
+    orw_tensor *tensor = is_known ? orw_tensor_new(arena, dtype, (int)rank, dims) : NULL;
+    out->kind = tensor ? ORW_DATUM_TENSOR : ORW_DATUM_UNREADABLE;
+    out->tensor = tensor;
+    return !tensor || read_elements(tensor, arena, runtime, value);
+}
+
+static bool read_items(orw_datum *out, orw_arena *arena, orw_runtime *runtime, orw_ort value)
+{
+    if (!ORW_ORT(runtime, GetValueCount, value, &out->count)) {
+        return false;
+    }
+    orw_ort *items = orw_runtime_hold(arena, out->count, runtime->api.ReleaseValue);
+    out->items = ORW_ARRAY(arena, orw_datum, out->count);
+    for (size_t i = 0; i < out->count; i++) {
+        out->items[i].name = out->kind == ORW_DATUM_MAP ? orw_format(arena, "%s.%s", out->name, i ? "values" : "keys")
+                                                        : orw_format(arena, "%s[%zu]", out->name, i);
+        if (!ORW_ORT(runtime, GetValue, value, (int)i, runtime->allocator, &items[i]) ||
+            !orw_datum_read(&out->items[i], arena, runtime, items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool orw_datum_read(orw_datum *out, orw_arena *arena, orw_runtime *runtime, orw_ort value)
+{
+    int has_value = 0;
+    int kind = 0;
+    if (value && !ORW_ORT(runtime, HasValue, value, &has_value)) {
+        return false;
+    }
+    if (has_value && !ORW_ORT(runtime, GetValueType, value, &kind)) {
+        return false;
+    }
+    if (kind == ORW_ORT_SEQUENCE || kind == ORW_ORT_MAP) {
+        out->kind = kind == ORW_ORT_MAP ? ORW_DATUM_MAP : ORW_DATUM_SEQUENCE;
+        return read_items(out, arena, runtime, value);
+    }
+    out->kind = has_value ? ORW_DATUM_UNREADABLE : ORW_DATUM_NONE;
+    return kind != ORW_ORT_TENSOR || read_tensor(out, arena, runtime, value);
+}
+
+static bool fill_strings(orw_ort value, orw_arena *scratch, orw_runtime *runtime, const orw_tensor *tensor)
+{
+    size_t count = (size_t)orw_tensor_count(tensor);
+    const char **strings = ORW_ARRAY(scratch, const char *, count);
+    for (size_t i = 0; i < count; i++) {
+        strings[i] = ((const orw_bytes *)tensor->data)[i].data;
+    }
+    return ORW_ORT(runtime, FillStringTensor, value, strings, count);
+}
+
+bool orw_datum_fill(orw_ort value, orw_arena *scratch, orw_runtime *runtime, const orw_tensor *tensor)
+{
+    void *data;
+    if (tensor->size == 0 || tensor->dtype == ORW_STRING) {
+        return tensor->size == 0 || fill_strings(value, scratch, runtime, tensor);
+    }
+    if (!ORW_ORT(runtime, GetTensorMutableData, value, &data)) {
+        return false;
+    }
+    memcpy(data, tensor->data, tensor->size);
+    return true;
+}
+
+bool orw_datum_make(orw_ort *out, orw_arena *scratch, orw_runtime *runtime, const orw_datum *datum)
+{
+    const orw_tensor *tensor = datum->tensor;
+    if (tensor) {
+        return ORW_ORT(runtime, CreateTensorAsOrtValue, runtime->allocator, tensor->dims, (size_t)tensor->rank,
+                       tensor->dtype, out) &&
+               orw_datum_fill(*out, scratch, runtime, tensor);
+    }
+    orw_ort *items = orw_runtime_hold(scratch, datum->count, runtime->api.ReleaseValue);
+    for (size_t i = 0; i < datum->count; i++) {
+        if (!orw_datum_make(&items[i], scratch, runtime, &datum->items[i])) {
+            return false;
+        }
+    }
+    int kind = datum->kind == ORW_DATUM_MAP ? ORW_ORT_MAP : ORW_ORT_SEQUENCE;
+    return ORW_ORT(runtime, CreateValue, items, datum->count, kind, out);
+}
+
+orw_statistics orw_tensor_statistics(const orw_tensor *tensor)
+{
+    orw_statistics seen = {.min = NAN, .max = NAN};
+    size_t count = orw_dtype_of(tensor->dtype)->ordinary ? (size_t)orw_tensor_count(tensor) : 0;
+    long double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        double element = orw_tensor_get_double(tensor, i);
+        if (isfinite(element)) {
+            seen.min = fmin(seen.min, element);
+            seen.max = fmax(seen.max, element);
+            sum += element;
+            seen.finite++;
+        } else {
+            *(isnan(element) ? &seen.nans : &seen.infinities) += 1;
+        }
+    }
+    seen.mean = seen.finite ? (double)(sum / (long double)seen.finite) : NAN;
+    return seen;
+}

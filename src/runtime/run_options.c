@@ -1,0 +1,87 @@
+/* Reads the flags that say how to run. */
+#include "runtime/run_options.h"
+
+#include "os/file.h"
+#include "base/number.h"
+#include "io/npy.h"
+
+#include <math.h>
+#include <string.h>
+
+static orw_status bad_flag(orw_diags *diags, const char *flag, const char *text, const char *wanted)
+{
+    orw_error(diags, "usage", NULL, "--%s takes %s, not '%s'", flag, wanted, text);
+    return ORW_FAILED;
+}
+
+static orw_status read_seed(orw_settings *settings, const char *text, orw_diags *diags)
+{
+    int64_t seed = 0;
+    if (text && !orw_parse_int(text, &seed)) {
+        return bad_flag(diags, "seed", text, "a whole number");
+    }
+    settings->seed = (uint64_t)seed;
+    return ORW_OK;
+}
+
+static orw_status read_tolerance(double *out, const orw_options *options, const char *flag, orw_diags *diags)
+{
+    const char *text = orw_options_get(options, flag);
+    *out = -1;
+    if (text && !(orw_parse_double(text, out) && *out >= 0 && isfinite(*out))) {
+        return bad_flag(diags, flag, text, "a number that is not negative");
+    }
+    return ORW_OK;
+}
+
+static orw_status read_dim(orw_settings *settings, orw_arena *arena, const char *text, orw_diags *diags)
+{
+    const char *equals = strrchr(text, '=');
+    int64_t *size = ORW_NEW(arena, int64_t);
+    if (!equals || equals == text || !orw_parse_int(equals + 1, size) || *size < 0) {
+        return bad_flag(diags, "dim", text, "a name and a size, as in batch=4");
+    }
+    const char *name = orw_strndup(arena, text, (size_t)(equals - text));
+    *orw_map_slot(arena, &settings->dims, name) = size;
+    ORW_PUSH(arena, &settings->dim_names, name);
+    return ORW_OK;
+}
+
+static orw_status read_input(orw_settings *settings, orw_arena *arena, const char *text, orw_diags *diags)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || !equals[1]) {
+        return bad_flag(diags, "input", text, "a name and a file, as in X=x.npy");
+    }
+    orw_datum input = {.name = orw_strndup(arena, text, (size_t)(equals - text))};
+    if (orw_data_find(&settings->inputs, input.name)) {
+        return bad_flag(diags, "input", text, "each name once");
+    }
+    orw_bytes file;
+    int error = orw_read_all(&file, arena, equals + 1, SIZE_MAX / 2);
+    const char *problem = error ? strerror(error) : NULL;
+    input.tensor = error ? NULL : orw_npy_parse(arena, file, &problem);
+    if (!input.tensor) {
+        orw_diag *diag = orw_error(diags, "bad-input", equals + 1, "cannot read input '%s': %s", input.name, problem);
+        orw_diag_help(diag, "write one array with numpy.save");
+        return ORW_FAILED;
+    }
+    ORW_PUSH(arena, &settings->inputs, input);
+    return ORW_OK;
+}
+
+orw_status orw_settings_read(orw_settings *out, orw_arena *arena, const orw_options *options, orw_diags *diags)
+{
+    *out = (orw_settings){.libraries = orw_options_all(arena, options, "ops-library")};
+    ORW_TRY(read_seed(out, orw_options_get(options, "seed"), diags));
+    ORW_TRY(read_tolerance(&out->rtol, options, "rtol", diags));
+    ORW_TRY(read_tolerance(&out->atol, options, "atol", diags));
+    for (size_t i = 0; i < options->count; i++) {
+        if (strcmp(options->items[i].name, "dim") == 0) {
+            ORW_TRY(read_dim(out, arena, options->items[i].value, diags));
+        } else if (strcmp(options->items[i].name, "input") == 0) {
+            ORW_TRY(read_input(out, arena, options->items[i].value, diags));
+        }
+    }
+    return orw_runtime_open(&out->runtime, arena, diags);
+}

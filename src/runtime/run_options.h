@@ -1,0 +1,23 @@
+/* How to run models, from the flags of `run` and `verify`. */
+#ifndef ORW_RUNTIME_RUN_OPTIONS_H
+#define ORW_RUNTIME_RUN_OPTIONS_H
+
+#include "base/map.h"
+#include "base/options.h"
+#include "runtime/datum.h"
+
+typedef struct orw_settings {
+    orw_runtime *runtime;
+    uint64_t seed;
+    orw_data inputs;       /* those that the user gave */
+    orw_strings dim_names; /* of the symbolic sizes that the user gave */
+    orw_map dims;          /* an int64_t for each */
+    orw_strings libraries; /* of custom operators */
+    double rtol, atol;     /* negative: by type */
+    int threads;           /* 0: the runtime's choice */
+} orw_settings;
+
+/* Reads seed, input, dim, ops-library, rtol and atol, and opens the runtime. */
+orw_status orw_settings_read(orw_settings *out, orw_arena *arena, const orw_options *options, orw_diags *diags);
+
+#endif
