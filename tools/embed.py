@@ -24,7 +24,7 @@ def entry(index: int, path: Path) -> tuple[str, str]:
 def main() -> None:
     entries = [entry(index, Path(name)) for index, name in enumerate(sorted(sys.argv[2:]))]
     Path(sys.argv[1]).write_text(
-        '#include "rule/builtin.h"\n'
+        '#include "rule/load/builtin.h"\n'
         + "".join(arrays for arrays, _ in entries)
         + "const orw_builtin orw_builtins[] = {\n"
         + "".join(row for _, row in entries)

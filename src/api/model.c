@@ -10,7 +10,7 @@
 
 /* What a caller's model keeps between calls. The run's arena is the root of the model's. */
 typedef struct orw_owner {
-    orw_run run;
+    orw_context context;
     bool is_half_rewritten;
 } orw_owner;
 
@@ -35,8 +35,8 @@ typedef struct api_call {
 static orw_status guarded(orw_status (*work)(void *), api_call *call)
 {
     if (call->model) {
-        call->arena = call->model->owner->run.arena;
-        call->model->owner->run.diags = call->diags;
+        call->arena = call->model->owner->context.arena;
+        call->model->owner->context.diags = call->diags;
     }
     orw_arena *const arenas[] = {call->diags->arena, call->arena, call->rules ? call->rules->arena : NULL};
     return call->arena ? orw_guard(arenas, call->rules ? 3 : 2, work, call) : ORW_NO_MEMORY;
@@ -54,12 +54,12 @@ static orw_status create(orw_status (*work)(void *), api_call *call)
     return status;
 }
 
-static orw_status read_model(void *context)
+static orw_status read_model(void *closure)
 {
-    api_call *call = context;
+    api_call *call = closure;
     orw_owner *owner = ORW_NEW(call->arena, orw_owner);
-    owner->run = (orw_run){.arena = call->arena, .diags = call->diags};
-    ORW_TRY(orw_load_model(&call->model, &owner->run, call->name));
+    owner->context = (orw_context){.arena = call->arena, .diags = call->diags};
+    ORW_TRY(orw_load_model(&call->model, &owner->context, call->name));
     call->model->owner = owner;
     return ORW_OK;
 }
@@ -75,13 +75,13 @@ orw_status orw_model_read(orw_model **out, const char *path, orw_diags *diags)
 void orw_model_free(orw_model *model)
 {
     if (model) {
-        orw_arena_free(model->owner->run.arena);
+        orw_arena_free(model->owner->context.arena);
     }
 }
 
-static orw_status check_model(void *context)
+static orw_status check_model(void *closure)
 {
-    const api_call *call = context;
+    const api_call *call = closure;
     return orw_check_model(call->model, call->diags);
 }
 
@@ -90,9 +90,9 @@ orw_status orw_model_check(orw_model *model, orw_diags *diags)
     return guarded(check_model, &(api_call){.diags = diags, .model = model});
 }
 
-static orw_status write_model(void *context)
+static orw_status write_model(void *closure)
 {
-    const api_call *call = context;
+    const api_call *call = closure;
     orw_owner *owner = call->model->owner;
     bool force = call->flags & ORW_WRITE_FORCE;
     if (owner->is_half_rewritten) {
@@ -100,12 +100,12 @@ static orw_status write_model(void *context)
         orw_diag_help(diag, "read the model again");
         return ORW_REFUSED;
     }
-    if (!orw_result_is_valid(&owner->run, call->model, force) && !force) {
+    if (!orw_result_is_valid(&owner->context, call->model, force) && !force) {
         return ORW_REFUSED;
     }
     orw_data_placement placement = call->flags & ORW_WRITE_EMBED_DATA ? ORW_DATA_EMBEDDED : ORW_DATA_AS_IS;
     placement = call->flags & ORW_WRITE_EXTERNAL_DATA ? ORW_DATA_EXTERNAL : placement;
-    return orw_save_model(&owner->run, call->model, call->name, placement);
+    return orw_save_model(&owner->context, call->model, call->name, placement);
 }
 
 orw_status orw_model_write(orw_model *model, const char *path, unsigned flags, orw_diags *diags)
@@ -113,9 +113,9 @@ orw_status orw_model_write(orw_model *model, const char *path, unsigned flags, o
     return guarded(write_model, &(api_call){.diags = diags, .model = model, .name = path, .flags = flags});
 }
 
-static orw_status load_rules(void *context)
+static orw_status load_rules(void *closure)
 {
-    api_call *call = context;
+    api_call *call = closure;
     orw_rules *rules = call->rules = ORW_NEW(call->arena, orw_rules);
     rules->arena = call->arena;
     rules->library = orw_library_new(call->arena, orw_actions);
@@ -143,26 +143,26 @@ static void release_rules(void *rules)
     orw_rules_free(rules);
 }
 
-static orw_status run_rules(void *context, orw_model *model)
+static orw_status run_rules(void *closure, orw_model *model)
 {
-    const api_call *call = context;
+    const api_call *call = closure;
     orw_options params = {0};
     for (const char *const *pair = call->params; pair && pair[0] && pair[1]; pair += 2) {
         ORW_PUSH(call->arena, &params,
                  (orw_option){orw_strdup(call->arena, pair[0]), orw_strdup(call->arena, pair[1])});
     }
-    ORW_TRY(orw_check_params(&model->owner->run, &call->rules->found, 1, &params));
-    return orw_use_rules(&model->owner->run, model, call->rules->found, &params);
+    ORW_TRY(orw_check_params(&model->owner->context, &call->rules->found, 1, &params));
+    return orw_use_rules(&model->owner->context, model, call->rules->found, &params);
 }
 
-static orw_status apply_rules(void *context)
+static orw_status apply_rules(void *closure)
 {
-    api_call *call = context;
-    orw_run *run = &call->model->owner->run;
+    api_call *call = closure;
+    orw_context *context = &call->model->owner->context;
     orw_arena_defer(call->arena, release_rules, call->rules);
     atomic_fetch_add(&call->rules->holders, 1);
-    run->library = call->rules->library;
-    return orw_edit_model(run, call->model, run_rules, call);
+    context->library = call->rules->library;
+    return orw_edit_model(context, call->model, run_rules, call);
 }
 
 orw_status orw_model_apply(orw_model *model, orw_rules *rules, const char *const *params, orw_diags *diags)

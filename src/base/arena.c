@@ -140,15 +140,15 @@ void orw_arena_defer(orw_arena *arena, void (*release)(void *), void *resource)
     arena->deferred = entry;
 }
 
-static orw_status run_until_escape(jmp_buf *escape, orw_status (*work)(void *), void *context)
+static orw_status run_until_escape(jmp_buf *escape, orw_status (*work)(void *), void *closure)
 {
     if (setjmp(*escape) != 0) {
         return ORW_NO_MEMORY;
     }
-    return work(context);
+    return work(closure);
 }
 
-orw_status orw_guard(orw_arena *const *arenas, size_t count, orw_status (*work)(void *), void *context)
+orw_status orw_guard(orw_arena *const *arenas, size_t count, orw_status (*work)(void *), void *closure)
 {
     jmp_buf escape;
     jmp_buf *outer[MOST_GUARDED];
@@ -159,7 +159,7 @@ orw_status orw_guard(orw_arena *const *arenas, size_t count, orw_status (*work)(
         outer[i] = arenas[i]->root->escape;
         arenas[i]->root->escape = &escape;
     }
-    orw_status status = run_until_escape(&escape, work, context);
+    orw_status status = run_until_escape(&escape, work, closure);
     for (size_t i = count; i-- > 0;) {
         arenas[i]->root->escape = outer[i];
     }

@@ -38,7 +38,7 @@ void orw_arena_reset(orw_arena *arena);
 void orw_arena_defer(orw_arena *arena, void (*release)(void *), void *resource);
 
 /* Runs `work`. Returns ORW_NO_MEMORY if an allocation fails in the tree of any of `arenas`. */
-orw_status orw_guard(orw_arena *const *arenas, size_t count, orw_status (*work)(void *), void *context);
+orw_status orw_guard(orw_arena *const *arenas, size_t count, orw_status (*work)(void *), void *closure);
 /* Leaves through the guard, for an allocation that failed in another library. */
 _Noreturn void orw_out_of_memory(orw_arena *arena);
 

@@ -75,7 +75,7 @@ int orw_buffer_flush(orw_buffer *buffer)
 {
     if (buffer->sink) {
         if (!buffer->error && buffer->size > 0) {
-            buffer->error = buffer->sink(buffer->context, buffer->data, buffer->size);
+            buffer->error = buffer->sink(buffer->closure, buffer->data, buffer->size);
         }
         buffer->size = 0;
     }

@@ -10,8 +10,8 @@ typedef struct orw_buffer {
     char *data;
     size_t size, capacity;
     /* If set, takes the content whenever it grows large and at orw_buffer_flush(). Returns 0 or an errno value. */
-    int (*sink)(void *context, const char *data, size_t size);
-    void *context;
+    int (*sink)(void *closure, const char *data, size_t size);
+    void *closure;
     int error; /* the sink's first; later content is dropped */
 } orw_buffer;
 

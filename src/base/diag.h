@@ -24,7 +24,7 @@ typedef struct orw_diags {
     ORW_VEC(orw_diag *) list;
     size_t errors, warnings;
     /* Told of long work, if set. `done == total` ends it. */
-    void (*progress)(void *context, const char *work, uint64_t done, uint64_t total);
+    void (*progress)(void *closure, const char *work, uint64_t done, uint64_t total);
     void *progress_context;
 } orw_diags;
 

@@ -7,17 +7,17 @@
 #include <string.h>
 
 typedef struct parser {
-    orw_arguments *out;
-    orw_run *run;
+    orw_command_line *out;
+    orw_context *context;
     char *const *next;
     orw_flag_list flags;
 } parser;
 
-orw_diag *orw_usage_error(orw_run *run, const orw_command *command, const char *pattern, ...)
+orw_diag *orw_usage_error(orw_context *context, const orw_command *command, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    orw_diag *diag = orw_vreport(run->diags, ORW_ERROR, "usage", NULL, pattern, arguments);
+    orw_diag *diag = orw_vreport(context->diags, ORW_ERROR, "usage", NULL, pattern, arguments);
     va_end(arguments);
     orw_diag_help(diag, "see `onnxrw %s%s--help`", command ? command->name : "", command ? " " : "");
     return diag;
@@ -37,7 +37,7 @@ static orw_status find_command(parser *p, const char *name)
             completed = (*command)->name;
         }
     }
-    orw_diag_suggest(orw_usage_error(p->run, NULL, "there is no command '%s'", name),
+    orw_diag_suggest(orw_usage_error(p->context, NULL, "there is no command '%s'", name),
                      completed ? completed : nearest.best);
     return ORW_FAILED;
 }
@@ -45,7 +45,8 @@ static orw_status find_command(parser *p, const char *name)
 static orw_status unknown_flag(parser *p, const char *label, const char *word)
 {
     const orw_command *command = p->out->command;
-    orw_diag *diag = orw_usage_error(p->run, command, "`%s` has no flag %s", command ? command->name : "onnxrw", label);
+    orw_diag *diag =
+        orw_usage_error(p->context, command, "`%s` has no flag %s", command ? command->name : "onnxrw", label);
     orw_nearest nearest = {.typed = word + strspn(word, "-")};
     for (size_t i = 0; i < p->flags.count; i++) {
         orw_nearest_offer(&nearest, p->flags.items[i]->name);
@@ -69,14 +70,14 @@ static orw_status set_flag(parser *p, const orw_flag *flag, const char *label, c
     const orw_command *command = p->out->command;
     /* What looks like another long flag is a forgotten value. Such a value can still be joined with "=". */
     if (!value && flag->argument && (!*p->next || strncmp(*p->next, "--", 2) == 0)) {
-        orw_usage_error(p->run, command, "%s needs a value: %s", label, flag->argument);
+        orw_usage_error(p->context, command, "%s needs a value: %s", label, flag->argument);
         return ORW_FAILED;
     }
     if (!value) {
         value = flag->argument ? *p->next++ : "true";
     }
     bool is_own = command && orw_flag_find(command->flags, flag->name);
-    return orw_flag_set(p->run, is_own ? &p->out->own : &p->out->shared, flag, label, value) ? ORW_FAILED : ORW_OK;
+    return orw_flag_set(p->context, is_own ? &p->out->own : &p->out->shared, flag, label, value) ? ORW_FAILED : ORW_OK;
 }
 
 /* By its long name, or by its letter if `name` is NULL. */
@@ -94,7 +95,7 @@ static const orw_flag *find_flag(const parser *p, const char *name, char letter)
 static orw_status parse_long_flag(parser *p, const char *word)
 {
     size_t size = strcspn(word, "=");
-    const char *label = orw_strndup(p->run->arena, word, size);
+    const char *label = orw_strndup(p->context->arena, word, size);
     const orw_flag *flag = find_flag(p, label + 2, 0);
     return flag ? set_flag(p, flag, label, word[size] ? word + size + 1 : NULL) : unknown_flag(p, label, label);
 }
@@ -124,7 +125,7 @@ static orw_status parse_words(parser *p)
     for (bool flags_ended = false; *p->next;) {
         const char *word = *p->next++;
         if (flags_ended || word[0] != '-' || !word[1]) {
-            ORW_PUSH(p->run->arena, &p->out->operands, word);
+            ORW_PUSH(p->context->arena, &p->out->operands, word);
         } else if (strcmp(word, "--") == 0) {
             flags_ended = true;
         } else {
@@ -155,21 +156,21 @@ static operand_range range_of(const char *form)
     return range;
 }
 
-static orw_status check_operands(orw_arguments *out, orw_run *run, bool input_is_piped)
+static orw_status check_operands(orw_command_line *out, orw_context *context, bool input_is_piped)
 {
     const orw_command *command = out->command;
     const char *form = out->rewrites && command->report ? "MODEL" : command->operands;
     operand_range range = range_of(form);
     if (range.ends_with_model && out->operands.count + 1 == range.least && input_is_piped) {
-        ORW_PUSH(run->arena, &out->operands, "-");
+        ORW_PUSH(context->arena, &out->operands, "-");
     }
     if (out->operands.count < range.least) {
         bool lacks_model = range.ends_with_model && range.least == 1;
-        orw_usage_error(run, command, "`%s` needs %s", command->name, lacks_model ? "a model" : form);
+        orw_usage_error(context, command, "`%s` needs %s", command->name, lacks_model ? "a model" : form);
         return ORW_FAILED;
     }
     if (out->operands.count > range.most) {
-        orw_diag *diag = orw_usage_error(run, command, "`%s` takes %s, so '%s' is one too many", command->name,
+        orw_diag *diag = orw_usage_error(context, command, "`%s` takes %s, so '%s' is one too many", command->name,
                                          range.most == 1 && range.ends_with_model ? "one model" : form,
                                          out->operands.items[range.most]);
         if (out->rewrites && !orw_options_get(&out->shared, "output")) {
@@ -181,48 +182,48 @@ static orw_status check_operands(orw_arguments *out, orw_run *run, bool input_is
 }
 
 /* Refuses a flag that would be ignored, or that contradicts another. */
-static orw_status check_combination(const orw_arguments *out, orw_run *run)
+static orw_status check_combination(const orw_command_line *out, orw_context *context)
 {
     static const char *const rivals[][2] = {{"output", "in-place"}, {"external-data", "embed-data"}};
     static const char *const of_verify[] = {"rtol", "atol", "dim", "ops-library"};
     for (size_t i = 0; i < out->shared.count && !out->rewrites; i++) {
         if (orw_flag_find(orw_rewriting_flags.flags, out->shared.items[i].name)) {
-            orw_usage_error(run, out->command, "--%s needs --fix", out->shared.items[i].name);
+            orw_usage_error(context, out->command, "--%s needs --fix", out->shared.items[i].name);
             return ORW_FAILED;
         }
     }
     for (size_t i = 0; i < ORW_COUNT(rivals); i++) {
         if (orw_options_get(&out->shared, rivals[i][0]) && orw_options_on(&out->shared, rivals[i][1])) {
-            orw_usage_error(run, out->command, "--%s and --%s exclude each other", rivals[i][0], rivals[i][1]);
+            orw_usage_error(context, out->command, "--%s and --%s exclude each other", rivals[i][0], rivals[i][1]);
             return ORW_FAILED;
         }
     }
     for (size_t i = 0; i < ORW_COUNT(of_verify); i++) {
         if (orw_options_get(&out->shared, of_verify[i]) && !orw_options_on(&out->shared, "verify")) {
-            orw_usage_error(run, out->command, "--%s needs --verify", of_verify[i]);
+            orw_usage_error(context, out->command, "--%s needs --verify", of_verify[i]);
             return ORW_FAILED;
         }
     }
     return ORW_OK;
 }
 
-orw_status orw_parse_arguments(orw_arguments *out, orw_run *run, char *const *words, bool input_is_piped)
+orw_status orw_parse_arguments(orw_command_line *out, orw_context *context, char *const *words, bool input_is_piped)
 {
-    parser p = {out, run, words};
-    *out = (orw_arguments){0};
+    parser p = {out, context, words};
+    *out = (orw_command_line){0};
     if (*p.next && strcmp(*p.next, "help") == 0) {
-        ORW_PUSH(run->arena, &out->shared, (orw_option){"help", "true"});
+        ORW_PUSH(context->arena, &out->shared, (orw_option){"help", "true"});
         p.next++;
     }
     if (*p.next && **p.next != '-') {
         ORW_TRY(find_command(&p, *p.next++));
     }
-    p.flags = orw_flags_of(run->arena, out->command);
+    p.flags = orw_flags_of(context->arena, out->command);
     ORW_TRY(parse_words(&p));
     if (!out->command || orw_options_on(&out->shared, "help")) {
         return ORW_OK;
     }
     out->rewrites = out->command->rewrite && (!out->command->report || orw_options_on(&out->own, "fix"));
-    ORW_TRY(check_combination(out, run));
-    return check_operands(out, run, input_is_piped);
+    ORW_TRY(check_combination(out, context));
+    return check_operands(out, context, input_is_piped);
 }

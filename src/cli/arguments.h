@@ -16,17 +16,17 @@ typedef ORW_VEC(const orw_flag *) orw_flag_list;
 /* Every flag that the command takes: its own, and then the shared ones that those do not hide. */
 orw_flag_list orw_flags_of(orw_arena *arena, const orw_command *command);
 
-typedef struct orw_arguments {
+typedef struct orw_command_line {
     const orw_command *command; /* NULL for `onnxrw --version` and the like */
     orw_options own, shared;
     orw_strings operands;
     bool rewrites;
-} orw_arguments;
+} orw_command_line;
 
 /* `words` follows the program's name and ends with NULL. Piped input stands in for a missing model, as "-". */
-orw_status orw_parse_arguments(orw_arguments *out, orw_run *run, char *const *words, bool input_is_piped);
+orw_status orw_parse_arguments(orw_command_line *out, orw_context *context, char *const *words, bool input_is_piped);
 
 /* Reports a mistake in the command line, with a pointer to the help. */
-orw_diag *orw_usage_error(orw_run *run, const orw_command *command, const char *pattern, ...) ORW_PRINTF(3, 4);
+orw_diag *orw_usage_error(orw_context *context, const orw_command *command, const char *pattern, ...) ORW_PRINTF(3, 4);
 
 #endif

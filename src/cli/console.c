@@ -14,9 +14,9 @@
 
 static const double seconds_between_updates = 0.25;
 
-static int write_stream(void *context, const char *data, size_t size)
+static int write_stream(void *closure, const char *data, size_t size)
 {
-    orw_stream *stream = context;
+    orw_stream *stream = closure;
     stream->is_used = true;
     return orw_write_all(stream->descriptor, data, size);
 }
@@ -47,7 +47,7 @@ static void open_stream(orw_stream *stream, orw_arena *arena, int descriptor)
 {
     const char *no_colour = getenv("NO_COLOR");
     *stream = (orw_stream){
-        .buffer = {.arena = arena, .sink = write_stream, .context = stream},
+        .buffer = {.arena = arena, .sink = write_stream, .closure = stream},
         .descriptor = descriptor,
         .colour = is_capable_terminal(descriptor) && !(no_colour && *no_colour),
     };
@@ -119,9 +119,9 @@ void orw_console_clear_progress(orw_console *console)
     }
 }
 
-void orw_console_progress(void *context, const char *work, uint64_t done, uint64_t total)
+void orw_console_progress(void *closure, const char *work, uint64_t done, uint64_t total)
 {
-    orw_console *console = context;
+    orw_console *console = closure;
     if (done >= total) {
         orw_console_clear_progress(console);
     } else if (seconds_now() - console->shown_at >= seconds_between_updates && is_capable_terminal(STDERR_FILENO)) {

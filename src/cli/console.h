@@ -25,8 +25,8 @@ void orw_console_open(orw_console *console, orw_arena *arena);
 /* Turns piped input into a file, so that it can be peeked at and read twice. */
 orw_status orw_console_keep_input(orw_arena *arena, orw_diags *diags);
 
-/* Shows long work on a terminal. `context` is the console. */
-void orw_console_progress(void *context, const char *work, uint64_t done, uint64_t total);
+/* Shows long work on a terminal. `closure` is the console. */
+void orw_console_progress(void *closure, const char *work, uint64_t done, uint64_t total);
 void orw_console_clear_progress(orw_console *console);
 
 /* Whether an output, which may be "-", is a terminal. */

@@ -2,9 +2,9 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/render.h"
-#include "io/output.h"
 #include "command/pipeline/files.h"
 #include "command/pipeline/rewrite.h"
+#include "io/output.h"
 #include "rule/load/library.h"
 #include "schema/schema.h"
 
@@ -18,8 +18,8 @@ typedef struct program {
     char *const *words;
     orw_console console;
     orw_diags diags;
-    orw_run run;
-    orw_arguments arguments;
+    orw_context context;
+    orw_command_line arguments;
     orw_report_format format;
     orw_stream *data; /* standard output, unless the model goes there */
 } program;
@@ -77,7 +77,7 @@ static const char *output_of(const program *p, const char *input)
         return strcmp(named, "/dev/stdout") == 0 ? "-" : named;
     }
     bool is_own_output = strcmp(input, "-") == 0 || orw_options_on(&p->arguments.shared, "in-place");
-    return is_own_output ? input : default_output(p->run.arena, input);
+    return is_own_output ? input : default_output(p->context.arena, input);
 }
 
 /* The name of a flag of the command that is given this existing file, or NULL. */
@@ -85,9 +85,9 @@ static const char *flag_that_reads(const program *p, const char *path)
 {
     for (const orw_flag *flag = p->arguments.command->flags; flag && flag->name; flag++) {
         bool takes_file = flag->argument && strstr(flag->argument, "FILE");
-        orw_strings files = orw_options_all(p->run.arena, &p->arguments.own, flag->name);
+        orw_strings files = orw_options_all(p->context.arena, &p->arguments.own, flag->name);
         for (size_t i = 0; takes_file && i < files.count; i++) {
-            if (access(files.items[i], F_OK) == 0 && orw_is_same_file(p->run.arena, files.items[i], path)) {
+            if (access(files.items[i], F_OK) == 0 && orw_is_same_file(p->context.arena, files.items[i], path)) {
                 return flag->name;
             }
         }
@@ -112,18 +112,19 @@ static const char *objection_to(const program *p, const char *input, const char 
     if (!*output || (is_pipe && !orw_options_get(flags, "output"))) {
         return "the result has no name";
     }
-    const char *flag = orw_is_same_file(p->run.arena, input, output) ? NULL : flag_that_reads(p, output);
-    return flag ? orw_format(p->run.arena, "the result would replace %s, which is given to --%s", output, flag) : NULL;
+    const char *flag = orw_is_same_file(p->context.arena, input, output) ? NULL : flag_that_reads(p, output);
+    return flag ? orw_format(p->context.arena, "the result would replace %s, which is given to --%s", output, flag)
+                : NULL;
 }
 
 static orw_status run_rewrite(program *p, orw_job *job)
 {
-    const orw_arguments *arguments = &p->arguments;
+    const orw_command_line *arguments = &p->arguments;
     const char *input = job->operands.items[job->operands.count - 1];
     const char *output = output_of(p, input);
     const char *objection = objection_to(p, input, output);
     if (objection) {
-        orw_diag_help(orw_usage_error(&p->run, NULL, "%s", objection), "name the output with -o FILE");
+        orw_diag_help(orw_usage_error(&p->context, NULL, "%s", objection), "name the output with -o FILE");
         return ORW_FAILED;
     }
     if (strcmp(output, "-") == 0 && !orw_options_on(&arguments->shared, "dry-run")) {
@@ -133,25 +134,25 @@ static orw_status run_rewrite(program *p, orw_job *job)
     job->colour = p->data->colour;
     /* A command's own --dim hides the shared one, and gives the sizes that --verify needs too. */
     orw_options shared = arguments->shared;
-    orw_strings sizes = orw_options_all(p->run.arena, &arguments->own, "dim");
+    orw_strings sizes = orw_options_all(p->context.arena, &arguments->own, "dim");
     for (size_t i = 0; i < sizes.count; i++) {
-        ORW_PUSH(p->run.arena, &shared, (orw_option){"dim", sizes.items[i]});
+        ORW_PUSH(p->context.arena, &shared, (orw_option){"dim", sizes.items[i]});
     }
     return orw_run_rewrite(arguments->command, job, &shared, output);
 }
 
 static orw_status run_command(program *p)
 {
-    const orw_arguments *arguments = &p->arguments;
+    const orw_command_line *arguments = &p->arguments;
     for (size_t i = 0; i < arguments->operands.count; i++) {
         if (strcmp(arguments->operands.items[i], "-") == 0) {
-            ORW_TRY(orw_console_keep_input(p->run.arena, &p->diags));
+            ORW_TRY(orw_console_keep_input(p->context.arena, &p->diags));
         }
     }
-    p->run.library = orw_library_new(p->run.arena, orw_actions);
-    p->run.explain = orw_options_on(&arguments->shared, "explain") || orw_options_on(&arguments->own, "explain");
+    p->context.library = orw_library_new(p->context.arena, orw_actions);
+    p->context.explain = orw_options_on(&arguments->shared, "explain") || orw_options_on(&arguments->own, "explain");
     orw_job job = {
-        .run = &p->run,
+        .context = &p->context,
         .options = arguments->own,
         .operands = arguments->operands,
         .out = &p->data->buffer,
@@ -163,7 +164,7 @@ static orw_status run_command(program *p)
 
 static orw_status dispatch(program *p)
 {
-    ORW_TRY(orw_parse_arguments(&p->arguments, &p->run, p->words, p->console.input_is_piped));
+    ORW_TRY(orw_parse_arguments(&p->arguments, &p->context, p->words, p->console.input_is_piped));
     if (orw_options_on(&p->arguments.shared, "help")) {
         orw_put_help(&p->data->buffer, p->arguments.command);
         return ORW_OK;
@@ -205,9 +206,9 @@ static orw_status finish(program *p, orw_status status)
     return status;
 }
 
-static orw_status run_program(void *context)
+static orw_status run_program(void *closure)
 {
-    program *p = context;
+    program *p = closure;
     /* Official builds of ONNX Runtime report their use, and begin before the call that turns that off can be made. */
     orw_status status = setenv("ORT_DISABLE_TELEMETRY", "1", 0) == 0 ? dispatch(p) : ORW_NO_MEMORY;
     return status == ORW_NO_MEMORY ? status : finish(p, status);
@@ -216,7 +217,7 @@ static orw_status run_program(void *context)
 int main(int argc, char **argv)
 {
     orw_arena *arena = orw_arena_root();
-    program p = {.words = argv + (argc > 0), .run = {.arena = arena, .diags = &p.diags}, .data = &p.console.out};
+    program p = {.words = argv + (argc > 0), .context = {.arena = arena, .diags = &p.diags}, .data = &p.console.out};
     p.diags = (orw_diags){.arena = arena, .progress = orw_console_progress, .progress_context = &p.console};
     orw_console_open(&p.console, arena);
     orw_status status = arena ? orw_guard(&arena, 1, run_program, &p) : ORW_NO_MEMORY;

@@ -17,54 +17,55 @@ typedef ORW_VEC(orw_found) found_list;
 
 static orw_status load(found_list *out, const orw_job *job, orw_option option)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     orw_found found = {0};
     if (strcmp(option.name, "expression") == 0) {
-        ORW_TRY(orw_rule_parse_line(&found.rule, run->library, "-e", option.value, true, run->diags));
-    } else if (orw_library_find(&found, run->library, option.value, run->diags) != ORW_OK) {
+        ORW_TRY(orw_rule_parse_line(&found.rule, context->library, "-e", option.value, true, context->diags));
+    } else if (orw_library_find(&found, context->library, option.value, context->diags) != ORW_OK) {
         if (orw_command_find(option.value)) {
-            orw_diag_help(run->diags->list.items[run->diags->list.count - 1], "it is a command: run `onnxrw %s`",
-                          option.value);
+            orw_diag_help(context->diags->list.items[context->diags->list.count - 1],
+                          "it is a command: run `onnxrw %s`", option.value);
         }
         return ORW_FAILED;
     }
-    ORW_PUSH(run->arena, out, found);
+    ORW_PUSH(context->arena, out, found);
     return ORW_OK;
 }
 
-static orw_status add_setting(orw_options *out, orw_run *run, const char *setting)
+static orw_status add_setting(orw_options *out, orw_context *context, const char *setting)
 {
     const char *equals = strchr(setting, '=');
     if (!equals) {
-        orw_error(run->diags, "usage", NULL, "--set takes KEY=VALUE, not '%s'", setting);
+        orw_error(context->diags, "usage", NULL, "--set takes KEY=VALUE, not '%s'", setting);
         return ORW_FAILED;
     }
-    ORW_PUSH(run->arena, out, (orw_option){orw_strndup(run->arena, setting, (size_t)(equals - setting)), equals + 1});
+    ORW_PUSH(context->arena, out,
+             (orw_option){orw_strndup(context->arena, setting, (size_t)(equals - setting)), equals + 1});
     return ORW_OK;
 }
 
 static orw_status apply(orw_job *job, orw_model *model)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     found_list all = {0};
     orw_options with = {0};
     /* A file could otherwise apply itself without end. */
     if (!job->out && (orw_options_get(&job->options, "rules") || !orw_options_get(&job->options, "expression"))) {
-        orw_diag_help(orw_error(run->diags, "bad-use", NULL, "as a step, `apply` takes only `expression`"),
+        orw_diag_help(orw_error(context->diags, "bad-use", NULL, "as a step, `apply` takes only `expression`"),
                       "name a file or a rule in `use` itself");
         return ORW_FAILED;
     }
     for (size_t i = 0; i < job->options.count; i++) {
         orw_option option = job->options.items[i];
-        ORW_TRY(strcmp(option.name, "set") == 0 ? add_setting(&with, run, option.value) : load(&all, job, option));
+        ORW_TRY(strcmp(option.name, "set") == 0 ? add_setting(&with, context, option.value) : load(&all, job, option));
     }
     if (all.count == 0 && access(DEFAULT_FILE, F_OK) != 0) {
-        orw_diag_help(orw_error(run->diags, "usage", NULL, "no rules are named, and there is no ./" DEFAULT_FILE),
+        orw_diag_help(orw_error(context->diags, "usage", NULL, "no rules are named, and there is no ./" DEFAULT_FILE),
                       "name some with -r FILE, -r NAME or -e 'MATCH -> REPLACE'");
         return ORW_FAILED;
     }
     ORW_TRY(all.count ? ORW_OK : load(&all, job, (orw_option){"rules", DEFAULT_FILE}));
-    ORW_TRY(orw_check_params(run, all.items, all.count, &with));
+    ORW_TRY(orw_check_params(context, all.items, all.count, &with));
     for (size_t i = 0; i < all.count; i++) {
         ORW_TRY(orw_job_use_rules(job, model, all.items[i], &with));
     }

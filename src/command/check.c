@@ -3,9 +3,9 @@
 
 #include "base/escape.h"
 #include "check/check.h"
+#include "command/pipeline/steps.h"
 #include "ir/link.h"
 #include "pass/fix.h"
-#include "command/pipeline/steps.h"
 #include "rule/drive/requirements.h"
 
 static orw_status worse(orw_status a, orw_status b)
@@ -40,15 +40,15 @@ static orw_status check_target(const orw_job *job, orw_model *model)
     if (!target || orw_check_structure(model, &(orw_diags){.arena = model->arena}) != ORW_OK) {
         return ORW_OK;
     }
-    return orw_check_target(job->run, model, target);
+    return orw_check_target(job->context, model, target);
 }
 
 static orw_status report_one(const orw_job *job, const char *path)
 {
-    orw_diags *diags = job->run->diags;
+    orw_diags *diags = job->context->diags;
     size_t before = diags->warnings;
     orw_model *model;
-    ORW_TRY(orw_load_model(&model, job->run, path));
+    ORW_TRY(orw_load_model(&model, job->context, path));
     orw_status status = judge(job, model, diags);
     size_t warnings = diags->warnings - before;
     status = worse(status, check_target(job, model));
@@ -68,7 +68,7 @@ static orw_status report(orw_job *job)
     const char *target = target_of(job);
     if (target) {
         const orw_rule_file *file;
-        ORW_TRY(orw_load_target(&file, job->run, target)); /* a bad one is reported once, not for each model */
+        ORW_TRY(orw_load_target(&file, job->context, target)); /* a bad one is reported once, not for each model */
     }
     orw_status status = ORW_OK;
     for (size_t i = 0; i < job->operands.count; i++) {
@@ -84,14 +84,14 @@ static orw_status judge_midway(const orw_job *job, orw_model *model)
     orw_model_unshadow(model);
     orw_status status = judge(job, model, &unheard);
     orw_arena_free(unheard.arena);
-    return status == ORW_OK ? ORW_OK : judge(job, model, job->run->diags);
+    return status == ORW_OK ? ORW_OK : judge(job, model, job->context->diags);
 }
 
 static orw_status rewrite(orw_job *job, orw_model *model)
 {
     bool fixes = orw_options_on(&job->options, "fix");
     if (fixes) {
-        orw_fix_model(model, job->run->diags);
+        orw_fix_model(model, job->context->diags);
     }
     if (!fixes || orw_options_on(&job->options, "strict")) {
         ORW_TRY(judge_midway(job, model));

@@ -30,7 +30,7 @@ typedef ORW_VEC(orw_joint) orw_joints;
 
 /* One use of a command, from the command line or from a step. */
 typedef struct orw_job {
-    orw_run *run;
+    orw_context *context;
     orw_options options;
     orw_strings operands; /* for a rewriting command, those before the model */
     const char *folder;   /* what relative paths in the options start from; NULL for the working folder */
@@ -58,10 +58,10 @@ extern const orw_action *const orw_actions[];
 
 const orw_command *orw_command_find(const char *name);
 
-/* Reads a model in either format into a new child of the run's arena. */
-orw_status orw_load_model(orw_model **out, orw_run *run, const char *path);
+/* Reads a model in either format into a new child of the context's arena. */
+orw_status orw_load_model(orw_model **out, orw_context *context, const char *path);
 
 /* Runs a built-in rule or pack, with `with` for its params. */
-orw_status orw_use_builtin(orw_run *run, orw_model *model, const char *name, const orw_options *with);
+orw_status orw_use_builtin(orw_context *context, orw_model *model, const char *name, const orw_options *with);
 
 #endif

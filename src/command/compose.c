@@ -2,10 +2,10 @@
 #include "pass/compose/compose.h"
 
 #include "check/check.h"
+#include "command/pipeline/assignment.h"
 #include "io/io.h"
 #include "ir/link.h"
 #include "pass/sort.h"
-#include "command/pipeline/assignment.h"
 #include "runtime/session.h"
 
 enum {
@@ -21,26 +21,26 @@ static const orw_flag flags[] = {
     {0},
 };
 
-static orw_status load(orw_composition *composition, orw_run *run, orw_strings paths, const char *folder)
+static orw_status load(orw_composition *composition, orw_context *context, orw_strings paths, const char *folder)
 {
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
         orw_model *model;
-        ORW_TRY(
-            orw_load_model(&model, run, folder && *path != '/' ? orw_format(run->arena, "%s/%s", folder, path) : path));
-        ORW_TRY(orw_sort_model(model, run->diags));
-        ORW_TRY(orw_check_structure(model, run->diags));
-        ORW_PUSH(run->arena, &composition->models, model);
+        ORW_TRY(orw_load_model(&model, context,
+                               folder && *path != '/' ? orw_format(context->arena, "%s/%s", folder, path) : path));
+        ORW_TRY(orw_sort_model(model, context->diags));
+        ORW_TRY(orw_check_structure(model, context->diags));
+        ORW_PUSH(context->arena, &composition->models, model);
     }
     return ORW_OK;
 }
 
 static orw_status read_connections(orw_composition *composition, const orw_job *job)
 {
-    orw_pairs pairs;
-    ORW_TRY(orw_job_pairs(&pairs, job, &flags[CONNECT]));
+    orw_assignments pairs;
+    ORW_TRY(orw_job_assignments(&pairs, job, &flags[CONNECT]));
     for (size_t i = 0; i < pairs.count; i++) {
-        ORW_PUSH(job->run->arena, &composition->connections,
+        ORW_PUSH(job->context->arena, &composition->connections,
                  (orw_connection){pairs.items[i].left, pairs.items[i].right});
     }
     return ORW_OK;
@@ -49,31 +49,33 @@ static orw_status read_connections(orw_composition *composition, const orw_job *
 /* Other steps change the model before --verify gets to see it, so a step keeps copies. */
 static orw_status join(const orw_job *job, orw_model *model, const orw_composition *composition)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     bool keeps_copies = job->joints && !job->out;
     orw_model_unshadow(model); /* as an earlier step may have left names that do not survive writing */
     orw_joint joint = {.edits_before = model->edits};
-    ORW_TRY(keeps_copies ? orw_temporary_copy(&joint.before, run->arena, model, run->diags) : ORW_OK);
-    ORW_TRY(orw_compose(&joint.parts, run, model, composition));
-    ORW_TRY(keeps_copies ? orw_temporary_copy(&joint.after, run->arena, model, run->diags) : ORW_OK);
+    ORW_TRY(keeps_copies ? orw_temporary_copy(&joint.before, context->arena, model, context->diags) : ORW_OK);
+    ORW_TRY(orw_compose(&joint.parts, context, model, composition));
+    ORW_TRY(keeps_copies ? orw_temporary_copy(&joint.after, context->arena, model, context->diags) : ORW_OK);
     joint.edits_after = model->edits;
     if (job->joints) {
-        ORW_PUSH(run->arena, job->joints, joint);
+        ORW_PUSH(context->arena, job->joints, joint);
     }
     return ORW_OK;
 }
 
 static orw_status compose(orw_job *job, orw_model *model)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     orw_composition composition = {0};
     ORW_TRY(read_connections(&composition, job));
-    ORW_TRY(load(&composition, run, orw_options_all(run->arena, &job->options, flags[BEFORE].name), job->folder));
-    ORW_TRY(load(&composition, run, job->operands, NULL));
-    ORW_PUSH(run->arena, &composition.models, model);
-    ORW_TRY(load(&composition, run, orw_options_all(run->arena, &job->options, flags[AFTER].name), job->folder));
+    ORW_TRY(
+        load(&composition, context, orw_options_all(context->arena, &job->options, flags[BEFORE].name), job->folder));
+    ORW_TRY(load(&composition, context, job->operands, NULL));
+    ORW_PUSH(context->arena, &composition.models, model);
+    ORW_TRY(
+        load(&composition, context, orw_options_all(context->arena, &job->options, flags[AFTER].name), job->folder));
     if (composition.models.count < 2) {
-        orw_diag *diag = orw_error(run->diags, "usage", NULL, "compose needs at least two models");
+        orw_diag *diag = orw_error(context->diags, "usage", NULL, "compose needs at least two models");
         orw_diag_help(diag, "name them in the order in which they run, or add --before or --after");
         return ORW_FAILED;
     }

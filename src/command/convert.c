@@ -18,8 +18,8 @@ static orw_status read_version(int64_t *out, const orw_job *job, const char *fla
 {
     const char *text = orw_options_get(&job->options, flag);
     if (text && (!orw_parse_int(text, out) || *out < least || *out > most)) {
-        orw_error(job->run->diags, "usage", NULL, "--%s takes a number from %" PRId64 " to %" PRId64 ", not '%s'", flag,
-                  least, most, text);
+        orw_error(job->context->diags, "usage", NULL, "--%s takes a number from %" PRId64 " to %" PRId64 ", not '%s'",
+                  flag, least, most, text);
         return ORW_FAILED;
     }
     return ORW_OK;
@@ -33,9 +33,9 @@ static orw_status convert(orw_job *job, orw_model *model)
     ORW_TRY(read_version(&conversion.ir_version, job, "ir-version", model->ir_version < 4 ? 3 : 4,
                          orw_newest_ir_version()));
     if (target) {
-        ORW_TRY(orw_load_target(&conversion.target, job->run, orw_job_rules(job, target)));
+        ORW_TRY(orw_load_target(&conversion.target, job->context, orw_job_rules(job, target)));
     }
-    return target || conversion.opset || conversion.ir_version ? orw_convert(job->run, model, &conversion) : ORW_OK;
+    return target || conversion.opset || conversion.ir_version ? orw_convert(job->context, model, &conversion) : ORW_OK;
 }
 
 const orw_command orw_command_convert = {

@@ -8,10 +8,10 @@ static orw_status diff(orw_job *job)
 {
     orw_model *a;
     orw_model *b;
-    ORW_TRY(orw_load_model(&a, job->run, job->operands.items[0]));
-    ORW_TRY(orw_load_model(&b, job->run, job->operands.items[1]));
+    ORW_TRY(orw_load_model(&a, job->context, job->operands.items[0]));
+    ORW_TRY(orw_load_model(&b, job->context, job->operands.items[1]));
     orw_diff_style style = job->colour ? ORW_DIFF_COLOUR : ORW_DIFF_PLAIN;
-    return orw_diff_models(job->out, a, b, job->format == ORW_FORMAT_JSON ? ORW_DIFF_JSON : style, job->run->diags);
+    return orw_diff_models(job->out, a, b, job->format == ORW_FORMAT_JSON ? ORW_DIFF_JSON : style, job->context->diags);
 }
 
 const orw_command orw_command_diff = {

@@ -8,7 +8,7 @@
 /* Where to write the document. */
 static inline orw_buffer *orw_document_start(const orw_job *job)
 {
-    orw_arena *arena = job->run->arena;
+    orw_arena *arena = job->context->arena;
     return job->format == ORW_FORMAT_JSON ? orw_copy(arena, &(orw_buffer){.arena = arena}, sizeof(orw_buffer))
                                           : job->out;
 }

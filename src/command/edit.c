@@ -4,9 +4,9 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/suggest.h"
+#include "command/pipeline/assignment.h"
 #include "infer/infer.h"
 #include "pass/declared.h"
-#include "command/pipeline/assignment.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -117,14 +117,14 @@ static orw_status require_symbol(const editor *e, orw_strings symbols, const cha
 
 static orw_status read_dims(editor *e)
 {
-    orw_pairs pairs;
-    ORW_TRY(orw_job_pairs(&pairs, e->job, &flags[DIM]));
+    orw_assignments pairs;
+    ORW_TRY(orw_job_assignments(&pairs, e->job, &flags[DIM]));
     orw_strings symbols = pairs.count ? orw_model_symbols(e->arena, e->model) : (orw_strings){0};
     for (size_t i = 0; i < pairs.count; i++) {
-        orw_pair pair = pairs.items[i];
+        orw_assignment pair = pairs.items[i];
         orw_dim dim;
         if (!parse_dim(e->model->arena, pair.right, strlen(pair.right), &dim)) {
-            return orw_job_bad_pair(e->job, &flags[DIM], pair, "a dimension is a whole number, a name or `?`");
+            return orw_job_bad_assignment(e->job, &flags[DIM], pair, "a dimension is a whole number, a name or `?`");
         }
         ORW_TRY(require_symbol(e, symbols, pair.left));
         ORW_TRY(bind(e, pair.left, dim));
@@ -205,13 +205,13 @@ static orw_status state_output_shapes(const editor *e)
 
 static orw_status read_shapes(editor *e)
 {
-    orw_pairs pairs;
-    ORW_TRY(orw_job_pairs(&pairs, e->job, &flags[SHAPE]));
+    orw_assignments pairs;
+    ORW_TRY(orw_job_assignments(&pairs, e->job, &flags[SHAPE]));
     for (size_t i = 0; i < pairs.count; i++) {
         orw_type *type = parse_shape(e->model->arena, pairs.items[i].right, ORW_UNDEFINED);
         if (!type) {
-            return orw_job_bad_pair(e->job, &flags[SHAPE], pairs.items[i],
-                                    "each dimension is a whole number, a name or `?`");
+            return orw_job_bad_assignment(e->job, &flags[SHAPE], pairs.items[i],
+                                          "each dimension is a whole number, a name or `?`");
         }
         if (note_output_shape(e, pairs.items[i].left, type)) {
             continue;
@@ -252,12 +252,12 @@ static orw_status resize(editor *e)
 
 static orw_status rename_values(const editor *e)
 {
-    orw_pairs pairs;
-    ORW_TRY(orw_job_pairs(&pairs, e->job, &flags[RENAME]));
+    orw_assignments pairs;
+    ORW_TRY(orw_job_assignments(&pairs, e->job, &flags[RENAME]));
     orw_renaming *renamings = ORW_ARRAY(e->arena, orw_renaming, pairs.count);
     for (size_t i = 0; i < pairs.count; i++) {
         if (!*pairs.items[i].right) {
-            return orw_job_bad_pair(e->job, &flags[RENAME], pairs.items[i], NULL);
+            return orw_job_bad_assignment(e->job, &flags[RENAME], pairs.items[i], NULL);
         }
         renamings[i] = (orw_renaming){pairs.items[i].left, pairs.items[i].right};
     }
@@ -270,8 +270,8 @@ static orw_status rename_values(const editor *e)
 
 static orw_status set_metadata(const editor *e)
 {
-    orw_pairs pairs;
-    ORW_TRY(orw_job_pairs(&pairs, e->job, &flags[METADATA]));
+    orw_assignments pairs;
+    ORW_TRY(orw_job_assignments(&pairs, e->job, &flags[METADATA]));
     for (size_t i = 0; i < pairs.count; i++) {
         orw_model_set_property(e->model, pairs.items[i].left, pairs.items[i].right);
         orw_note(e->diags, "edit", "set the metadata '%s'", pairs.items[i].left);
@@ -293,7 +293,7 @@ static void move_initializers(const editor *e)
 
 static orw_status edit(orw_job *job, orw_model *model)
 {
-    editor e = {.job = job, .model = model, .arena = job->run->arena, .diags = job->run->diags};
+    editor e = {.job = job, .model = model, .arena = job->context->arena, .diags = job->context->diags};
     move_initializers(&e);
     ORW_TRY(resize(&e));
     ORW_TRY(rename_values(&e));

@@ -11,9 +11,9 @@ static const orw_flag flags[] = {
 
 static orw_status extract(orw_job *job, orw_model *model)
 {
-    orw_run *run = job->run;
-    return orw_extract(model, orw_options_all(run->arena, &job->options, "inputs"),
-                       orw_options_all(run->arena, &job->options, "outputs"), run->diags);
+    orw_context *context = job->context;
+    return orw_extract(model, orw_options_all(context->arena, &job->options, "inputs"),
+                       orw_options_all(context->arena, &job->options, "outputs"), context->diags);
 }
 
 const orw_command orw_command_extract = {

@@ -2,8 +2,8 @@
 #include "rule/drive/find.h"
 #include "base/escape.h"
 #include "check/check.h"
-#include "pass/sort.h"
 #include "command/command.h"
+#include "pass/sort.h"
 #include "text/text.h"
 
 static const orw_flag flags[] = {
@@ -25,7 +25,7 @@ static void put_match(const orw_job *job, orw_arena *arena, const orw_node *node
 {
     orw_buffer *out = job->out;
     if (job->format == ORW_FORMAT_GITHUB) {
-        orw_node_report(job->run->diags, ORW_WARNING, "found", node, "matches: %s", node_text(arena, node));
+        orw_node_report(job->context->diags, ORW_WARNING, "found", node, "matches: %s", node_text(arena, node));
     } else if (job->format == ORW_FORMAT_JSON) {
         const char *fields[][2] = {{"path", orw_node_path(arena, node)},
                                    {"name", node->name},
@@ -46,7 +46,7 @@ static void put_match(const orw_job *job, orw_arena *arena, const orw_node *node
 static void put_matches(const orw_job *job, const orw_nodes *roots)
 {
     bool is_json = job->format == ORW_FORMAT_JSON;
-    orw_arena *scratch = orw_arena_new(job->run->arena);
+    orw_arena *scratch = orw_arena_new(job->context->arena);
     if (is_json) {
         orw_buffer_printf(job->out, "{\"count\": %zu, \"matches\": [", roots->count);
     }
@@ -59,22 +59,23 @@ static void put_matches(const orw_job *job, const orw_nodes *roots)
 
 static orw_status find(orw_job *job)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     orw_bound_rule bound = {0};
     orw_model *model;
-    ORW_TRY(orw_rule_parse_line(&bound.rule, run->library, "pattern", job->operands.items[0], false, run->diags));
-    ORW_TRY(orw_load_model(&model, run, job->operands.items[1]));
-    ORW_TRY(orw_sort_model(model, run->diags));
-    ORW_TRY(orw_check_structure(model, run->diags));
-    run->explain = orw_options_on(&job->options, "explain");
-    orw_nodes roots = orw_find(run, model, &bound).roots;
+    ORW_TRY(
+        orw_rule_parse_line(&bound.rule, context->library, "pattern", job->operands.items[0], false, context->diags));
+    ORW_TRY(orw_load_model(&model, context, job->operands.items[1]));
+    ORW_TRY(orw_sort_model(model, context->diags));
+    ORW_TRY(orw_check_structure(model, context->diags));
+    context->explain = orw_options_on(&job->options, "explain");
+    orw_nodes roots = orw_find(context, model, &bound).roots;
     if (orw_options_on(&job->options, "count")) {
         orw_buffer_printf(job->out, "%zu\n", roots.count);
     } else {
         put_matches(job, &roots);
     }
-    if (roots.count == 0 && !run->explain && job->format == ORW_FORMAT_TEXT) {
-        orw_note(run->diags, "find", "nothing matches; --explain says why");
+    if (roots.count == 0 && !context->explain && job->format == ORW_FORMAT_TEXT) {
+        orw_note(context->diags, "find", "nothing matches; --explain says why");
     }
     return roots.count ? ORW_OK : ORW_REFUSED;
 }

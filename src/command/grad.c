@@ -12,24 +12,24 @@ static const orw_flag flags[] = {
 
 static orw_status add_rules(orw_rule_list *rules, const orw_job *job, const char *name)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     orw_found found;
-    ORW_TRY(orw_library_find(&found, run->library, orw_job_rules(job, name), run->diags));
+    ORW_TRY(orw_library_find(&found, context->library, orw_job_rules(job, name), context->diags));
     const orw_rule_list *list = found.rule ? &(orw_rule_list){&found.rule, 1, 1} : &found.file->rules;
     for (size_t i = 0; i < list->count; i++) {
-        ORW_PUSH(run->arena, rules, list->items[i]);
+        ORW_PUSH(context->arena, rules, list->items[i]);
     }
     return ORW_OK;
 }
 
 static orw_status grad(orw_job *job, orw_model *model)
 {
-    orw_differentiation request = {.wrt = orw_options_all(job->run->arena, &job->options, "wrt")};
-    orw_strings files = orw_options_all(job->run->arena, &job->options, "rules");
+    orw_differentiation request = {.wrt = orw_options_all(job->context->arena, &job->options, "wrt")};
+    orw_strings files = orw_options_all(job->context->arena, &job->options, "rules");
     for (size_t i = 0; i < files.count; i++) {
         ORW_TRY(add_rules(&request.rules, job, files.items[i]));
     }
-    return orw_differentiate(job->run, model, &request);
+    return orw_differentiate(job->context, model, &request);
 }
 
 const orw_command orw_command_grad = {

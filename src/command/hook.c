@@ -18,11 +18,11 @@ static orw_status hook(orw_job *job, orw_model *model)
     for (size_t i = 0; i < job->options.count; i++) {
         orw_option option = job->options.items[i];
         if (job->folder && strcmp(option.name, "emit-python") == 0 && *option.value && *option.value != '/') {
-            option.value = orw_format(job->run->arena, "%s/%s", job->folder, option.value);
+            option.value = orw_format(job->context->arena, "%s/%s", job->folder, option.value);
         }
-        ORW_PUSH(job->run->arena, &with, option);
+        ORW_PUSH(job->context->arena, &with, option);
     }
-    return orw_use_builtin(job->run, model, "hook_model_op", &with);
+    return orw_use_builtin(job->context, model, "hook_model_op", &with);
 }
 
 const orw_command orw_command_hook = {

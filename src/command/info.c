@@ -10,7 +10,7 @@ static const orw_flag flags[] = {
 static orw_status info(orw_job *job)
 {
     orw_model *model;
-    ORW_TRY(orw_load_model(&model, job->run, job->operands.items[0]));
+    ORW_TRY(orw_load_model(&model, job->context, job->operands.items[0]));
     if (job->format == ORW_FORMAT_JSON) {
         orw_put_info_json(job->out, model);
     } else {

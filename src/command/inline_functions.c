@@ -3,7 +3,7 @@
 
 static orw_status rewrite(orw_job *job, orw_model *model)
 {
-    return orw_use_builtin(job->run, model, "inline-functions", &job->options);
+    return orw_use_builtin(job->context, model, "inline-functions", &job->options);
 }
 
 static const orw_flag flags[] = {

@@ -10,10 +10,10 @@ static const orw_flag flags[] = {
 static orw_status print(orw_job *job)
 {
     orw_model *model;
-    ORW_TRY(orw_load_model(&model, job->run, job->operands.items[0]));
+    ORW_TRY(orw_load_model(&model, job->context, job->operands.items[0]));
     orw_print_detail detail = orw_options_on(&job->options, "digests") ? ORW_PRINT_DIGESTS : ORW_PRINT_BRIEF;
     orw_buffer *out = orw_document_start(job);
-    ORW_TRY(orw_print_model(out, model, detail, job->run->diags));
+    ORW_TRY(orw_print_model(out, model, detail, job->context->diags));
     orw_document_end(job, out, "text");
     return ORW_OK;
 }

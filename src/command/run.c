@@ -2,9 +2,9 @@
 #include "command/command.h"
 
 #include "command/run_flags.h"
+#include "report/results.h"
 #include "runtime/save.h"
 #include "runtime/session.h"
-#include "report/results.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static orw_data joined(orw_arena *arena, const orw_data *first, const orw_data *
 
 static void show(const orw_job *job, const orw_outcome *outcome)
 {
-    orw_arena *arena = job->run->arena;
+    orw_arena *arena = job->context->arena;
     if (job->format != ORW_FORMAT_JSON) {
         orw_data all = joined(arena, &outcome->hooked, &outcome->outputs);
         orw_put_data(job->out, arena, &all, false);
@@ -43,13 +43,13 @@ static void show(const orw_job *job, const orw_outcome *outcome)
 /* The interface comes first, so that its files get the plain names. */
 static orw_status save(const orw_job *job, const orw_outcome *outcome, const char *folder)
 {
-    orw_data interface = joined(job->run->arena, &outcome->outputs, &outcome->inputs);
-    orw_data all = joined(job->run->arena, &interface, &outcome->hooked);
-    orw_strings given = orw_options_all(job->run->arena, &job->options, "input");
+    orw_data interface = joined(job->context->arena, &outcome->outputs, &outcome->inputs);
+    orw_data all = joined(job->context->arena, &interface, &outcome->hooked);
+    orw_strings given = orw_options_all(job->context->arena, &job->options, "input");
     for (size_t i = 0; i < given.count; i++) {
         given.items[i] = strchr(given.items[i], '=') + 1;
     }
-    return orw_save_data(job->run->arena, &all, folder, &given, job->run->diags);
+    return orw_save_data(job->context->arena, &all, folder, &given, job->context->diags);
 }
 
 /* What the hooks saw before a failure is shown too, since that is when it is wanted most. */
@@ -58,7 +58,7 @@ static orw_status run_session(const orw_job *job, orw_session *session, const or
     const char *folder = orw_options_get(&job->options, "save");
     orw_outcome outcome = {.keeps_hooked = true};
     orw_recipe recipe;
-    orw_status status = orw_session_try(session, job->run->arena, demands, &outcome, &recipe, job->run->diags);
+    orw_status status = orw_session_try(session, job->context->arena, demands, &outcome, &recipe, job->context->diags);
     if (status == ORW_OK || outcome.hooked.count > 0) {
         show(job, &outcome);
         ORW_TRY(folder ? save(job, &outcome, folder) : ORW_OK);
@@ -68,15 +68,15 @@ static orw_status run_session(const orw_job *job, orw_session *session, const or
 
 static orw_status run(orw_job *job)
 {
-    orw_diags *diags = job->run->diags;
+    orw_diags *diags = job->context->diags;
     orw_model *model;
-    orw_settings settings;
+    orw_run_options settings;
     orw_session *session;
-    ORW_TRY(orw_load_model(&model, job->run, job->operands.items[0]));
-    ORW_TRY(orw_settings_read(&settings, job->run->arena, &job->options, diags));
-    orw_demands demands = orw_demands_of(job->run->arena, model, &settings);
+    ORW_TRY(orw_load_model(&model, job->context, job->operands.items[0]));
+    ORW_TRY(orw_run_options_read(&settings, job->context->arena, &job->options, diags));
+    orw_demands demands = orw_demands_of(job->context->arena, model, &settings);
     ORW_TRY(orw_demands_check(&demands, model, &settings, diags));
-    ORW_TRY(orw_session_open(&session, orw_arena_new(job->run->arena), model, NULL, &settings, diags));
+    ORW_TRY(orw_session_open(&session, orw_arena_new(job->context->arena), model, NULL, &settings, diags));
     return run_session(job, session, &demands);
 }
 

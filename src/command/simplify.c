@@ -36,9 +36,9 @@ static void summarise(orw_diags *diags, const orw_simplified *done)
 static orw_status run_stage(orw_job *job, orw_model *model, size_t stage, orw_simplified *done, orw_map *totals)
 {
     if (stage > 0) {
-        job->run->totals = totals;
-        orw_status status = orw_use_builtin(job->run, model, packs[stage - 1], &(orw_options){0});
-        job->run->totals = NULL;
+        job->context->totals = totals;
+        orw_status status = orw_use_builtin(job->context, model, packs[stage - 1], &(orw_options){0});
+        job->context->totals = NULL;
         return status;
     }
     orw_simplify_once(model, done);
@@ -57,9 +57,9 @@ static orw_status simplify(orw_job *job, orw_model *model)
         ORW_TRY(run_stage(job, model, turn % stages, &done, &totals));
         idle = model->edits == edits ? idle + 1 : 0;
     }
-    summarise(job->run->diags, &done);
+    summarise(job->context->diags, &done);
     if (idle < stages) {
-        orw_diag_help(orw_warning(job->run->diags, "not-settled", model->path, "still changes after %d rounds",
+        orw_diag_help(orw_warning(job->context->diags, "not-settled", model->path, "still changes after %d rounds",
                                   ORW_MAX_REWRITE_DEPTH),
                       "the result is valid; run `simplify` on it to go on");
     }

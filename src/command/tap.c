@@ -10,7 +10,7 @@ static const orw_flag flags[] = {
 
 static orw_status tap(orw_job *job, orw_model *model)
 {
-    return orw_use_builtin(job->run, model, "tap-values", &job->options);
+    return orw_use_builtin(job->context, model, "tap-values", &job->options);
 }
 
 const orw_command orw_command_tap = {

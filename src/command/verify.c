@@ -15,7 +15,7 @@ static const orw_flag flags[] = {
 
 static void show_json(const orw_job *job, const orw_verdict *verdict, bool agrees)
 {
-    orw_arena *arena = job->run->arena;
+    orw_arena *arena = job->context->arena;
     orw_buffer_printf(job->out, "{\"agrees\": %s, \"runs\": %zu, \"outputs\": ", agrees ? "true" : "false",
                       verdict->runs);
     orw_put_differences(job->out, arena, verdict->outputs, verdict->output_count, true);
@@ -30,14 +30,14 @@ static orw_status verify(orw_job *job)
 {
     orw_model *before;
     orw_model *after;
-    orw_settings settings;
+    orw_run_options settings;
     orw_verdict verdict;
-    ORW_TRY(orw_load_model(&before, job->run, job->operands.items[0]));
-    ORW_TRY(orw_load_model(&after, job->run, job->operands.items[1]));
-    ORW_TRY(orw_settings_read(&settings, job->run->arena, &job->options, job->run->diags));
-    orw_status status = orw_verify(&verdict, job->run->arena, before, after, &settings, true, job->run->diags);
+    ORW_TRY(orw_load_model(&before, job->context, job->operands.items[0]));
+    ORW_TRY(orw_load_model(&after, job->context, job->operands.items[1]));
+    ORW_TRY(orw_run_options_read(&settings, job->context->arena, &job->options, job->context->diags));
+    orw_status status = orw_verify(&verdict, job->context->arena, before, after, &settings, true, job->context->diags);
     if (job->format != ORW_FORMAT_JSON) {
-        orw_put_differences(job->out, job->run->arena, verdict.outputs, verdict.output_count, false);
+        orw_put_differences(job->out, job->context->arena, verdict.outputs, verdict.output_count, false);
     } else if (status != ORW_FAILED) {
         show_json(job, &verdict, status == ORW_OK);
     }

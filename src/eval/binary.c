@@ -59,7 +59,7 @@ static const orw_tensor *combine(const orw_operands *call, orw_operation operati
     orw_shape shape = orw_shape_of(a);
     pairing pair;
     pair.result = orw_shape_broadcast(&shape, b->rank, b->dims)
-                      ? orw_result(call, operation >= ORW_DO_EQUAL ? ORW_BOOL : a->dtype, &shape)
+                      ? orw_new_output(call, operation >= ORW_DO_EQUAL ? ORW_BOOL : a->dtype, &shape)
                       : NULL;
     if (!pair.result) {
         return NULL;
@@ -107,7 +107,7 @@ static bool variadic(const orw_operands *call)
 {
     const orw_tensor *total = call->inputs[0];
     orw_shape shape = orw_shape_of(total);
-    bool done = orw_result_view(call, total, &shape);
+    bool done = orw_output_view(call, total, &shape);
     for (size_t i = 1; done && i < call->input_count; i++) {
         const orw_tensor *partial = total;
         total = combine(call, (orw_operation)call->variant, partial, call->inputs[i]);
@@ -152,7 +152,7 @@ static bool clip(const orw_operands *call)
     orw_shape shape = orw_shape_of(call->inputs[0]);
     const orw_tensor *raised = clip_side(call, call->inputs[0], "min", false);
     const orw_tensor *clipped = raised ? clip_side(call, raised, "max", true) : NULL;
-    return clipped && orw_result_view(call, clipped, &shape);
+    return clipped && orw_output_view(call, clipped, &shape);
 }
 
 static bool where(const orw_operands *call)
@@ -161,7 +161,7 @@ static bool where(const orw_operands *call)
     orw_shape shape = orw_shape_of(inputs[0]);
     bool fits = orw_shape_broadcast(&shape, inputs[1]->rank, inputs[1]->dims) &&
                 orw_shape_broadcast(&shape, inputs[2]->rank, inputs[2]->dims);
-    orw_tensor *result = fits ? orw_result(call, inputs[1]->dtype, &shape) : NULL;
+    orw_tensor *result = fits ? orw_new_output(call, inputs[1]->dtype, &shape) : NULL;
     if (!result) {
         return false;
     }

@@ -25,12 +25,12 @@ static bool cast_to(const orw_operands *call, orw_dtype dtype)
     const orw_tensor *input = call->inputs[0];
     orw_shape shape = orw_shape_of(input);
     if (dtype == input->dtype) {
-        return orw_result_view(call, input, &shape);
+        return orw_output_view(call, input, &shape);
     }
     if (!orw_dtype_of(dtype)->ordinary || !orw_dtype_of(input->dtype)->ordinary) {
         return false;
     }
-    orw_tensor *result = orw_result(call, dtype, &shape);
+    orw_tensor *result = orw_new_output(call, dtype, &shape);
     return result && convert(result, input);
 }
 

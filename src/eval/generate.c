@@ -17,7 +17,7 @@ static bool constant(const orw_operands *call)
         return false;
     }
     orw_shape shape = orw_shape_of(value);
-    return orw_result_view(call, value, &shape);
+    return orw_output_view(call, value, &shape);
 }
 
 static bool constant_of_shape(const orw_operands *call)
@@ -29,7 +29,7 @@ static bool constant_of_shape(const orw_operands *call)
         !orw_shape_from_list(&shape, orw_operand_list(call, "input"))) {
         return false;
     }
-    orw_tensor *result = orw_result(call, value->dtype, &shape);
+    orw_tensor *result = orw_new_output(call, value->dtype, &shape);
     for (size_t i = 0, count = result ? orw_element_count(result) : 0; i < count; i++) {
         orw_copy_run(result, i, value, 0, 1);
     }
@@ -68,7 +68,7 @@ static bool eye_like(const orw_operands *call)
     int64_t dtype = orw_operand_int(call, "dtype", call->inputs[0]->dtype);
     int64_t k = orw_operand_int(call, "k", 0);
     bool fits = shape.rank == 2 && dtype > 0 && dtype < ORW_DTYPE_COUNT && orw_dtype_of((orw_dtype)dtype)->ordinary;
-    orw_tensor *result = fits ? orw_result(call, (orw_dtype)dtype, &shape) : NULL;
+    orw_tensor *result = fits ? orw_new_output(call, (orw_dtype)dtype, &shape) : NULL;
     for (int64_t i = 0, count = result ? orw_tensor_count(result) : 0; i < count; i++) {
         orw_tensor_set_int(result, (size_t)i, i % shape.dims[1] - i / shape.dims[1] == k);
     }
@@ -85,7 +85,7 @@ static bool integer_range(const orw_operands *call)
         return false;
     }
     int64_t count = (span < 0) == (delta < 0) ? span / delta + (span % delta != 0) : 0;
-    orw_tensor *result = orw_result(call, call->inputs[0]->dtype, &(orw_shape){1, {count}});
+    orw_tensor *result = orw_new_output(call, call->inputs[0]->dtype, &(orw_shape){1, {count}});
     for (int64_t i = 0; result && i < count; i++) {
         orw_tensor_set_int(result, (size_t)i, start + i * delta);
     }
@@ -104,7 +104,7 @@ static bool real_range(const orw_operands *call)
         return false;
     }
     int64_t count = steps > 0 ? (int64_t)steps : 0;
-    orw_tensor *result = orw_result(call, call->inputs[0]->dtype, &(orw_shape){1, {count}});
+    orw_tensor *result = orw_new_output(call, call->inputs[0]->dtype, &(orw_shape){1, {count}});
     double sum = start;
     for (int64_t i = 0; result && i < count; i++) {
         double number = start + (double)i * delta;

@@ -39,7 +39,7 @@ static bool gather(const orw_operands *call)
         !append_dims(&shape, indices, 0, indices->rank) || !append_dims(&shape, data, axis + 1, data->rank)) {
         return false;
     }
-    orw_tensor *result = orw_result(call, data->dtype, &shape);
+    orw_tensor *result = orw_new_output(call, data->dtype, &shape);
     size_t length = (size_t)orw_extent(data, axis + 1, data->rank);
     size_t picks = orw_element_count(indices);
     for (size_t run = 0, count = result ? orw_element_count(result) : 0; run * length < count; run++) {
@@ -140,7 +140,7 @@ static bool locate(places *out, const orw_operands *call)
 static bool gather_places(const orw_operands *call)
 {
     places from;
-    orw_tensor *result = locate(&from, call) ? orw_result(call, call->inputs[0]->dtype, &from.shape) : NULL;
+    orw_tensor *result = locate(&from, call) ? orw_new_output(call, call->inputs[0]->dtype, &from.shape) : NULL;
     for (size_t i = 0; result && i < from.count; i++) {
         orw_copy_run(result, i * from.length, call->inputs[0], from.offsets[i], from.length);
     }
@@ -211,7 +211,7 @@ static bool scatter(const orw_operands *call)
     bool fits =
         locate(&to, call) && updates->rank == to.shape.rank &&
         (!updates->rank || !memcmp(updates->dims, to.shape.dims, (size_t)updates->rank * sizeof *updates->dims));
-    orw_tensor *result = fits ? orw_result(call, data->dtype, &shape) : NULL;
+    orw_tensor *result = fits ? orw_new_output(call, data->dtype, &shape) : NULL;
     if (!result) {
         return false;
     }
@@ -235,7 +235,7 @@ static bool non_zero(const orw_operands *call)
     for (size_t i = 0; i < count; i++) {
         found += orw_real_at(input, i) != 0;
     }
-    orw_tensor *result = orw_result(call, ORW_INT64, &(orw_shape){2, {input->rank, (int64_t)found}});
+    orw_tensor *result = orw_new_output(call, ORW_INT64, &(orw_shape){2, {input->rank, (int64_t)found}});
     for (size_t i = 0, column = 0; result && i < count; i++) {
         if (orw_real_at(input, i) != 0) {
             for (int64_t axis = input->rank, rest = (int64_t)i; axis-- > 0; rest /= input->dims[axis]) {

@@ -145,14 +145,14 @@ orw_tensor *orw_temporary(const orw_operands *call, orw_dtype dtype, const orw_s
     return orw_copy(call->arena, &tensor, sizeof tensor);
 }
 
-orw_tensor *orw_result(const orw_operands *call, orw_dtype dtype, const orw_shape *shape)
+orw_tensor *orw_new_output(const orw_operands *call, orw_dtype dtype, const orw_shape *shape)
 {
     orw_tensor *result = orw_temporary(call, dtype, shape);
     call->evaluation->outputs[0] = result;
     return result;
 }
 
-bool orw_result_view(const orw_operands *call, const orw_tensor *tensor, const orw_shape *shape)
+bool orw_output_view(const orw_operands *call, const orw_tensor *tensor, const orw_shape *shape)
 {
     orw_tensor view = header(call, tensor->dtype, shape);
     view.data = tensor->data;

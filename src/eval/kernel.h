@@ -66,8 +66,8 @@ int64_t orw_extent(const orw_tensor *tensor, int first, int end);
 /* A zeroed tensor, or NULL if the shape is invalid or over the budget. */
 orw_tensor *orw_temporary(const orw_operands *call, orw_dtype dtype, const orw_shape *shape);
 /* The same, as the first output. */
-orw_tensor *orw_result(const orw_operands *call, orw_dtype dtype, const orw_shape *shape);
+orw_tensor *orw_new_output(const orw_operands *call, orw_dtype dtype, const orw_shape *shape);
 /* Makes the first output share the values of a loaded tensor, if their number fits the shape. */
-bool orw_result_view(const orw_operands *call, const orw_tensor *tensor, const orw_shape *shape);
+bool orw_output_view(const orw_operands *call, const orw_tensor *tensor, const orw_shape *shape);
 
 #endif

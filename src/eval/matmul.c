@@ -53,7 +53,7 @@ static uint64_t integer_entry(const matrix *a, const matrix *b, size_t position)
 
 static orw_tensor *product_result(const orw_operands *call, const matrix *a, const matrix *b, const orw_shape *shape)
 {
-    orw_tensor *result = a->columns == b->rows ? orw_result(call, a->tensor->dtype, shape) : NULL;
+    orw_tensor *result = a->columns == b->rows ? orw_new_output(call, a->tensor->dtype, shape) : NULL;
     return result && (double)orw_tensor_count(result) * (double)a->columns <= MOST_WORK ? result : NULL;
 }
 

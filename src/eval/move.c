@@ -8,7 +8,7 @@ static int64_t stride_of(const orw_tensor *tensor, int axis)
 
 static bool copy_result(const orw_operands *call, const orw_shape *shape, orw_cursor *cursor)
 {
-    orw_tensor *result = orw_result(call, call->inputs[0]->dtype, shape);
+    orw_tensor *result = orw_new_output(call, call->inputs[0]->dtype, shape);
     if (result) {
         orw_copy_strided(result, call->inputs[0], cursor);
     }
@@ -205,7 +205,7 @@ static bool concat(const orw_operands *call)
     for (size_t i = 1; fits && i < call->input_count; i++) {
         fits = join_shape(&shape, call->inputs[i], axis);
     }
-    orw_tensor *result = fits ? orw_result(call, call->inputs[0]->dtype, &shape) : NULL;
+    orw_tensor *result = fits ? orw_new_output(call, call->inputs[0]->dtype, &shape) : NULL;
     for (size_t row = 0, to = 0, count = result ? orw_element_count(result) : 0; to < count; row++) {
         for (size_t i = 0; i < call->input_count; i++) {
             size_t length = (size_t)orw_extent(call->inputs[i], axis, shape.rank);
@@ -228,7 +228,7 @@ static bool trilu(const orw_operands *call)
     int64_t rows = shape.dims[shape.rank - 2];
     int64_t columns = shape.dims[shape.rank - 1];
     bool upper = orw_operand_int(call, "upper", 1);
-    orw_tensor *result = orw_result(call, input->dtype, &shape);
+    orw_tensor *result = orw_new_output(call, input->dtype, &shape);
     for (int64_t i = 0, count = result ? orw_tensor_count(result) : 0; i < count; i++) {
         int64_t diagonal = i % columns - i / columns % rows;
         if (upper ? diagonal >= k : diagonal <= k) {

@@ -121,7 +121,7 @@ static bool pad(const orw_operands *call)
         fits = is_agreed(&pads, i, input->dims[i]);
         shape.dims[i] += fits ? pads.before[i] + pads.after[i] : 0;
     }
-    orw_tensor *result = fits ? orw_result(call, input->dtype, &shape) : NULL;
+    orw_tensor *result = fits ? orw_new_output(call, input->dtype, &shape) : NULL;
     for (int64_t i = 0, count = result ? orw_tensor_count(result) : 0; i < count; i++) {
         int64_t offset = source_offset(&pads, input, &shape, i);
         orw_copy_run(result, (size_t)i, offset < 0 ? filler : input, offset < 0 ? 0 : (size_t)offset, 1);

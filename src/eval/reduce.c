@@ -187,7 +187,7 @@ static bool reduce(const orw_operands *call)
     orw_cursor bases;
     bool all = !axes && !orw_operand_int(call, "noop_with_empty_axes", 0);
     orw_shape shape = form_groups(&members, &bases, call, all ? UINT64_MAX : axes);
-    orw_tensor *result = orw_result(call, input->dtype, &shape);
+    orw_tensor *result = orw_new_output(call, input->dtype, &shape);
     for (size_t i = 0, count = result ? orw_element_count(result) : 0; i < count; i++) {
         members.base = orw_cursor_next(&bases);
         if (!reduce_group(result, i, (enum reduction)call->variant, &members)) {
@@ -207,7 +207,7 @@ static bool locate_extreme(const orw_operands *call)
     orw_cursor bases;
     orw_shape shape = form_groups(&members, &bases, call, UINT64_C(1) << axis);
     bool last = orw_operand_int(call, "select_last_index", 0);
-    orw_tensor *result = members.count > 0 ? orw_result(call, ORW_INT64, &shape) : NULL;
+    orw_tensor *result = members.count > 0 ? orw_new_output(call, ORW_INT64, &shape) : NULL;
     for (size_t i = 0, count = result ? orw_element_count(result) : 0; i < count; i++) {
         size_t offset;
         members.base = orw_cursor_next(&bases);
@@ -248,7 +248,7 @@ static bool scan(const orw_operands *call)
     if (given.count != 1 || !orw_resolve_axis(&axis, given.items[0], input->rank)) {
         return false;
     }
-    orw_tensor *result = orw_result(call, input->dtype, &shape);
+    orw_tensor *result = orw_new_output(call, input->dtype, &shape);
     size_t size = (size_t)input->dims[axis];
     size_t stride = (size_t)orw_extent(input, axis + 1, input->rank);
     for (size_t line = 0, count = result ? orw_element_count(result) : 0; line * size < count; line++) {

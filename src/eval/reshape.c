@@ -4,7 +4,7 @@
 static bool identity(const orw_operands *call)
 {
     orw_shape shape = orw_shape_of(call->inputs[0]);
-    return orw_result_view(call, call->inputs[0], &shape);
+    return orw_output_view(call, call->inputs[0], &shape);
 }
 
 static bool reshape(const orw_operands *call)
@@ -33,7 +33,7 @@ static bool reshape(const orw_operands *call)
     if (open && known > 0) {
         *open = orw_tensor_count(input) / known;
     }
-    return orw_result_view(call, input, &shape);
+    return orw_output_view(call, input, &shape);
 }
 
 static bool flatten(const orw_operands *call)
@@ -44,7 +44,7 @@ static bool flatten(const orw_operands *call)
     if (given != input->rank && !orw_resolve_axis(&axis, given, input->rank)) {
         return false;
     }
-    return orw_result_view(call, input,
+    return orw_output_view(call, input,
                            &(orw_shape){2, {orw_extent(input, 0, axis), orw_extent(input, axis, input->rank)}});
 }
 
@@ -68,7 +68,7 @@ static bool squeeze(const orw_operands *call)
             shape.dims[shape.rank++] = input->dims[i];
         }
     }
-    return orw_result_view(call, input, &shape);
+    return orw_output_view(call, input, &shape);
 }
 
 static bool unsqueeze(const orw_operands *call)
@@ -86,7 +86,7 @@ static bool unsqueeze(const orw_operands *call)
     for (int i = 0, next = 0; i < shape.rank; i++) {
         shape.dims[i] = added >> i & 1 ? 1 : input->dims[next++];
     }
-    return orw_result_view(call, input, &shape);
+    return orw_output_view(call, input, &shape);
 }
 
 const orw_kernel orw_reshape_kernels[] = {

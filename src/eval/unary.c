@@ -187,7 +187,7 @@ static bool unary(const orw_operands *call)
 {
     const orw_tensor *input = call->inputs[0];
     orw_shape shape = orw_shape_of(input);
-    orw_tensor *result = orw_result(call, call->variant >= IS_INF ? ORW_BOOL : input->dtype, &shape);
+    orw_tensor *result = orw_new_output(call, call->variant >= IS_INF ? ORW_BOOL : input->dtype, &shape);
     if (!result || !orw_dtype_of(input->dtype)->ordinary) {
         return false;
     }

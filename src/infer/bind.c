@@ -89,7 +89,7 @@ static const orw_facts *keep_facts(orw_arena *arena, const orw_facts *facts)
     return kept;
 }
 
-void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_result result)
+void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_knowledge result)
 {
     orw_frame *frame = engine->frame;
     const orw_type *type = result.type;

@@ -28,14 +28,14 @@ typedef struct orw_engine {
     bool is_unreachable; /* in a branch that is never taken, where nothing is a fault */
 } orw_engine;
 
-orw_result orw_result_of(orw_arena *arena, orw_value *value);
+orw_knowledge orw_result_of(orw_arena *arena, orw_value *value);
 /* Whether it is a constant whose elements a family may want. Accepts NULL. */
 bool orw_tensor_is_small(const orw_tensor *tensor);
 
 /* Stores a copy of the result in the value, with the gaps filled from its declarations. */
-void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_result result);
+void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_knowledge result);
 /* Infers a graph whose first inputs have the given types. */
-void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_result *inputs, size_t count);
+void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_knowledge *inputs, size_t count);
 /* Infers the node's subgraphs from their declarations alone. */
 void orw_run_subgraphs(orw_site *site);
 

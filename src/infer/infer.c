@@ -14,7 +14,7 @@ enum {
     MAX_CALL_DEPTH = 64
 };
 
-static const orw_result nothing = {.facts.elements.count = ORW_UNKNOWN};
+static const orw_knowledge nothing = {.facts.elements.count = ORW_UNKNOWN};
 
 static void follow_call(orw_site *site, const orw_function *function);
 
@@ -38,9 +38,10 @@ static void store_results(orw_site *site)
         blame_call(site, fault);
     }
     for (size_t i = 0; i < site->node->output_count; i++) {
-        orw_result result = site->results[i];
+        orw_knowledge result = site->results[i];
         if (site->is_uncertain || site->fault) {
-            result = (orw_result){orw_type_believed(site->arena, result.type, ORW_TRUST_ELEMENT_TYPE), nothing.facts};
+            result =
+                (orw_knowledge){orw_type_believed(site->arena, result.type, ORW_TRUST_ELEMENT_TYPE), nothing.facts};
         }
         if (site->node->outputs[i]) {
             result.facts.fault = fault;
@@ -60,7 +61,7 @@ static void pass_element_types(orw_site *site)
 static void run_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
 {
     orw_site site = {.engine = engine, .node = node, .schema = orw_node_schema(node), .arena = scratch};
-    site.results = ORW_ARRAY(scratch, orw_result, node->output_count + 1); /* there is always a first */
+    site.results = ORW_ARRAY(scratch, orw_knowledge, node->output_count + 1); /* there is always a first */
     for (size_t i = 0; i <= node->output_count; i++) {
         site.results[i] = nothing;
     }
@@ -85,7 +86,7 @@ static bool has_type_of_tensor(orw_value *value)
     return value->is_initializer && (!value->is_input || orw_value_constant(value));
 }
 
-void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_result *inputs, size_t count)
+void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_knowledge *inputs, size_t count)
 {
     orw_arena *arena = orw_arena_new(scratch);
     engine->depth++;
@@ -97,7 +98,7 @@ void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, con
     }
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
         if (has_type_of_tensor(value)) {
-            orw_bind(engine, arena, value, (orw_result){orw_tensor_type(arena, value->tensor), nothing.facts});
+            orw_bind(engine, arena, value, (orw_knowledge){orw_tensor_type(arena, value->tensor), nothing.facts});
             orw_arena_reset(arena);
         }
     }
@@ -136,7 +137,7 @@ static void follow_call(orw_site *site, const orw_function *function)
         return;
     }
     orw_graph *body = function->body;
-    orw_result *inputs = ORW_ARRAY(site->arena, orw_result, body->inputs.count);
+    orw_knowledge *inputs = ORW_ARRAY(site->arena, orw_knowledge, body->inputs.count);
     for (size_t i = 0; i < body->inputs.count; i++) {
         inputs[i] = orw_site_forward(site, i);
         inputs[i].facts.is_omitted = !orw_site_input(site, i);

@@ -81,13 +81,13 @@ const orw_element *orw_value_elements(orw_arena *arena, orw_value *value, size_t
     return list.items;
 }
 
-orw_result orw_result_of(orw_arena *arena, orw_value *value)
+orw_knowledge orw_result_of(orw_arena *arena, orw_value *value)
 {
     orw_list elements = value && value->facts ? value->facts->elements : ORW_NO_LIST;
-    return (orw_result){type_of(arena, value), {.elements = elements, .constant = small_constant(value)}};
+    return (orw_knowledge){type_of(arena, value), {.elements = elements, .constant = small_constant(value)}};
 }
 
-orw_result orw_site_forward(const orw_site *site, size_t index)
+orw_knowledge orw_site_forward(const orw_site *site, size_t index)
 {
     return orw_result_of(site->arena, orw_site_input(site, index));
 }

@@ -15,18 +15,18 @@ typedef struct orw_facts {
 } orw_facts;
 
 /* All that is known of a value. */
-typedef struct orw_result {
+typedef struct orw_knowledge {
     const orw_type *type;
     orw_facts facts;
-} orw_result;
+} orw_knowledge;
 
 typedef struct orw_site {
     struct orw_engine *engine;
     orw_node *node;
     const orw_schema *schema; /* NULL for a call, and for an operator that is not standard */
     const struct orw_family *family;
-    orw_arena *arena;    /* lasts for this node */
-    orw_result *results; /* one for each output. Element types are there before the family runs */
+    orw_arena *arena;       /* lasts for this node */
+    orw_knowledge *results; /* one for each output. Element types are there before the family runs */
     const char *fault;
     bool is_uncertain;
 } orw_site;
@@ -42,7 +42,7 @@ orw_list orw_site_cells(const orw_site *site, size_t index);
 /* A small constant of an ordinary type, loaded, or NULL. */
 const orw_tensor *orw_site_constant(const orw_site *site, size_t index);
 /* Everything, to pass on. */
-orw_result orw_site_forward(const orw_site *site, size_t index);
+orw_knowledge orw_site_forward(const orw_site *site, size_t index);
 
 /* Attributes, with references resolved and defaults applied. */
 const orw_attribute *orw_site_attribute(orw_site *site, const char *name, orw_attribute_type type);

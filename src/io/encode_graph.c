@@ -29,9 +29,9 @@ static void put_messages(orw_message *message, uint32_t number, const orw_attrib
     for (size_t i = 0, count = orw_attribute_tensors(attribute, &tensors); i < count; i++) {
         orw_encode_tensor(message, number, tensors[i], tensors[i]->name);
     }
-    orw_cursor old = orw_cursor_over(message->encoder->pages, attribute->origin);
+    orw_wire_reader old = orw_wire_reader_over(message->encoder->pages, attribute->origin);
     for (size_t i = 0; attribute->type == ORW_ATTRIBUTE_TYPES && i < attribute->count; i++) {
-        orw_encode_type(message, number, attribute->value_types[i], orw_cursor_find(&old, number));
+        orw_encode_type(message, number, attribute->value_types[i], orw_wire_reader_find(&old, number));
     }
 }
 

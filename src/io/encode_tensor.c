@@ -127,9 +127,9 @@ static void encode_dim(orw_message *shape, orw_dim dim, orw_origin origin)
 static void encode_shape(orw_message *outer, const orw_type *type)
 {
     orw_origin origin = orw_message_origin(outer, PAIR_SECOND);
-    orw_cursor dims = orw_cursor_over(outer->encoder->pages, origin);
+    orw_wire_reader dims = orw_wire_reader_over(outer->encoder->pages, origin);
     int old_rank = 0;
-    for (orw_cursor ahead = dims; orw_cursor_find(&ahead, PAIR_FIRST).file;) {
+    for (orw_wire_reader ahead = dims; orw_wire_reader_find(&ahead, PAIR_FIRST).file;) {
         old_rank++;
     }
     orw_message message;
@@ -137,7 +137,7 @@ static void encode_shape(orw_message *outer, const orw_type *type)
     for (int i = 0; i < type->rank; i++) {
         /* At another rank a dimension's denotation would describe the wrong axis. */
         encode_dim(&message, type->dims[i],
-                   old_rank == type->rank ? orw_cursor_find(&dims, PAIR_FIRST) : (orw_origin){0});
+                   old_rank == type->rank ? orw_wire_reader_find(&dims, PAIR_FIRST) : (orw_origin){0});
     }
     orw_message_close(&message);
 }

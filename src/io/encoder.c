@@ -88,9 +88,9 @@ static void scan_original(orw_message *message, orw_origin origin, orw_layout la
 {
     orw_encoder *encoder = message->encoder;
     uint32_t dropped = encoder->model->strip_docs ? layout.docs : 0;
-    orw_cursor cursor = orw_cursor_over(encoder->pages, origin);
+    orw_wire_reader cursor = orw_wire_reader_over(encoder->pages, origin);
     orw_files_add(encoder->inputs, origin.file);
-    for (orw_field field; orw_cursor_next(&cursor, &field);) {
+    for (orw_field field; orw_wire_reader_next(&cursor, &field);) {
         uint32_t bit = field.number < ORW_FIELD_LIMIT ? ORW_BIT(field.number) : 0;
         if (layout.encoded & bit) {
             message->present |= bit;

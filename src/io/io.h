@@ -34,12 +34,12 @@ typedef enum orw_data_placement {
 /* Writes the model atomically to `path`, or to standard output for "-". */
 orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags);
 
-typedef orw_status orw_producer(orw_buffer *out, void *context);
+typedef orw_status orw_producer(orw_buffer *out, void *closure);
 
 /* Writes what `produce` puts into the buffer, atomically, to `path` or to standard output for "-". */
-orw_status orw_write_file(orw_arena *arena, const char *path, orw_producer *produce, void *context, orw_diags *diags);
+orw_status orw_write_file(orw_arena *arena, const char *path, orw_producer *produce, void *closure, orw_diags *diags);
 /* The same for a model in another format, whose inputs are guarded as orw_write_binary() guards them. */
-orw_status orw_write_model_as(orw_model *model, const char *path, orw_producer *produce, void *context,
+orw_status orw_write_model_as(orw_model *model, const char *path, orw_producer *produce, void *closure,
                               orw_diags *diags);
 
 #endif

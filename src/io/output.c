@@ -57,9 +57,9 @@ static void advance(orw_output *output, size_t size)
     fail(output, output->held && orw_is_interrupted(output->held) ? EINTR : 0);
 }
 
-static int write_out(void *context, const char *data, size_t size)
+static int write_out(void *closure, const char *data, size_t size)
 {
-    orw_output *output = context;
+    orw_output *output = closure;
     if (!output->buffer.error && !fail(output, orw_write_all(output->descriptor, data, size))) {
         advance(output, size);
     }
@@ -176,7 +176,7 @@ orw_output *orw_output_open(orw_arena *arena, const char *path, uint64_t size, o
                            .folder = orw_path_folder(arena, path),
                            .descriptor = -1,
                            .is_stream = orw_path_is_stream(path),
-                           .buffer = {.arena = arena, .sink = write_out, .context = output},
+                           .buffer = {.arena = arena, .sink = write_out, .closure = output},
                            .size = size};
     orw_arena_defer(arena, discard, output);
     if (!fail(output, output->is_stream ? open_stream(output) : open_file(output)) && !output->is_stream) {

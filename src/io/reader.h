@@ -40,7 +40,7 @@ bool orw_reader_descend(orw_reader *reader, int *depth, orw_origin place, const 
 typedef struct orw_walk {
     orw_reader *reader;
     const ProtobufCMessageDescriptor *message;
-    orw_cursor cursor;
+    orw_wire_reader cursor;
     uint32_t seen;
     orw_field field;
     const ProtobufCFieldDescriptor *descriptor; /* of `field` */

@@ -52,7 +52,7 @@ bool orw_reader_descend(orw_reader *reader, int *depth, orw_origin place, const 
 
 orw_walk orw_walk_over(orw_reader *reader, const ProtobufCMessageDescriptor *message, orw_origin place)
 {
-    return (orw_walk){.reader = reader, .message = message, .cursor = orw_cursor_over(reader->pages, place)};
+    return (orw_walk){.reader = reader, .message = message, .cursor = orw_wire_reader_over(reader->pages, place)};
 }
 
 static void add_text(const orw_walk *walk)
@@ -178,7 +178,7 @@ static bool accept_field(orw_walk *walk)
 
 bool orw_walk_next(orw_walk *walk)
 {
-    while (!walk->reader->problem && orw_cursor_next(&walk->cursor, &walk->field)) {
+    while (!walk->reader->problem && orw_wire_reader_next(&walk->cursor, &walk->field)) {
         if (accept_field(walk)) {
             return true;
         }
@@ -251,9 +251,9 @@ static void add_fields(orw_walk *walk)
 /* Notes the tensor's payload if it is large and lies in one piece. */
 static void find_payload(orw_reader *reader, orw_stub *stub)
 {
-    orw_cursor cursor = orw_cursor_over(reader->pages, stub->origin);
+    orw_wire_reader cursor = orw_wire_reader_over(reader->pages, stub->origin);
     orw_field payload = {0};
-    for (orw_field field; orw_cursor_next(&cursor, &field);) {
+    for (orw_field field; orw_wire_reader_next(&cursor, &field);) {
         if (field.number < ORW_FIELD_LIMIT && (TENSOR_PAYLOADS & ORW_BIT(field.number))) {
             if (payload.number) {
                 return;

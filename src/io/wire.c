@@ -67,9 +67,9 @@ void orw_pages_copy(orw_pages *pages, orw_span span, orw_buffer *out)
     }
 }
 
-orw_cursor orw_cursor_over(orw_pages *pages, orw_origin message)
+orw_wire_reader orw_wire_reader_over(orw_pages *pages, orw_origin message)
 {
-    return (orw_cursor){pages, message.file, message.offset, message.offset + message.size, ORW_WIRE_SOUND};
+    return (orw_wire_reader){pages, message.file, message.offset, message.offset + message.size, ORW_WIRE_SOUND};
 }
 
 typedef struct scanner {
@@ -124,7 +124,7 @@ static uint64_t take_header(scanner *s, orw_field *field)
     return 0;
 }
 
-bool orw_cursor_next(orw_cursor *cursor, orw_field *field)
+bool orw_wire_reader_next(orw_wire_reader *cursor, orw_field *field)
 {
     if (cursor->at >= cursor->end) {
         return false;
@@ -149,9 +149,9 @@ bool orw_cursor_next(orw_cursor *cursor, orw_field *field)
     return true;
 }
 
-orw_origin orw_cursor_find(orw_cursor *cursor, uint32_t number)
+orw_origin orw_wire_reader_find(orw_wire_reader *cursor, uint32_t number)
 {
-    for (orw_field field; orw_cursor_next(cursor, &field);) {
+    for (orw_field field; orw_wire_reader_next(cursor, &field);) {
         if (field.number == number) {
             return field.place;
         }

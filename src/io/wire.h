@@ -36,19 +36,19 @@ typedef enum orw_wire_problem {
     ORW_WIRE_GARBLED
 } orw_wire_problem;
 
-typedef struct orw_cursor {
+typedef struct orw_wire_reader {
     orw_pages *pages;
     orw_file *file;
     uint64_t at, end;
     orw_wire_problem problem;
-} orw_cursor;
+} orw_wire_reader;
 
 /* A cursor over the fields of a message. A zeroed origin has none. */
-orw_cursor orw_cursor_over(orw_pages *pages, orw_origin message);
+orw_wire_reader orw_wire_reader_over(orw_pages *pages, orw_origin message);
 /* Returns false at the end, and at a problem. */
-bool orw_cursor_next(orw_cursor *cursor, orw_field *field);
+bool orw_wire_reader_next(orw_wire_reader *cursor, orw_field *field);
 /* The place of the next field with this number, or a zeroed origin. */
-orw_origin orw_cursor_find(orw_cursor *cursor, uint32_t number);
+orw_origin orw_wire_reader_find(orw_wire_reader *cursor, uint32_t number);
 
 orw_span orw_content_span(orw_origin origin);
 /* With its tag and length. */

@@ -267,28 +267,28 @@ orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placeme
     return end(w, write_model(w, placement));
 }
 
-static orw_status write_produced(writer *w, orw_producer *produce, void *context)
+static orw_status write_produced(writer *w, orw_producer *produce, void *closure)
 {
     orw_output *output = orw_output_open(w->arena, w->path, 0, w->diags);
-    ORW_TRY(produce(orw_output_buffer(output), context));
+    ORW_TRY(produce(orw_output_buffer(output), closure));
     ORW_TRY(orw_output_finish(output, w->is_durable));
     ORW_TRY(prepare_to_land(w));
     return orw_output_land(output);
 }
 
-orw_status orw_write_model_as(orw_model *model, const char *path, orw_producer *produce, void *context,
+orw_status orw_write_model_as(orw_model *model, const char *path, orw_producer *produce, void *closure,
                               orw_diags *diags)
 {
     writer *w;
     ORW_TRY(begin(&w, model, path, diags));
-    return end(w, write_produced(w, produce, context));
+    return end(w, write_produced(w, produce, closure));
 }
 
-orw_status orw_write_file(orw_arena *arena, const char *path, orw_producer *produce, void *context, orw_diags *diags)
+orw_status orw_write_file(orw_arena *arena, const char *path, orw_producer *produce, void *closure, orw_diags *diags)
 {
     orw_arena *scratch = orw_arena_new(arena);
     orw_output *output = orw_output_open(scratch, path, 0, diags);
-    orw_status status = produce(orw_output_buffer(output), context);
+    orw_status status = produce(orw_output_buffer(output), closure);
     if (status == ORW_OK) {
         status = orw_output_finish(output, false);
     }

@@ -9,7 +9,7 @@ typedef struct orw_cloner {
     orw_arena *arena;
     orw_map values;
     const orw_firing *firing; /* for the copies; NULL keeps each original's */
-    void *context;
+    void *closure;
     /* Each gives the name to wish for, which is then made fresh. Unset, the wish is the original's name. */
     const char *(*value_name)(struct orw_cloner *cloner, const orw_value *original);
     const char *(*node_name)(struct orw_cloner *cloner, const orw_node *original);

@@ -12,19 +12,19 @@ static orw_type *editable(orw_arena *arena, const orw_type *type)
     return copy;
 }
 
-const orw_type *orw_type_map_dims(orw_arena *arena, const orw_type *type, orw_dim_map *map, void *context)
+const orw_type *orw_type_map_dims(orw_arena *arena, const orw_type *type, orw_dim_map *map, void *closure)
 {
     if (!type) {
         return NULL;
     }
-    const orw_type *element = orw_type_map_dims(arena, type->element, map, context);
+    const orw_type *element = orw_type_map_dims(arena, type->element, map, closure);
     orw_type *copy = NULL;
     if (element != type->element) {
         copy = editable(arena, type);
         copy->element = element;
     }
     for (int i = 0; i < type->rank; i++) {
-        orw_dim dim = map(type->dims[i], context);
+        orw_dim dim = map(type->dims[i], closure);
         if (dim.size != type->dims[i].size || dim.symbol != type->dims[i].symbol) {
             copy = copy ? copy : editable(arena, type);
             copy->dims[i] = dim;
@@ -33,24 +33,24 @@ const orw_type *orw_type_map_dims(orw_arena *arena, const orw_type *type, orw_di
     return copy ? copy : type;
 }
 
-static void map_declaration(orw_declaration *declaration, orw_dim_map *map, void *context)
+static void map_declaration(orw_declaration *declaration, orw_dim_map *map, void *closure)
 {
-    const orw_type *type = orw_type_map_dims(declaration->graph->arena, declaration->type, map, context);
+    const orw_type *type = orw_type_map_dims(declaration->graph->arena, declaration->type, map, closure);
     if (type != declaration->type) {
         orw_declaration_set_type(declaration, type);
     }
 }
 
-void orw_graph_map_dims(orw_graph *graph, orw_dim_map *map, void *context)
+void orw_graph_map_dims(orw_graph *graph, orw_dim_map *map, void *closure)
 {
     for (size_t i = 0; i < graph->inputs.count; i++) {
-        map_declaration(graph->inputs.items[i], map, context);
+        map_declaration(graph->inputs.items[i], map, closure);
     }
     for (size_t i = 0; i < graph->outputs.count; i++) {
-        map_declaration(graph->outputs.items[i], map, context);
+        map_declaration(graph->outputs.items[i], map, closure);
     }
     for (orw_declaration *info = graph->first_info; info; info = info->next) {
-        map_declaration(info, map, context);
+        map_declaration(info, map, closure);
     }
 }
 

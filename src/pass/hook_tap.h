@@ -12,11 +12,11 @@ static inline orw_status orw_nodes_to_watch(orw_nodes *out, orw_arena *arena, co
         return ORW_OK;
     }
     if (!call->selector || orw_selector_is_empty(call->selector)) {
-        orw_diag *diag = orw_error(call->run->diags, "empty-selection", NULL, "%s selects no nodes", call->rule);
+        orw_diag *diag = orw_error(call->context->diags, "empty-selection", NULL, "%s selects no nodes", call->rule);
         orw_diag_help(diag, "give a node or an operator, as in `--node Conv_5`, `--op Conv` or `--node '*'`");
         return ORW_FAILED;
     }
-    return orw_select_strictly(out, arena, call->model, call->selector, call->run->diags);
+    return orw_select_strictly(out, arena, call->model, call->selector, call->context->diags);
 }
 
 #endif

@@ -83,21 +83,21 @@ orw_import_use *orw_imports_before(orw_arena *arena, const orw_model *model)
     return use;
 }
 
-orw_status orw_imports_align_functions(orw_run *run, orw_model *model, const orw_import_use *before)
+orw_status orw_imports_align_functions(orw_context *context, orw_model *model, const orw_import_use *before)
 {
     bool is_converting = false;
     for (const orw_function *function = model->first_function; function; function = function->next) {
         const orw_node *node = orw_map_get_pointer(&before->unambiguous, function) ? first_ambiguous(function) : NULL;
         for (; node; node = first_ambiguous(function)) {
             int64_t outer = orw_graph_opset(model->graph, node->domain);
-            orw_note(run->diags, "convert", "function %s goes from %s opset %" PRId64 " to the model's %" PRId64,
-                     orw_graph_path(run->arena, function->body), orw_domain_label(node->domain), orw_node_opset(node),
-                     outer);
-            ORW_TRY(orw_convert_import(run, function->body, node->domain, outer));
+            orw_note(context->diags, "convert", "function %s goes from %s opset %" PRId64 " to the model's %" PRId64,
+                     orw_graph_path(context->arena, function->body), orw_domain_label(node->domain),
+                     orw_node_opset(node), outer);
+            ORW_TRY(orw_convert_import(context, function->body, node->domain, outer));
             is_converting = true;
         }
     }
-    return is_converting ? orw_convert_nodes(run, model) : ORW_OK;
+    return is_converting ? orw_convert_nodes(context, model) : ORW_OK;
 }
 
 static void drop_abandoned(orw_graph *graph, const orw_map *before, const orw_map *now)

@@ -11,7 +11,7 @@ orw_import_use *orw_imports_before(orw_arena *arena, const orw_model *model);
 
 /* Runtimes read a function's body at the model's opset. Converts to that opset each function with a new node that would
  * mean something else there. */
-orw_status orw_imports_align_functions(orw_run *run, orw_model *model, const orw_import_use *before);
+orw_status orw_imports_align_functions(orw_context *context, orw_model *model, const orw_import_use *before);
 
 /* Drops the imports that were used before and are not now, except the model's ai.onnx. Gives the model those that its
  * functions have come to need, and raises the IR version for features that are new. */

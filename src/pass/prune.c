@@ -5,8 +5,8 @@
 #include "ir/walk.h"
 
 typedef struct pruner {
-    bool (*keeps)(void *context, const orw_node *node);
-    void *context;
+    bool (*keeps)(void *closure, const orw_node *node);
+    void *closure;
     orw_pruned pruned;
 } pruner;
 
@@ -14,7 +14,7 @@ typedef struct pruner {
 static void prune_graph(pruner *pass, orw_graph *graph)
 {
     for (orw_node *node = graph->last; node; node = node->prev) {
-        if (orw_node_is_unread(node) && !(pass->keeps && pass->keeps(pass->context, node))) {
+        if (orw_node_is_unread(node) && !(pass->keeps && pass->keeps(pass->closure, node))) {
             orw_node_remove(node);
             pass->pruned.nodes++;
             continue;
@@ -69,9 +69,9 @@ static size_t prune_functions(orw_model *model)
     return before - model->function_count;
 }
 
-orw_pruned orw_prune_except(orw_model *model, bool (*keeps)(void *context, const orw_node *node), void *context)
+orw_pruned orw_prune_except(orw_model *model, bool (*keeps)(void *closure, const orw_node *node), void *closure)
 {
-    pruner pass = {.keeps = keeps, .context = context};
+    pruner pass = {.keeps = keeps, .closure = closure};
     prune_graph(&pass, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
         prune_graph(&pass, function->body);

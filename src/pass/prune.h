@@ -13,6 +13,6 @@ typedef struct orw_pruned {
 orw_pruned orw_prune_model(orw_model *model);
 
 /* The same, but an unread node stays if `keeps` says so. */
-orw_pruned orw_prune_except(orw_model *model, bool (*keeps)(void *context, const orw_node *node), void *context);
+orw_pruned orw_prune_except(orw_model *model, bool (*keeps)(void *closure, const orw_node *node), void *closure);
 
 #endif

@@ -76,7 +76,7 @@ static void report(tapper *t, const orw_value *value, orw_severity severity, con
         t->reports[kind]->repeats++;
         return;
     }
-    t->reports[kind] = orw_node_report(t->call->run->diags, severity, obstacles[kind].code, value->producer,
+    t->reports[kind] = orw_node_report(t->call->context->diags, severity, obstacles[kind].code, value->producer,
                                        "gives '%s', which %s%s", value->name, obstacles[kind].problem, outcome);
     orw_diag_help(t->reports[kind], "%s", obstacles[kind].help);
     t->refused |= severity == ORW_ERROR;
@@ -86,7 +86,7 @@ static void add_output(tapper *t, orw_value *value)
 {
     orw_graph_add_output(value->graph, value, orw_type_public(value->graph->arena, value->type));
     if (++t->tapped <= NOTED_TAPS) {
-        orw_note(t->call->run->diags, t->call->rule, "%s: %s %s is now an output",
+        orw_note(t->call->context->diags, t->call->rule, "%s: %s %s is now an output",
                  orw_node_path(t->arena, value->producer), orw_type_describe(t->arena, value->type), value->name);
     }
 }
@@ -110,7 +110,7 @@ static void tap_value(tapper *t, orw_value *value)
 
 static orw_status summarise(tapper *t)
 {
-    orw_diags *diags = t->call->run->diags;
+    orw_diags *diags = t->call->context->diags;
     bool has_result = t->tapped + t->already > 0;
     if (t->tapped > NOTED_TAPS) {
         orw_note(diags, t->call->rule, "and %zu more, %zu new outputs in all", t->tapped - NOTED_TAPS, t->tapped);
@@ -145,7 +145,7 @@ static orw_status tap_selection(tapper *t)
 
 static orw_status run_tap(orw_action_call *call)
 {
-    tapper t = {.call = call, .arena = orw_arena_new(call->run->arena)};
+    tapper t = {.call = call, .arena = orw_arena_new(call->context->arena)};
     if (call->selector) {
         t.selector = *call->selector;
     }

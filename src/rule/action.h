@@ -12,7 +12,7 @@ typedef struct orw_side_file {
 } orw_side_file;
 
 /* What every step of one run shares. */
-typedef struct orw_run {
+typedef struct orw_context {
     orw_arena *arena; /* lasts until the model is written */
     orw_diags *diags;
     struct orw_library *library; /* the built-in rules, parsed on demand */
@@ -21,10 +21,10 @@ typedef struct orw_run {
     size_t matches;                    /* of all rules so far */
     orw_map *totals;                   /* if set, a rule that runs again adds to its earlier note */
     struct orw_supply_cache *supplies; /* private to rule/ */
-} orw_run;
+} orw_context;
 
 typedef struct orw_action_call {
-    orw_run *run;
+    orw_context *context;
     orw_model *model;
     const char *rule;             /* its name, for notes and firings */
     const orw_selector *selector; /* the rule's `select` */

@@ -45,15 +45,15 @@ typedef struct orw_setting {
 } orw_setting;
 
 /* A name that a statement assigns, or an input or output of a graph literal. */
-typedef struct orw_target {
+typedef struct orw_assignee {
     const char *name; /* "_" is no name */
     const orw_type *type;
     bool is_optional, is_list;
     size_t offset;
     int variable; /* in a pattern; -1 for "_" */
-} orw_target;
+} orw_assignee;
 
-typedef ORW_VEC(orw_target) orw_targets;
+typedef ORW_VEC(orw_assignee) orw_assignees;
 
 struct orw_expr {
     orw_expr_kind kind;
@@ -71,7 +71,7 @@ struct orw_expr {
     orw_infix infix;
     ORW_VEC(orw_setting) settings;
 
-    orw_targets inputs, outputs; /* a graph's */
+    orw_assignees inputs, outputs; /* a graph's */
     orw_block *body;
 
     /* Set by resolve.c. */
@@ -82,7 +82,7 @@ struct orw_expr {
 };
 
 typedef struct orw_statement {
-    orw_targets targets; /* none for a lone expression */
+    orw_assignees assignees; /* none for a lone expression */
     orw_expr *value;
     size_t start; /* the offset of the value's first token */
     bool is_read;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_settings *settings)
+orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_run_options *settings)
 {
     orw_demands demands = {0};
     for (size_t i = 0; i < model->graph->inputs.count; i++) {
@@ -33,7 +33,7 @@ static bool fits(const orw_type *type, const orw_tensor *tensor)
 }
 
 /* For a tensor that fits its type. */
-static orw_status check_sizes(const orw_type *type, const orw_datum *given, const orw_settings *settings,
+static orw_status check_sizes(const orw_type *type, const orw_datum *given, const orw_run_options *settings,
                               const char *path, orw_diags *diags)
 {
     for (int i = 0; i < orw_type_rank(type); i++) {
@@ -50,7 +50,7 @@ static orw_status check_sizes(const orw_type *type, const orw_datum *given, cons
     return ORW_OK;
 }
 
-static orw_status check_given(const orw_demands *demands, const orw_datum *given, const orw_settings *settings,
+static orw_status check_given(const orw_demands *demands, const orw_datum *given, const orw_run_options *settings,
                               const char *path, orw_diags *diags)
 {
     orw_nearest nearest = {.typed = given->name};
@@ -111,7 +111,7 @@ static bool can_make_up(const orw_type *type)
     return orw_type_dtype(type) > ORW_UNDEFINED && orw_type_dtype(type) <= ORW_ORT_LAST_SHARED_DTYPE;
 }
 
-orw_status orw_demands_check(const orw_demands *demands, const orw_model *model, const orw_settings *settings,
+orw_status orw_demands_check(const orw_demands *demands, const orw_model *model, const orw_run_options *settings,
                              orw_diags *diags)
 {
     for (size_t i = 0; i < settings->inputs.count; i++) {

@@ -13,7 +13,7 @@ enum {
 
 typedef struct maker {
     orw_arena *arena;
-    const orw_settings *settings;
+    const orw_run_options *settings;
     orw_recipe recipe;
     orw_map sizes;       /* of symbols, from given inputs and from twins */
     size_t uneven_sizes; /* how many were handed out */
@@ -188,7 +188,7 @@ static bool make_input(maker *m, orw_datum *out, const orw_demand *demand)
     return given || make_datum(m, out, demand->input->type, demand->twin ? demand->twin->type : NULL);
 }
 
-bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands, const orw_settings *settings,
+bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands, const orw_run_options *settings,
                      orw_recipe recipe)
 {
     maker m = {.arena = arena, .settings = settings, .recipe = recipe};

@@ -1,9 +1,9 @@
 /* Reads the flags that say how to run. */
 #include "runtime/run_options.h"
 
-#include "os/file.h"
 #include "base/number.h"
 #include "io/npy.h"
+#include "os/file.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +14,7 @@ static orw_status bad_flag(orw_diags *diags, const char *flag, const char *text,
     return ORW_FAILED;
 }
 
-static orw_status read_seed(orw_settings *settings, const char *text, orw_diags *diags)
+static orw_status read_seed(orw_run_options *settings, const char *text, orw_diags *diags)
 {
     int64_t seed = 0;
     if (text && !orw_parse_int(text, &seed)) {
@@ -34,7 +34,7 @@ static orw_status read_tolerance(double *out, const orw_options *options, const 
     return ORW_OK;
 }
 
-static orw_status read_dim(orw_settings *settings, orw_arena *arena, const char *text, orw_diags *diags)
+static orw_status read_dim(orw_run_options *settings, orw_arena *arena, const char *text, orw_diags *diags)
 {
     const char *equals = strrchr(text, '=');
     int64_t *size = ORW_NEW(arena, int64_t);
@@ -47,7 +47,7 @@ static orw_status read_dim(orw_settings *settings, orw_arena *arena, const char 
     return ORW_OK;
 }
 
-static orw_status read_input(orw_settings *settings, orw_arena *arena, const char *text, orw_diags *diags)
+static orw_status read_input(orw_run_options *settings, orw_arena *arena, const char *text, orw_diags *diags)
 {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text || !equals[1]) {
@@ -70,9 +70,9 @@ static orw_status read_input(orw_settings *settings, orw_arena *arena, const cha
     return ORW_OK;
 }
 
-orw_status orw_settings_read(orw_settings *out, orw_arena *arena, const orw_options *options, orw_diags *diags)
+orw_status orw_run_options_read(orw_run_options *out, orw_arena *arena, const orw_options *options, orw_diags *diags)
 {
-    *out = (orw_settings){.libraries = orw_options_all(arena, options, "ops-library")};
+    *out = (orw_run_options){.libraries = orw_options_all(arena, options, "ops-library")};
     ORW_TRY(read_seed(out, orw_options_get(options, "seed"), diags));
     ORW_TRY(read_tolerance(&out->rtol, options, "rtol", diags));
     ORW_TRY(read_tolerance(&out->atol, options, "atol", diags));

@@ -6,7 +6,7 @@
 #include "base/options.h"
 #include "runtime/datum.h"
 
-typedef struct orw_settings {
+typedef struct orw_run_options {
     orw_runtime *runtime;
     uint64_t seed;
     orw_data inputs;       /* those that the user gave */
@@ -15,9 +15,9 @@ typedef struct orw_settings {
     orw_strings libraries; /* of custom operators */
     double rtol, atol;     /* negative: by type */
     int threads;           /* 0: the runtime's choice */
-} orw_settings;
+} orw_run_options;
 
 /* Reads seed, input, dim, ops-library, rtol and atol, and opens the runtime. */
-orw_status orw_settings_read(orw_settings *out, orw_arena *arena, const orw_options *options, orw_diags *diags);
+orw_status orw_run_options_read(orw_run_options *out, orw_arena *arena, const orw_options *options, orw_diags *diags);
 
 #endif

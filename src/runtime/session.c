@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 struct orw_session {
-    const orw_settings *settings;
+    const orw_run_options *settings;
     const char *path; /* for diagnostics */
     orw_watcher watcher;
     orw_ort handle;
@@ -132,7 +132,7 @@ orw_status orw_temporary_copy(orw_model **out, orw_arena *arena, orw_model *mode
     return status;
 }
 
-static orw_status add_libraries(const orw_settings *settings, orw_arena *scratch, orw_ort options, orw_diags *diags)
+static orw_status add_libraries(const orw_run_options *settings, orw_arena *scratch, orw_ort options, orw_diags *diags)
 {
     for (size_t i = 0; i < settings->libraries.count; i++) {
         const char *name = settings->libraries.items[i];
@@ -194,7 +194,7 @@ static orw_status refuse_fatal_problems(orw_model *model, orw_diags *diags)
 }
 
 orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *model, const orw_strings *exposed,
-                            const orw_settings *settings, orw_diags *diags)
+                            const orw_run_options *settings, orw_diags *diags)
 {
     orw_session *session = *out = ORW_NEW(arena, orw_session);
     *session = (orw_session){settings, model->path, {.runtime = settings->runtime, .arena = arena}};

@@ -49,7 +49,7 @@ static void replace_hook(orw_watcher *watcher, orw_node *hook)
 static orw_status inline_functions(orw_model *model, orw_diags *diags)
 {
     static const orw_action *const no_actions[] = {NULL};
-    orw_run run = {.arena = model->arena, .diags = diags, .library = orw_library_new(model->arena, no_actions)};
+    orw_context run = {.arena = model->arena, .diags = diags, .library = orw_library_new(model->arena, no_actions)};
     ORW_TRY(orw_sort_model(model, diags));
     ORW_TRY(orw_check_structure(model, diags));
     ORW_TRY(orw_inline_all(&run, model));

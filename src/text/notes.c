@@ -18,9 +18,9 @@ static void put_field(orw_printer *printer, orw_pages *pages, orw_origin place)
 static void put_property(orw_printer *printer, orw_pages *pages, orw_origin property)
 {
     for (uint32_t number = PAIR_FIRST; number <= PAIR_SECOND; number++) {
-        orw_cursor cursor = orw_cursor_over(pages, property);
+        orw_wire_reader cursor = orw_wire_reader_over(pages, property);
         orw_buffer_put(printer->out, number == PAIR_FIRST ? "" : ": ");
-        put_field(printer, pages, orw_cursor_find(&cursor, number));
+        put_field(printer, pages, orw_wire_reader_find(&cursor, number));
     }
 }
 
@@ -28,15 +28,15 @@ const char *orw_format_notes(orw_arena *arena, orw_pages *pages, const orw_decla
 {
     orw_buffer line = {.arena = arena};
     orw_printer printer = {.out = &line}; /* brief, which escapes line ends and loses nothing of a string */
-    orw_cursor cursor = orw_cursor_over(pages, declaration->origin);
-    orw_origin doc = orw_cursor_find(&cursor, INFO_DOC);
+    orw_wire_reader cursor = orw_wire_reader_over(pages, declaration->origin);
+    orw_origin doc = orw_wire_reader_find(&cursor, INFO_DOC);
     if (doc.file) {
         orw_buffer_put(&line, " doc_string: ");
         put_field(&printer, pages, doc);
     }
     size_t count = 0;
-    cursor = orw_cursor_over(pages, declaration->origin);
-    for (orw_origin property; (property = orw_cursor_find(&cursor, INFO_METADATA)).file; count++) {
+    cursor = orw_wire_reader_over(pages, declaration->origin);
+    for (orw_origin property; (property = orw_wire_reader_find(&cursor, INFO_METADATA)).file; count++) {
         orw_buffer_put(&line, count ? ", " : doc.file ? ", metadata_props: [" : " metadata_props: [");
         put_property(&printer, pages, property);
     }

@@ -57,7 +57,7 @@ static bool has_dtype(const orw_outcome *outcome, orw_dtype dtype)
 }
 
 /* Logarithms, roots and inverse functions need the second kind of input. */
-static orw_status run_forward(prober *p, const orw_model *model, const orw_settings *settings)
+static orw_status run_forward(prober *p, const orw_model *model, const orw_run_options *settings)
 {
     static const orw_spread spreads[] = {ORW_SPREAD_USUAL, ORW_SPREAD_POSITIVE};
     orw_demands demands = orw_demands_of(p->arena, model, settings);
@@ -90,7 +90,7 @@ static orw_datum seed_for(const prober *p, const orw_datum *output, size_t posit
     return (orw_datum){.name = orw_format(p->arena, "%s_grad", output->name), .tensor = seed};
 }
 
-static orw_status run_backward(prober *p, orw_model *model, const orw_settings *settings)
+static orw_status run_backward(prober *p, orw_model *model, const orw_run_options *settings)
 {
     orw_session *session;
     ORW_TRY(orw_session_open(&session, p->arena, model, NULL, settings, p->diags));
@@ -180,7 +180,7 @@ static orw_status check_input(const prober *p, size_t input)
 }
 
 orw_status orw_verify_slopes(orw_verdict *out, orw_arena *arena, orw_model *forward, orw_model *backward,
-                             const orw_settings *settings, orw_diags *diags)
+                             const orw_run_options *settings, orw_diags *diags)
 {
     prober p = {.arena = arena, .diags = diags, .path = forward->path};
     *out = (orw_verdict){0};

@@ -94,7 +94,7 @@ static bool pair_input(pairer *p, const orw_declaration *input, size_t position)
     return inner && inner->producer;
 }
 
-static void pair_inputs(pairer *p, const orw_settings *settings)
+static void pair_inputs(pairer *p, const orw_run_options *settings)
 {
     orw_demands *demands = &p->out->demands;
     *demands = orw_demands_of(p->arena, p->before, settings);
@@ -175,7 +175,7 @@ static void pair_outputs(pairer *p)
 }
 
 orw_status orw_pair_models(orw_pairing *out, orw_arena *arena, const orw_model *before, const orw_model *after,
-                           const orw_settings *settings, bool is_strict, orw_diags *diags)
+                           const orw_run_options *settings, bool is_strict, orw_diags *diags)
 {
     pairer p = {.out = out, .arena = arena, .before = before, .after = after, .is_strict = is_strict, .diags = diags};
     *out = (orw_pairing){0};
@@ -214,7 +214,7 @@ static void expose(orw_arena *arena, orw_strings *exposed, orw_map *visible, orw
 }
 
 orw_pairing orw_pair_part(orw_arena *arena, const orw_model *whole, const orw_model *part, const orw_map *names,
-                          const orw_settings *settings)
+                          const orw_run_options *settings)
 {
     orw_pairing pairing = {.demands = orw_demands_of(arena, whole, settings),
                            .feeds = pair_ports(arena, &part->graph->inputs, names),

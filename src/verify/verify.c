@@ -3,8 +3,8 @@
 
 #include "base/escape.h"
 #include "ir/walk.h"
-#include "verify/pairing.h"
 #include "runtime/session.h"
+#include "verify/pairing.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,7 +17,7 @@ typedef struct verifier {
     orw_verdict *verdict;
     orw_arena *arena;
     orw_model *before, *after;
-    const orw_settings *settings;
+    const orw_run_options *settings;
     orw_diags *diags;
     orw_pairing pairing;
     orw_session *first, *second;
@@ -297,7 +297,7 @@ static orw_status verify_paired(verifier *v)
 }
 
 orw_status orw_verify(orw_verdict *out, orw_arena *arena, orw_model *before, orw_model *after,
-                      const orw_settings *settings, bool is_strict, orw_diags *diags)
+                      const orw_run_options *settings, bool is_strict, orw_diags *diags)
 {
     verifier v = {
         .verdict = out, .arena = arena, .before = before, .after = after, .settings = settings, .diags = diags};
@@ -331,10 +331,10 @@ static void blame_result(orw_diags *diags, size_t first)
 orw_status orw_verify_rewrite(orw_model *before, orw_model *after, const orw_options *options, orw_diags *diags)
 {
     orw_arena *arena = orw_arena_new(before->arena);
-    orw_settings settings;
+    orw_run_options settings;
     orw_verdict verdict = {0};
     size_t first = diags->list.count;
-    orw_status status = orw_settings_read(&settings, arena, options, diags);
+    orw_status status = orw_run_options_read(&settings, arena, options, diags);
     status = status == ORW_OK ? orw_verify(&verdict, arena, before, after, &settings, false, diags) : status;
     if (status == ORW_OK) {
         note_agreement(&verdict, "", diags);
@@ -349,7 +349,7 @@ orw_status orw_verify_part(orw_model *whole, orw_model *part, const orw_map *nam
                            orw_diags *diags)
 {
     orw_arena *arena = orw_arena_new(whole->arena);
-    orw_settings settings;
+    orw_run_options settings;
     orw_verdict verdict = {0};
     verifier v = {.verdict = &verdict,
                   .arena = arena,
@@ -358,7 +358,7 @@ orw_status orw_verify_part(orw_model *whole, orw_model *part, const orw_map *nam
                   .settings = &settings,
                   .diags = diags,
                   .is_part = true};
-    orw_status status = orw_settings_read(&settings, arena, options, diags);
+    orw_status status = orw_run_options_read(&settings, arena, options, diags);
     if (status == ORW_OK) {
         v.pairing = orw_pair_part(arena, whole, part, names, &settings);
         status = verify_paired(&v);

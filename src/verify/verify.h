@@ -2,8 +2,8 @@
 #ifndef ORW_VERIFY_VERIFY_H
 #define ORW_VERIFY_VERIFY_H
 
-#include "verify/compare.h"
 #include "runtime/run_options.h"
+#include "verify/compare.h"
 
 typedef struct orw_verdict {
     orw_difference *outputs;
@@ -17,7 +17,7 @@ typedef struct orw_verdict {
 /* Gives ORW_REFUSED if the results differ or only the first model runs, and ORW_FAILED if the first does not. With
  * `is_strict` it also refuses a lost output or a new input. Neither model changes. */
 orw_status orw_verify(orw_verdict *out, orw_arena *arena, orw_model *before, orw_model *after,
-                      const orw_settings *settings, bool is_strict, orw_diags *diags);
+                      const orw_run_options *settings, bool is_strict, orw_diags *diags);
 
 /* For `--verify`, where a command may have changed the interface on purpose. Leaves a note if the results agree.
  * `options` are those of orw_settings_read(). */

@@ -5,12 +5,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    orw_run *run = fuzz_start();
+    orw_context *context = fuzz_start();
     const char *path = fuzz_write_input((orw_bytes){(const char *)data, size});
     orw_model *model;
-    if (fuzz_succeeded(run, 0, orw_read_binary(&model, run->arena, path, run->diags))) {
-        fuzz_model(run, model, size);
+    if (fuzz_succeeded(context, 0, orw_read_binary(&model, context->arena, path, context->diags))) {
+        fuzz_model(context, model, size);
     }
-    orw_arena_free(run->arena);
+    orw_arena_free(context->arena);
     return 0;
 }

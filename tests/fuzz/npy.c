@@ -2,28 +2,28 @@
 #include "io/npy.h"
 #include "trial.h"
 
-static const orw_tensor *write_and_read(const orw_run *run, const orw_tensor *tensor)
+static const orw_tensor *write_and_read(const orw_context *context, const orw_tensor *tensor)
 {
-    orw_buffer out = {.arena = run->arena};
+    orw_buffer out = {.arena = context->arena};
     const char *problem;
     orw_npy_write(&out, tensor);
-    const orw_tensor *copy = orw_npy_parse(run->arena, (orw_bytes){out.data, out.size}, &problem);
-    fuzz_require(run, copy, "a written array can be read");
+    const orw_tensor *copy = orw_npy_parse(context->arena, (orw_bytes){out.data, out.size}, &problem);
+    fuzz_require(context, copy, "a written array can be read");
     return copy;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    orw_run *run = fuzz_start();
+    orw_context *context = fuzz_start();
     const char *problem = NULL;
-    const orw_tensor *tensor = orw_npy_parse(run->arena, (orw_bytes){(const char *)data, size}, &problem);
-    fuzz_require(run, tensor || problem, "a failure says why");
+    const orw_tensor *tensor = orw_npy_parse(context->arena, (orw_bytes){(const char *)data, size}, &problem);
+    fuzz_require(context, tensor || problem, "a failure says why");
     if (tensor) {
         /* The first writing replaces bytes that are not UTF-8. */
-        tensor = tensor->dtype == ORW_STRING ? write_and_read(run, tensor) : tensor;
-        fuzz_require(run, orw_tensor_equal(run->arena, tensor, write_and_read(run, tensor)),
+        tensor = tensor->dtype == ORW_STRING ? write_and_read(context, tensor) : tensor;
+        fuzz_require(context, orw_tensor_equal(context->arena, tensor, write_and_read(context, tensor)),
                      "a written array reads back the same");
     }
-    orw_arena_free(run->arena);
+    orw_arena_free(context->arena);
     return 0;
 }

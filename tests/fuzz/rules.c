@@ -1,8 +1,8 @@
 /* Fuzzes the parser of rule files, and runs what it accepts on a fixed model and on the file's own examples.
  * A user's rule may well make a model invalid. Side files are never written. */
-#include "files.h"
 #include "command/pipeline/rewrite.h"
 #include "command/pipeline/steps.h"
+#include "files.h"
 #include "schema/schema.h"
 #include "text/text.h"
 #include "trial.h"
@@ -32,58 +32,59 @@ static const char *const models[] = {
 };
 
 typedef struct application {
-    orw_run *run;
+    orw_context *context;
     orw_found what;
     const orw_options *with;
 } application;
 
-static orw_status apply(void *context, orw_model *model)
+static orw_status apply(void *closure, orw_model *model)
 {
-    const application *a = context;
-    return a->what.rule ? orw_apply_rule(&(size_t){0}, a->run, model, a->what.rule, a->with)
-                        : orw_use_rules(a->run, model, a->what, a->with);
+    const application *a = closure;
+    return a->what.rule ? orw_apply_rule(&(size_t){0}, a->context, model, a->what.rule, a->with)
+                        : orw_use_rules(a->context, model, a->what, a->with);
 }
 
 /* Returns whether the model parsed. */
 static bool try_on(application *a, const orw_text *text, int64_t opset)
 {
-    orw_run *run = a->run;
+    orw_context *context = a->context;
     orw_model *model;
-    if (orw_parse_model(&model, run->arena, text, opset ? opset : orw_newest_opset(""), run->diags) != ORW_OK) {
+    if (orw_parse_model(&model, context->arena, text, opset ? opset : orw_newest_opset(""), context->diags) != ORW_OK) {
         return false;
     }
-    size_t errors = run->diags->errors;
+    size_t errors = context->diags->errors;
     uint64_t edits = model->edits;
-    if (fuzz_succeeded(run, errors, orw_edit_model(run, model, apply, a)) && model->edits != edits) {
-        fuzz_write(run, model);
+    if (fuzz_succeeded(context, errors, orw_edit_model(context, model, apply, a)) && model->edits != edits) {
+        fuzz_write(context, model);
     }
     return true;
 }
 
-static void try_examples(orw_run *run, const orw_rule *rule)
+static void try_examples(orw_context *context, const orw_rule *rule)
 {
     for (size_t i = 0; i < rule->examples.count && i < MOST_EXAMPLES; i++) {
         const orw_example *example = &rule->examples.items[i];
-        try_on(&(application){run, {rule->file, rule}, &example->with}, example->model,
+        try_on(&(application){context, {rule->file, rule}, &example->with}, example->model,
                example->opset ? example->opset : rule->step_from);
     }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    orw_run *run = fuzz_start();
-    run->explain = size % 2;
+    orw_context *context = fuzz_start();
+    context->explain = size % 2;
     orw_rule_file *file;
-    orw_status status = orw_rule_file_parse(&file, run->library, "fuzz.yaml", fuzz_text(run, data, size), run->diags);
-    if (fuzz_succeeded(run, 0, status)) {
+    orw_status status =
+        orw_rule_file_parse(&file, context->library, "fuzz.yaml", fuzz_text(context, data, size), context->diags);
+    if (fuzz_succeeded(context, 0, status)) {
         const char *model = models[size % ORW_COUNT(models)];
         orw_text text = {.file = fuzz_input_path(), .content = {model, strlen(model)}};
-        application whole = {run, {file, NULL}, &(orw_options){0}};
-        fuzz_require(run, try_on(&whole, &text, 0), "the fixed models parse");
+        application whole = {context, {file, NULL}, &(orw_options){0}};
+        fuzz_require(context, try_on(&whole, &text, 0), "the fixed models parse");
         for (size_t i = 0; i < file->own_rules.count; i++) {
-            try_examples(run, file->own_rules.items[i]);
+            try_examples(context, file->own_rules.items[i]);
         }
     }
-    orw_arena_free(run->arena);
+    orw_arena_free(context->arena);
     return 0;
 }

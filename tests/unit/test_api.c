@@ -149,9 +149,9 @@ typedef struct worker {
     pthread_t thread;
 } worker;
 
-static void *work(void *context)
+static void *work(void *closure)
 {
-    worker *self = context;
+    worker *self = closure;
     for (int round = 0; round < ROUNDS; round++) {
         orw_diags *diags = orw_diags_new();
         orw_model *model = NULL;

@@ -2,11 +2,11 @@
 #include "suite.h"
 
 #include "base/escape.h"
-#include "os/file.h"
 #include "base/map.h"
 #include "base/number.h"
 #include "base/options.h"
 #include "base/suggest.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <float.h>
@@ -97,7 +97,7 @@ static int fill_up_at_once(void *calls, const char *data, size_t size)
 START_TEST(a_buffer_stays_small_and_remembers_its_sinks_error)
 {
     int calls = 0;
-    orw_buffer out = {.arena = test_arena, .sink = fill_up_at_once, .context = &calls};
+    orw_buffer out = {.arena = test_arena, .sink = fill_up_at_once, .closure = &calls};
     for (int i = 0; i < 20000; i++) {
         orw_buffer_printf(&out, "%100d", i);
     }

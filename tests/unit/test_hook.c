@@ -5,10 +5,10 @@
 
 static orw_status act(const orw_action *action, orw_model *model, const char *node, const char *side)
 {
-    orw_run run = {.arena = test_arena, .diags = &test_diags};
+    orw_context context = {.arena = test_arena, .diags = &test_diags};
     orw_selector selector = {0};
     ORW_PUSH(test_arena, &selector.nodes, node);
-    orw_action_call call = {.run = &run, .model = model, .rule = "test", .selector = &selector};
+    orw_action_call call = {.context = &context, .model = model, .rule = "test", .selector = &selector};
     ORW_PUSH(test_arena, &call.options, (orw_option){"side", side});
     return action->run(&call);
 }

@@ -10,8 +10,8 @@
 
 static orw_status inline_with(orw_model *model, orw_option option, orw_selector selector)
 {
-    orw_run run = {.arena = test_arena, .diags = &test_diags};
-    orw_action_call call = {.run = &run, .model = model, .rule = "test", .selector = &selector};
+    orw_context context = {.arena = test_arena, .diags = &test_diags};
+    orw_action_call call = {.context = &context, .model = model, .rule = "test", .selector = &selector};
     call.nodes = orw_select(test_arena, model, &selector);
     if (option.name) {
         ORW_PUSH(test_arena, &call.options, option);
@@ -21,7 +21,7 @@ static orw_status inline_with(orw_model *model, orw_option option, orw_selector 
 
 static orw_status inline_all(orw_model *model)
 {
-    return orw_inline_all(&(orw_run){.arena = test_arena, .diags = &test_diags}, model);
+    return orw_inline_all(&(orw_context){.arena = test_arena, .diags = &test_diags}, model);
 }
 
 static const struct {

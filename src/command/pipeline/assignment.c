@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-orw_status orw_job_bad_pair(const orw_job *job, const orw_flag *flag, orw_pair pair, const char *help)
+orw_status orw_job_bad_assignment(const orw_job *job, const orw_flag *flag, orw_assignment pair, const char *help)
 {
-    orw_diag *diag = orw_error(job->run->diags, "usage", NULL, "--%s takes %s, not '%s%s%s'", flag->name,
+    orw_diag *diag = orw_error(job->context->diags, "usage", NULL, "--%s takes %s, not '%s%s%s'", flag->name,
                                flag->argument, pair.left, pair.right ? "=" : "", pair.right ? pair.right : "");
     if (help) {
         orw_diag_help(diag, "%s", help);
@@ -13,18 +13,18 @@ orw_status orw_job_bad_pair(const orw_job *job, const orw_flag *flag, orw_pair p
     return ORW_FAILED;
 }
 
-orw_status orw_job_pairs(orw_pairs *out, const orw_job *job, const orw_flag *flag)
+orw_status orw_job_assignments(orw_assignments *out, const orw_job *job, const orw_flag *flag)
 {
-    orw_arena *arena = job->run->arena;
+    orw_arena *arena = job->context->arena;
     orw_strings values = orw_options_all(arena, &job->options, flag->name);
-    *out = (orw_pairs){0};
+    *out = (orw_assignments){0};
     for (size_t i = 0; i < values.count; i++) {
         const char *text = values.items[i];
         const char *equals = strchr(text, '=');
         if (!equals || equals == text) {
-            return orw_job_bad_pair(job, flag, (orw_pair){text, NULL}, NULL);
+            return orw_job_bad_assignment(job, flag, (orw_assignment){text, NULL}, NULL);
         }
-        ORW_PUSH(arena, out, (orw_pair){orw_strndup(arena, text, (size_t)(equals - text)), equals + 1});
+        ORW_PUSH(arena, out, (orw_assignment){orw_strndup(arena, text, (size_t)(equals - text)), equals + 1});
     }
     return ORW_OK;
 }

@@ -4,15 +4,15 @@
 
 #include "command/command.h"
 
-typedef struct orw_pair {
+typedef struct orw_assignment {
     const char *left, *right;
-} orw_pair;
+} orw_assignment;
 
-typedef ORW_VEC(orw_pair) orw_pairs;
+typedef ORW_VEC(orw_assignment) orw_assignments;
 
 /* Splits each value of the flag at its first `=`. Fails if there is none, or nothing before it. */
-orw_status orw_job_pairs(orw_pairs *out, const orw_job *job, const orw_flag *flag);
+orw_status orw_job_assignments(orw_assignments *out, const orw_job *job, const orw_flag *flag);
 /* Reports a value that does not have the flag's form, and fails. */
-orw_status orw_job_bad_pair(const orw_job *job, const orw_flag *flag, orw_pair pair, const char *help);
+orw_status orw_job_bad_assignment(const orw_job *job, const orw_flag *flag, orw_assignment pair, const char *help);
 
 #endif

@@ -51,30 +51,30 @@ static int read_input(orw_bytes *out, orw_arena *arena)
     return orw_file_read(&input, 0, data, size);
 }
 
-static orw_status load_text(orw_model **out, orw_run *run, const char *path)
+static orw_status load_text(orw_model **out, orw_context *context, const char *path)
 {
     bool is_input = strcmp(path, "-") == 0;
     orw_text text = {.file = is_input ? ORW_STANDARD_INPUT : path};
-    int error =
-        is_input ? read_input(&text.content, run->arena) : orw_read_all(&text.content, run->arena, path, LARGEST_TEXT);
+    int error = is_input ? read_input(&text.content, context->arena)
+                         : orw_read_all(&text.content, context->arena, path, LARGEST_TEXT);
     if (error == EFBIG) {
-        orw_error(run->diags, "size-limit", text.file, "the text is past the limit of 2 GiB");
+        orw_error(context->diags, "size-limit", text.file, "the text is past the limit of 2 GiB");
         return ORW_FAILED;
     }
     if (error) {
-        orw_error(run->diags, "cannot-read", text.file, "cannot read the model: %s", strerror(error));
+        orw_error(context->diags, "cannot-read", text.file, "cannot read the model: %s", strerror(error));
         return ORW_FAILED;
     }
-    return orw_parse_model(out, run->arena, &text, 0, run->diags);
+    return orw_parse_model(out, context->arena, &text, 0, context->diags);
 }
 
 /* A plain file is opened before it is read, so that any later change shows. A pipe must be opened only once. */
-static orw_status load_watched_text(orw_model **out, orw_run *run, const char *path)
+static orw_status load_watched_text(orw_model **out, orw_context *context, const char *path)
 {
-    orw_arena *scratch = orw_arena_new(run->arena);
+    orw_arena *scratch = orw_arena_new(context->arena);
     orw_file *file;
     bool is_open = !orw_path_is_stream(path) && orw_file_open(&file, scratch, path) == 0;
-    orw_status status = load_text(out, run, path);
+    orw_status status = load_text(out, context, path);
     if (status == ORW_OK && is_open) {
         orw_model_watch(*out, file);
     }
@@ -82,17 +82,17 @@ static orw_status load_watched_text(orw_model **out, orw_run *run, const char *p
     return status;
 }
 
-orw_status orw_load_model(orw_model **out, orw_run *run, const char *path)
+orw_status orw_load_model(orw_model **out, orw_context *context, const char *path)
 {
     *out = NULL;
     if (strcmp(path, "-") == 0 ? input_is_text() : orw_is_text_path(path)) {
-        return load_watched_text(out, run, path);
+        return load_watched_text(out, context, path);
     }
-    return orw_read_binary(out, run->arena, path, run->diags);
+    return orw_read_binary(out, context->arena, path, context->diags);
 }
 
 typedef struct saving {
-    orw_run *run;
+    orw_context *context;
     orw_model *model;
     const char *path;
     orw_data_placement placement;
@@ -101,35 +101,35 @@ typedef struct saving {
 
 static orw_status save_rest(saving *save);
 
-static orw_status produce_text(orw_buffer *out, void *context)
+static orw_status produce_text(orw_buffer *out, void *closure)
 {
-    const saving *save = context;
-    return orw_print_model(out, save->model, ORW_PRINT_EXACT, save->run->diags);
+    const saving *save = closure;
+    return orw_print_model(out, save->model, ORW_PRINT_EXACT, save->context->diags);
 }
 
 /* Saves the rest while this file is still a temporary one, so that they all land or none does. */
-static orw_status produce_side_file(orw_buffer *out, void *context)
+static orw_status produce_side_file(orw_buffer *out, void *closure)
 {
-    saving *save = context;
-    orw_bytes content = save->run->side_files.items[save->next_side_file++].content;
+    saving *save = closure;
+    orw_bytes content = save->context->side_files.items[save->next_side_file++].content;
     orw_buffer_add(out, content.data, content.size);
     return orw_buffer_flush(out) ? ORW_OK /* the writer reports the buffer's error */ : save_rest(save);
 }
 
 static orw_status save_rest(saving *save)
 {
-    orw_run *run = save->run;
-    if (save->next_side_file < run->side_files.count) {
-        const char *path = run->side_files.items[save->next_side_file].path;
-        return orw_write_file(run->arena, path, produce_side_file, save, run->diags);
+    orw_context *context = save->context;
+    if (save->next_side_file < context->side_files.count) {
+        const char *path = context->side_files.items[save->next_side_file].path;
+        return orw_write_file(context->arena, path, produce_side_file, save, context->diags);
     }
     if (!save->path) {
         return ORW_OK;
     }
     if (orw_is_text_path(save->path)) {
-        return orw_write_model_as(save->model, save->path, produce_text, save, run->diags);
+        return orw_write_model_as(save->model, save->path, produce_text, save, context->diags);
     }
-    return orw_write_binary(save->model, save->path, save->placement, run->diags);
+    return orw_write_binary(save->model, save->path, save->placement, context->diags);
 }
 
 static bool clashes(orw_arena *arena, const char *side, orw_model *model, const char *output)
@@ -139,20 +139,22 @@ static bool clashes(orw_arena *arena, const char *side, orw_model *model, const 
                        orw_is_same_file(arena, side, orw_format(arena, "%s.data", output))));
 }
 
-orw_status orw_save_model(orw_run *run, orw_model *model, const char *path, orw_data_placement placement)
+orw_status orw_save_model(orw_context *context, orw_model *model, const char *path, orw_data_placement placement)
 {
-    for (size_t i = 0; i < run->side_files.count; i++) {
-        const char *side = run->side_files.items[i].path;
-        if (clashes(run->arena, side, model, path)) {
-            orw_diag_help(orw_error(run->diags, "file-clash", side, "would be written over the model or its weights"),
-                          "give that file a name of its own");
+    for (size_t i = 0; i < context->side_files.count; i++) {
+        const char *side = context->side_files.items[i].path;
+        if (clashes(context->arena, side, model, path)) {
+            orw_diag_help(
+                orw_error(context->diags, "file-clash", side, "would be written over the model or its weights"),
+                "give that file a name of its own");
             return ORW_FAILED;
         }
     }
     if (path && orw_is_text_path(path) && placement == ORW_DATA_EXTERNAL) {
-        orw_diag_help(orw_error(run->diags, "text-with-external-data", path, "is text, so it cannot get a side file"),
-                      "end its name in .onnx");
+        orw_diag_help(
+            orw_error(context->diags, "text-with-external-data", path, "is text, so it cannot get a side file"),
+            "end its name in .onnx");
         return ORW_FAILED;
     }
-    return save_rest(&(saving){run, model, path, placement, 0});
+    return save_rest(&(saving){context, model, path, placement, 0});
 }

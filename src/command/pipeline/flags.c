@@ -34,10 +34,11 @@ orw_strings orw_flag_choices(orw_arena *arena, const orw_flag *flag)
     return alternatives(arena, is_choice ? text : "");
 }
 
-static orw_diag *check_value(orw_run *run, const orw_flag *flag, const char *label, const char *value)
+static orw_diag *check_value(orw_context *context, const orw_flag *flag, const char *label, const char *value)
 {
     const char *allowed = flag->argument ? flag->argument : "true|false";
-    orw_strings choices = flag->argument ? orw_flag_choices(run->arena, flag) : alternatives(run->arena, allowed);
+    orw_strings choices =
+        flag->argument ? orw_flag_choices(context->arena, flag) : alternatives(context->arena, allowed);
     orw_nearest nearest = {.typed = value};
     for (size_t i = 0; i < choices.count; i++) {
         if (strcmp(choices.items[i], value) == 0) {
@@ -48,35 +49,36 @@ static orw_diag *check_value(orw_run *run, const orw_flag *flag, const char *lab
     if (choices.count == 0) {
         return NULL;
     }
-    orw_diag *diag = orw_error(run->diags, "bad-value", NULL, "`%s` takes %s, not '%s'", label, allowed, value);
+    orw_diag *diag = orw_error(context->diags, "bad-value", NULL, "`%s` takes %s, not '%s'", label, allowed, value);
     orw_diag_suggest(diag, nearest.best);
     return diag;
 }
 
-orw_diag *orw_flag_set(orw_run *run, orw_options *options, const orw_flag *flag, const char *label, const char *value)
+orw_diag *orw_flag_set(orw_context *context, orw_options *options, const orw_flag *flag, const char *label,
+                       const char *value)
 {
     if (flag->argument && !flag->repeats && orw_options_get(options, flag->name)) {
-        return orw_error(run->diags, "repeated-flag", NULL, "`%s` takes one value, but has several", label);
+        return orw_error(context->diags, "repeated-flag", NULL, "`%s` takes one value, but has several", label);
     }
-    orw_diag *diag = check_value(run, flag, label, value);
+    orw_diag *diag = check_value(context, flag, label, value);
     if (!diag) {
-        ORW_PUSH(run->arena, options, (orw_option){flag->name, value});
+        ORW_PUSH(context->arena, options, (orw_option){flag->name, value});
     }
     return diag;
 }
 
-orw_diag *orw_command_set(orw_run *run, orw_options *options, const orw_command *command, orw_option setting)
+orw_diag *orw_command_set(orw_context *context, orw_options *options, const orw_command *command, orw_option setting)
 {
     const orw_flag *flag = orw_flag_find(command->flags, setting.name);
     if (flag) {
-        return orw_flag_set(run, options, flag, setting.name, setting.value);
+        return orw_flag_set(context, options, flag, setting.name, setting.value);
     }
     orw_nearest nearest = {.typed = setting.name};
     for (flag = command->flags; flag && flag->name; flag++) {
         orw_nearest_offer(&nearest, flag->name);
     }
     orw_diag *diag =
-        orw_error(run->diags, "unknown-key", NULL, "`%s` has no setting '%s'", command->name, setting.name);
+        orw_error(context->diags, "unknown-key", NULL, "`%s` has no setting '%s'", command->name, setting.name);
     orw_diag_help(diag, "`onnxrw %s --help` lists its flags", command->name);
     orw_diag_suggest(diag, nearest.best);
     return diag;

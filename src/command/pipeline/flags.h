@@ -12,9 +12,10 @@ orw_strings orw_flag_choices(orw_arena *arena, const orw_flag *flag);
 
 /* Adds the value to `options` and returns NULL, or reports why the flag does not take it and returns that
  * diagnostic for the caller to place. `label` is the flag as the user wrote it. */
-orw_diag *orw_flag_set(orw_run *run, orw_options *options, const orw_flag *flag, const char *label, const char *value);
+orw_diag *orw_flag_set(orw_context *context, orw_options *options, const orw_flag *flag, const char *label,
+                       const char *value);
 
 /* The same for one key of a step's `with`, which must be one of the command's own flags. */
-orw_diag *orw_command_set(orw_run *run, orw_options *options, const orw_command *command, orw_option setting);
+orw_diag *orw_command_set(orw_context *context, orw_options *options, const orw_command *command, orw_option setting);
 
 #endif

@@ -3,10 +3,10 @@
 
 #include "base/escape.h"
 #include "check/check.h"
+#include "command/pipeline/files.h"
 #include "ir/link.h"
 #include "pass/imports.h"
 #include "pass/sort.h"
-#include "command/pipeline/files.h"
 #include "report/diff/diff.h"
 #include "verify/verify.h"
 
@@ -23,16 +23,16 @@ typedef struct rewrite {
     orw_joints joints;
 } rewrite;
 
-orw_status orw_edit_model(orw_run *run, orw_model *model, orw_status (*edit)(void *context, orw_model *model),
-                          void *context)
+orw_status orw_edit_model(orw_context *context, orw_model *model, orw_status (*edit)(void *closure, orw_model *model),
+                          void *closure)
 {
     uint64_t edits = model->edits;
-    ORW_TRY(orw_sort_model(model, run->diags));
-    ORW_TRY(orw_check_structure(model, run->diags));
-    const orw_import_use *imports = orw_imports_before(run->arena, model);
-    ORW_TRY(edit(context, model));
+    ORW_TRY(orw_sort_model(model, context->diags));
+    ORW_TRY(orw_check_structure(model, context->diags));
+    const orw_import_use *imports = orw_imports_before(context->arena, model);
+    ORW_TRY(edit(closure, model));
     if (model->edits != edits) {
-        ORW_TRY(orw_imports_align_functions(run, model, imports));
+        ORW_TRY(orw_imports_align_functions(context, model, imports));
         orw_model_unshadow(model);
         orw_imports_settle(model, imports);
     }
@@ -40,17 +40,17 @@ orw_status orw_edit_model(orw_run *run, orw_model *model, orw_status (*edit)(voi
 }
 
 /* Checks without reporting. */
-static orw_diags problems_of(const orw_run *run, orw_model *model)
+static orw_diags problems_of(const orw_context *context, orw_model *model)
 {
-    orw_diags problems = {.arena = run->diags->arena};
+    orw_diags problems = {.arena = context->diags->arena};
     orw_check_model(model, &problems);
     return problems;
 }
 
-bool orw_result_is_valid(orw_run *run, orw_model *model, bool force)
+bool orw_result_is_valid(orw_context *context, orw_model *model, bool force)
 {
-    orw_diags *diags = run->diags;
-    orw_diags problems = problems_of(run, model);
+    orw_diags *diags = context->diags;
+    orw_diags problems = problems_of(context, model);
     for (size_t i = 0; i < problems.list.count; i++) {
         orw_diag *problem = problems.list.items[i];
         if (problem->severity == ORW_ERROR) {
@@ -80,7 +80,7 @@ static bool can_be_read_twice(const char *path)
 /* Loads a model again, without repeating its warnings. */
 static orw_status load_again(orw_model **out, const rewrite *r, const char *path)
 {
-    orw_run quiet = *r->job->run;
+    orw_context quiet = *r->job->context;
     quiet.diags = &(orw_diags){.arena = quiet.arena};
     return can_be_read_twice(path) ? orw_load_model(out, &quiet, path) : ORW_FAILED;
 }
@@ -97,21 +97,21 @@ static const char *verdict_on_input(const rewrite *r)
         return "";
     }
     orw_sort_model(original, &(orw_diags){.arena = original->arena});
-    return problems_of(r->job->run, original).errors > 0 ? already : ", though the input passes the check";
+    return problems_of(r->job->context, original).errors > 0 ? already : ", though the input passes the check";
 }
 
 static orw_status check_result(const rewrite *r)
 {
-    orw_run *run = r->job->run;
+    orw_context *context = r->job->context;
     bool force = orw_options_on(r->shared, "force");
-    if (orw_result_is_valid(run, r->model, force)) {
+    if (orw_result_is_valid(context, r->model, force)) {
         return ORW_OK;
     }
     if (force) {
-        orw_warning(run->diags, "invalid-result", NULL, "the result is invalid, but --force lets it through");
+        orw_warning(context->diags, "invalid-result", NULL, "the result is invalid, but --force lets it through");
         return ORW_OK;
     }
-    orw_diag_help(orw_error(run->diags, "invalid-result", NULL, "the result is invalid%s, so nothing was written",
+    orw_diag_help(orw_error(context->diags, "invalid-result", NULL, "the result is invalid%s, so nothing was written",
                             verdict_on_input(r)),
                   "--force writes it all the same");
     return ORW_REFUSED;
@@ -122,9 +122,9 @@ static orw_status load_for_comparison(orw_model **out, const rewrite *r, const c
     if (load_again(out, r, path) == ORW_OK) {
         return ORW_OK;
     }
-    orw_diag_help(
-        orw_error(r->job->run->diags, "cannot-read", path, "cannot read the model a second time, for the comparison"),
-        "pass it as a plain file, or on standard input");
+    orw_diag_help(orw_error(r->job->context->diags, "cannot-read", path,
+                            "cannot read the model a second time, for the comparison"),
+                  "pass it as a plain file, or on standard input");
     return ORW_FAILED;
 }
 
@@ -136,7 +136,7 @@ static orw_status verify_parts(const rewrite *r, const orw_parts *parts, orw_mod
         if (!part->is_host) {
             ORW_TRY(load_for_comparison(&alone, r, part->path));
         }
-        ORW_TRY(orw_verify_part(whole, alone, &part->names, r->shared, r->job->run->diags));
+        ORW_TRY(orw_verify_part(whole, alone, &part->names, r->shared, r->job->context->diags));
     }
     return ORW_OK;
 }
@@ -144,7 +144,7 @@ static orw_status verify_parts(const rewrite *r, const orw_parts *parts, orw_mod
 /* Goes from the original to the result, by way of each joint. */
 static orw_status verify_result(const rewrite *r, orw_model *original)
 {
-    orw_diags *diags = r->job->run->diags;
+    orw_diags *diags = r->job->context->diags;
     orw_model *trusted = original;
     uint64_t edits = r->edits_before;
     for (size_t i = 0; i < r->joints.count; i++) {
@@ -164,7 +164,7 @@ static orw_status verify_result(const rewrite *r, orw_model *original)
 
 static orw_status compare_with_original(const rewrite *r)
 {
-    orw_run *run = r->job->run;
+    orw_context *context = r->job->context;
     bool diff = orw_options_on(r->shared, "diff");
     bool verify = orw_options_on(r->shared, "verify");
     orw_model *original = NULL;
@@ -173,7 +173,7 @@ static orw_status compare_with_original(const rewrite *r)
     }
     ORW_TRY(load_for_comparison(&original, r, r->input));
     orw_diff_style style = r->job->colour ? ORW_DIFF_COLOUR : ORW_DIFF_PLAIN;
-    if (diff && orw_diff_models(r->job->out, original, r->model, style, run->diags) == ORW_FAILED) {
+    if (diff && orw_diff_models(r->job->out, original, r->model, style, context->diags) == ORW_FAILED) {
         return ORW_FAILED;
     }
     return verify ? verify_result(r, original) : ORW_OK;
@@ -189,37 +189,37 @@ static orw_data_placement placement_of(const orw_options *shared)
 
 static void note_result(const rewrite *r, const char *verb)
 {
-    orw_run *run = r->job->run;
+    orw_context *context = r->job->context;
     size_t nodes = orw_model_node_count(r->model);
     long long growth = (long long)nodes - (long long)r->nodes_before;
-    const char *change = growth ? orw_format(run->arena, ", %+lld", growth) : "";
-    orw_note(run->diags, NULL, "%s %s (%zu node%s%s)", verb,
+    const char *change = growth ? orw_format(context->arena, ", %+lld", growth) : "";
+    orw_note(context->diags, NULL, "%s %s (%zu node%s%s)", verb,
              strcmp(r->output, "-") == 0 ? "standard output" : r->output, nodes, orw_plural(nodes),
              is_edited(r) ? change : ", unchanged");
 }
 
 static orw_status write_result(const rewrite *r)
 {
-    orw_run *run = r->job->run;
+    orw_context *context = r->job->context;
     orw_data_placement placement = placement_of(r->shared);
     bool is_dry = orw_options_on(r->shared, "dry-run");
-    bool is_in_place = strcmp(r->output, "-") != 0 && orw_is_same_file(run->arena, r->input, r->output);
+    bool is_in_place = strcmp(r->output, "-") != 0 && orw_is_same_file(context->arena, r->input, r->output);
     bool is_kept = is_in_place && !is_edited(r) && placement == ORW_DATA_AS_IS &&
                    orw_is_text_path(r->input) == orw_is_text_path(r->output);
     if (!is_dry) {
-        ORW_TRY(orw_save_model(run, r->model, is_kept ? NULL : r->output, placement));
+        ORW_TRY(orw_save_model(context, r->model, is_kept ? NULL : r->output, placement));
     }
     const char *verb = is_dry ? "would write" : "wrote";
-    for (size_t i = 0; i < run->side_files.count; i++) {
-        orw_note(run->diags, NULL, "%s %s", verb, run->side_files.items[i].path);
+    for (size_t i = 0; i < context->side_files.count; i++) {
+        orw_note(context->diags, NULL, "%s %s", verb, context->side_files.items[i].path);
     }
     note_result(r, is_kept ? "kept" : verb);
     return ORW_OK;
 }
 
-static orw_status call_command(void *context, orw_model *model)
+static orw_status call_command(void *closure, orw_model *model)
 {
-    rewrite *r = context;
+    rewrite *r = closure;
     orw_job job = *r->job;
     job.joints = orw_options_on(r->shared, "verify") ? &r->joints : NULL;
     return r->command->rewrite(&job, model);
@@ -228,10 +228,10 @@ static orw_status call_command(void *context, orw_model *model)
 orw_status orw_run_rewrite(const orw_command *command, orw_job *job, const orw_options *shared, const char *output)
 {
     rewrite r = {command, job, shared, job->operands.items[--job->operands.count], output};
-    ORW_TRY(orw_load_model(&r.model, job->run, r.input));
+    ORW_TRY(orw_load_model(&r.model, job->context, r.input));
     r.edits_before = r.model->edits;
     r.nodes_before = orw_model_node_count(r.model);
-    ORW_TRY(orw_edit_model(job->run, r.model, call_command, &r));
+    ORW_TRY(orw_edit_model(job->context, r.model, call_command, &r));
     ORW_TRY(check_result(&r));
     ORW_TRY(compare_with_original(&r));
     return write_result(&r);

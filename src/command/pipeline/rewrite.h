@@ -5,12 +5,12 @@
 #include "command/command.h"
 
 /* Sorts the model and checks its structure, calls `edit`, and then puts the names and the imports right. */
-orw_status orw_edit_model(orw_run *run, orw_model *model, orw_status (*edit)(void *context, orw_model *model),
-                          void *context);
+orw_status orw_edit_model(orw_context *context, orw_model *model, orw_status (*edit)(void *closure, orw_model *model),
+                          void *closure);
 
 /* Checks a model that is about to be written. Passes on its errors, as warnings if `force`, and counts its warnings
  * in one note. Returns whether it is valid. */
-bool orw_result_is_valid(orw_run *run, orw_model *model, bool force);
+bool orw_result_is_valid(orw_context *context, orw_model *model, bool force);
 
 /* Does all of a rewriting command, from loading the job's last operand to writing. `shared` holds the flags of every
  * rewriting command, and `output` is where the result goes. The job's `out` takes the diff. */

@@ -1,12 +1,12 @@
 /* What `use` names, and how it runs. */
 #include "command/pipeline/steps.h"
 
+#include "command/pipeline/flags.h"
 #include "os/file.h"
 #include "pass/convert/convert.h"
-#include "command/pipeline/flags.h"
 #include "rule/drive/drive.h"
-#include "rule/load/params.h"
 #include "rule/drive/requirements.h"
+#include "rule/load/params.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct use {
-    orw_run *run;
+    orw_context *context;
     orw_model *model;
     orw_options with;
     const orw_selector *selector;
@@ -29,12 +29,12 @@ static orw_status run_file(const use *u, const orw_rule_file *file);
 
 static orw_status bind_rule(orw_bound_rules *out, const use *u, const orw_rule *rule)
 {
-    orw_run *run = u->run;
+    orw_context *context = u->context;
     orw_bound_rule bound = {.rule = rule};
-    ORW_TRY(orw_bind_params(&bound.params, run->arena, rule->params, &u->with, rule->name, run->diags));
-    ORW_TRY(orw_bind_params(&bound.params, run->arena, rule->file ? rule->file->params : NULL, &u->with, rule->name,
-                            run->diags));
-    ORW_PUSH(run->arena, out, bound);
+    ORW_TRY(orw_bind_params(&bound.params, context->arena, rule->params, &u->with, rule->name, context->diags));
+    ORW_TRY(orw_bind_params(&bound.params, context->arena, rule->file ? rule->file->params : NULL, &u->with, rule->name,
+                            context->diags));
+    ORW_PUSH(context->arena, out, bound);
     return ORW_OK;
 }
 
@@ -49,9 +49,9 @@ static const char *why_left_out(const orw_rule *rule)
 
 static orw_status run_rule(const use *u, const orw_rule *rule)
 {
-    orw_drive drive = {u->run, u->model, {0}, u->selector, u->is_named};
+    orw_drive drive = {u->context, u->model, {0}, u->selector, u->is_named};
     if (rule->step_from || rule->is_derivative) {
-        orw_error(u->run->diags, "bad-use", NULL, "cannot apply '%s': %s", rule->name, why_left_out(rule));
+        orw_error(u->context->diags, "bad-use", NULL, "cannot apply '%s': %s", rule->name, why_left_out(rule));
         return ORW_FAILED;
     }
     ORW_TRY(bind_rule(&drive.rules, u, rule));
@@ -60,20 +60,20 @@ static orw_status run_rule(const use *u, const orw_rule *rule)
 
 static orw_status run_rules_together(const use *u, const orw_rule_file *file)
 {
-    size_t matches = u->run->matches;
+    size_t matches = u->context->matches;
     bool is_own = !file->is_builtin && file->rules.count == file->own_rules.count;
-    orw_drive drive = {u->run, u->model, {0}, u->selector, u->is_named && is_own};
+    orw_drive drive = {u->context, u->model, {0}, u->selector, u->is_named && is_own};
     for (size_t i = 0; i < file->rules.count; i++) {
         const orw_rule *rule = file->rules.items[i];
         if (!why_left_out(rule)) {
             ORW_TRY(bind_rule(&drive.rules, u, rule));
         } else if (!rule->file->is_builtin) {
-            orw_note(u->run->diags, rule->name, "left out: %s", why_left_out(rule));
+            orw_note(u->context->diags, rule->name, "left out: %s", why_left_out(rule));
         }
     }
     ORW_TRY(orw_drive_rules(&drive));
-    if (u->is_named && !is_own && u->run->matches == matches && file->rules.count > 0) {
-        orw_note(u->run->diags, file->stem, "matched nothing%s", u->run->explain ? "" : "; --explain says why");
+    if (u->is_named && !is_own && u->context->matches == matches && file->rules.count > 0) {
+        orw_note(u->context->diags, file->stem, "matched nothing%s", u->context->explain ? "" : "; --explain says why");
     }
     return ORW_OK;
 }
@@ -98,7 +98,7 @@ static bool declares(orw_found what, orw_nearest *nearest)
 }
 
 /* Places the error at its key if the options come from `source`. */
-static orw_status check_params(orw_run *run, const orw_found *all, size_t count, const orw_options *with,
+static orw_status check_params(orw_context *context, const orw_found *all, size_t count, const orw_options *with,
                                const orw_yaml *source)
 {
     for (size_t i = 0; i < with->count; i++) {
@@ -108,10 +108,10 @@ static orw_status check_params(orw_run *run, const orw_found *all, size_t count,
             k++;
         }
         if (k == count) {
-            const char *message = orw_format(run->arena, "these rules have no param '%s'", nearest.typed);
-            orw_diag_suggest(source ? orw_yaml_error(run->diags, orw_yaml_get(source, nearest.typed)->key,
+            const char *message = orw_format(context->arena, "these rules have no param '%s'", nearest.typed);
+            orw_diag_suggest(source ? orw_yaml_error(context->diags, orw_yaml_get(source, nearest.typed)->key,
                                                      "unknown-param", "%s", message)
-                                    : orw_error(run->diags, "unknown-param", NULL, "%s", message),
+                                    : orw_error(context->diags, "unknown-param", NULL, "%s", message),
                              nearest.best);
             return ORW_FAILED;
         }
@@ -119,26 +119,26 @@ static orw_status check_params(orw_run *run, const orw_found *all, size_t count,
     return ORW_OK;
 }
 
-orw_status orw_check_params(orw_run *run, const orw_found *all, size_t count, const orw_options *with)
+orw_status orw_check_params(orw_context *context, const orw_found *all, size_t count, const orw_options *with)
 {
-    return check_params(run, all, count, with, NULL);
+    return check_params(context, all, count, with, NULL);
 }
 
 static orw_status run_command(const use *u, const orw_rule_file *file, const orw_step *step, const orw_command *command)
 {
-    orw_run *run = u->run;
-    orw_job job = {.run = run,
+    orw_context *context = u->context;
+    orw_job job = {.context = context,
                    .joints = u->joints,
-                   .folder = strchr(file->path, '/') ? orw_path_folder(run->arena, file->path) : NULL};
+                   .folder = strchr(file->path, '/') ? orw_path_folder(context->arena, file->path) : NULL};
     if (!command->rewrite || u->selector) {
-        orw_yaml_error(run->diags, step->use, "bad-use",
+        orw_yaml_error(context->diags, step->use, "bad-use",
                        command->rewrite ? "`select` limits rules, but %s is a command"
                                         : "%s does not rewrite, so it cannot be a step",
                        command->name);
         return ORW_FAILED;
     }
     for (size_t i = 0; i < u->with.count; i++) {
-        orw_diag *problem = orw_command_set(run, &job.options, command, u->with.items[i]);
+        orw_diag *problem = orw_command_set(context, &job.options, command, u->with.items[i]);
         if (problem) {
             problem->file = orw_strdup(problem->arena, file->path);
             orw_diag_locate(problem, file->root->file->content,
@@ -146,15 +146,15 @@ static orw_status run_command(const use *u, const orw_rule_file *file, const orw
             return ORW_FAILED;
         }
     }
-    size_t matches = run->matches;
+    size_t matches = context->matches;
     uint64_t edits = u->model->edits;
     ORW_TRY(command->rewrite(&job, u->model));
     /* A command that runs no rules counts as one match if it changes the model. */
-    run->matches += run->matches == matches && u->model->edits != edits;
+    context->matches += context->matches == matches && u->model->edits != edits;
     return ORW_OK;
 }
 
-static orw_status unknown_use(orw_run *run, const orw_rule_file *file, const orw_yaml *name)
+static orw_status unknown_use(orw_context *context, const orw_rule_file *file, const orw_yaml *name)
 {
     orw_nearest nearest = {.typed = name->text};
     for (size_t i = 0; i < file->rules.count; i++) {
@@ -165,15 +165,15 @@ static orw_status unknown_use(orw_run *run, const orw_rule_file *file, const orw
     }
     orw_library_offer_names(&nearest);
     orw_diag *diag =
-        orw_yaml_error(run->diags, name, "unknown-rule", "no rule, pack or command is named '%s'", name->text);
+        orw_yaml_error(context->diags, name, "unknown-rule", "no rule, pack or command is named '%s'", name->text);
     orw_diag_help(diag, "`onnxrw rules list` shows the built-in rules; a file's name ends in .yaml");
     orw_diag_suggest(diag, nearest.best);
     return ORW_FAILED;
 }
 
 /* A name means a rule of the file, then a built-in rule, then a command, then a built-in pack. */
-static orw_status resolve_use(orw_found *found, const orw_command **command, orw_run *run, const orw_rule_file *file,
-                              const orw_step *step)
+static orw_status resolve_use(orw_found *found, const orw_command **command, orw_context *context,
+                              const orw_rule_file *file, const orw_step *step)
 {
     const char *name = step->use->text;
     *found = (orw_found){step->file, NULL};
@@ -184,21 +184,21 @@ static orw_status resolve_use(orw_found *found, const orw_command **command, orw
     }
     *command = NULL;
     if (!found->file) {
-        ORW_TRY(orw_library_builtin(found, run->library, name, run->diags));
+        ORW_TRY(orw_library_builtin(found, context->library, name, context->diags));
         *command = found->rule ? NULL : orw_command_find(name);
     }
-    return found->file || *command ? ORW_OK : unknown_use(run, file, step->use);
+    return found->file || *command ? ORW_OK : unknown_use(context, file, step->use);
 }
 
 static orw_status run_found(use *inner, const use *outer, const orw_rule_file *file, const orw_step *step,
                             orw_found found)
 {
-    ORW_TRY(check_params(inner->run, &found, 1, &inner->with, step->with));
+    ORW_TRY(check_params(inner->context, &found, 1, &inner->with, step->with));
     /* The file's own rules also see what the file was given. */
     orw_options own = inner->with;
     for (size_t i = 0; found.file == file && i < outer->with.count; i++) {
         if (!orw_options_get(&(orw_options){inner->with.items, own.count, 0}, outer->with.items[i].name)) {
-            ORW_PUSH(inner->run->arena, &inner->with, outer->with.items[i]);
+            ORW_PUSH(inner->context->arena, &inner->with, outer->with.items[i]);
         }
     }
     return found.rule ? run_rule(inner, found.rule) : run_file(inner, found.file);
@@ -206,17 +206,17 @@ static orw_status run_found(use *inner, const use *outer, const orw_rule_file *f
 
 static orw_status run_step(const use *outer, const orw_rule_file *file, const orw_step *step, const orw_options *params)
 {
-    orw_run *run = outer->run;
-    orw_selector selector = orw_expand_selector(run->arena, step->select, params);
+    orw_context *context = outer->context;
+    orw_selector selector = orw_expand_selector(context->arena, step->select, params);
     use inner = *outer;
-    inner.with = orw_expand_options(run->arena, step->with, params);
+    inner.with = orw_expand_options(context->arena, step->with, params);
     if (++*outer->steps_taken > MOST_STEPS) {
-        orw_yaml_error(run->diags, step->use, "limit", "this run is past the limit of %d steps", MOST_STEPS);
+        orw_yaml_error(context->diags, step->use, "limit", "this run is past the limit of %d steps", MOST_STEPS);
         return ORW_FAILED;
     }
     if (!orw_selector_is_empty(&selector)) {
         if (outer->selector) {
-            orw_yaml_error(run->diags, step->select, "bad-use",
+            orw_yaml_error(context->diags, step->select, "bad-use",
                            "this step has a `select`, and so has the step that uses its file");
             return ORW_FAILED;
         }
@@ -224,23 +224,24 @@ static orw_status run_step(const use *outer, const orw_rule_file *file, const or
     }
     /* A name that nothing answers to is a slip, unless `expect` judges the count. */
     if (selector.nodes.count > 0 && !step->expect) {
-        ORW_TRY(orw_select_strictly(&(orw_nodes){0}, run->arena, outer->model, &(orw_selector){.nodes = selector.nodes},
-                                    run->diags));
+        ORW_TRY(orw_select_strictly(&(orw_nodes){0}, context->arena, outer->model,
+                                    &(orw_selector){.nodes = selector.nodes}, context->diags));
     }
     orw_found found;
     const orw_command *command;
-    size_t matches = run->matches;
-    ORW_TRY(resolve_use(&found, &command, run, file, step));
+    size_t matches = context->matches;
+    ORW_TRY(resolve_use(&found, &command, context, file, step));
     ORW_TRY(command ? run_command(&inner, file, step, command) : run_found(&inner, outer, file, step, found));
-    return orw_check_expectation(run, outer->model, step->use->text, step->expect, params, run->matches - matches);
+    return orw_check_expectation(context, outer->model, step->use->text, step->expect, params,
+                                 context->matches - matches);
 }
 
 static orw_status run_steps(const use *u, const orw_rule_file *file)
 {
     orw_options params = {0};
-    ORW_TRY(orw_bind_params(&params, u->run->arena, file->params, &u->with, file->path, u->run->diags));
+    ORW_TRY(orw_bind_params(&params, u->context->arena, file->params, &u->with, file->path, u->context->diags));
     for (size_t i = 0; i < file->steps.count; i++) {
-        ORW_TRY(resolve_use(&(orw_found){0}, &(const orw_command *){NULL}, u->run, file, &file->steps.items[i]));
+        ORW_TRY(resolve_use(&(orw_found){0}, &(const orw_command *){NULL}, u->context, file, &file->steps.items[i]));
     }
     for (size_t i = 0; i < file->steps.count; i++) {
         ORW_TRY(run_step(u, file, &file->steps.items[i], &params));
@@ -251,9 +252,9 @@ static orw_status run_steps(const use *u, const orw_rule_file *file)
 static orw_status run_file(const use *u, const orw_rule_file *file)
 {
     const orw_requirements *require;
-    ORW_TRY(orw_file_requirements(&require, u->run->library, file, &u->with, u->run->diags));
+    ORW_TRY(orw_file_requirements(&require, u->context->library, file, &u->with, u->context->diags));
     ORW_TRY(orw_yaml_get(file->root, "steps") ? run_steps(u, file) : run_rules_together(u, file));
-    return require ? orw_check_requirements(u->run, u->model, require, file->is_builtin ? file->stem : file->path)
+    return require ? orw_check_requirements(u->context, u->model, require, file->is_builtin ? file->stem : file->path)
                    : ORW_OK;
 }
 
@@ -265,38 +266,39 @@ static orw_status start_use(use u, orw_found what, const orw_options *with)
     return what.rule ? run_rule(&u, what.rule) : run_file(&u, what.file);
 }
 
-orw_status orw_use_rules(orw_run *run, orw_model *model, orw_found what, const orw_options *with)
+orw_status orw_use_rules(orw_context *context, orw_model *model, orw_found what, const orw_options *with)
 {
-    return start_use((use){run, model, .is_named = true}, what, with);
+    return start_use((use){context, model, .is_named = true}, what, with);
 }
 
 orw_status orw_job_use_rules(const orw_job *job, orw_model *model, orw_found what, const orw_options *with)
 {
-    return start_use((use){job->run, model, .is_named = true, .joints = job->joints}, what, with);
+    return start_use((use){job->context, model, .is_named = true, .joints = job->joints}, what, with);
 }
 
-orw_status orw_use_builtin(orw_run *run, orw_model *model, const char *name, const orw_options *with)
+orw_status orw_use_builtin(orw_context *context, orw_model *model, const char *name, const orw_options *with)
 {
     orw_found found;
-    ORW_TRY(orw_library_find(&found, run->library, name, run->diags));
-    return start_use((use){run, model, .is_named = false}, found, with);
+    ORW_TRY(orw_library_find(&found, context->library, name, context->diags));
+    return start_use((use){context, model, .is_named = false}, found, with);
 }
 
-orw_status orw_apply_rule(size_t *fired, orw_run *run, orw_model *model, const orw_rule *rule, const orw_options *with)
+orw_status orw_apply_rule(size_t *fired, orw_context *context, orw_model *model, const orw_rule *rule,
+                          const orw_options *with)
 {
-    size_t matches = run->matches;
+    size_t matches = context->matches;
     orw_conversion step = {.opset = rule->step_to,
                            .ir_version = model->ir_version,
                            .preferred = rule,
                            .allows_approximate = rule->is_approximate};
-    orw_status status = rule->step_from ? orw_convert(run, model, &step)
-                                        : orw_use_rules(run, model, (orw_found){rule->file, rule}, with);
-    *fired = run->matches - matches;
+    orw_status status = rule->step_from ? orw_convert(context, model, &step)
+                                        : orw_use_rules(context, model, (orw_found){rule->file, rule}, with);
+    *fired = context->matches - matches;
     return status;
 }
 
 const char *orw_job_rules(const orw_job *job, const char *name)
 {
     bool is_relative = job->folder && name[0] != '/' && orw_looks_like_path(name);
-    return is_relative ? orw_format(job->run->arena, "%s/%s", job->folder, name) : name;
+    return is_relative ? orw_format(job->context->arena, "%s/%s", job->folder, name) : name;
 }

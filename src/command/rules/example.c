@@ -2,14 +2,14 @@
 #include "command/rules/example.h"
 
 #include "check/check.h"
-#include "pass/convert/convert.h"
-#include "pass/grad/grad.h"
 #include "command/pipeline/rewrite.h"
 #include "command/pipeline/steps.h"
+#include "pass/convert/convert.h"
+#include "pass/grad/grad.h"
 #include "runtime/session.h"
-#include "verify/gradient_check.h"
 #include "schema/schema.h"
 #include "text/text.h"
+#include "verify/gradient_check.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -31,10 +31,10 @@ typedef enum stage {
 } stage;
 
 typedef struct trial {
-    orw_run *run;
+    orw_context *context;
     const orw_rule *rule;
     const orw_example *example;
-    const orw_settings *settings;
+    const orw_run_options *settings;
     orw_arena *arena;
     orw_map versions; /* the combinations of operator versions that have run */
     size_t passed;
@@ -45,7 +45,7 @@ typedef struct trial {
 
 typedef struct variant {
     trial *trial;
-    orw_run run; /* with an arena and diagnostics of its own */
+    orw_context context; /* with an arena and diagnostics of its own */
     int64_t opset;
     const char *dtype; /* for each `float`, or NULL */
     size_t fired;
@@ -55,9 +55,9 @@ typedef struct variant {
 
 static const orw_text *retyped(const variant *v, const orw_text *text)
 {
-    orw_buffer out = {.arena = v->run.arena};
+    orw_buffer out = {.arena = v->context.arena};
     size_t copied = 0;
-    for (orw_lexer lexer = orw_lexer_start(v->run.arena, text, v->run.diags); lexer.token.kind != ORW_TOKEN_END;
+    for (orw_lexer lexer = orw_lexer_start(v->context.arena, text, v->context.diags); lexer.token.kind != ORW_TOKEN_END;
          orw_lexer_next(&lexer)) {
         if (orw_lexer_at_word(&lexer, "float")) {
             orw_buffer_add(&out, text->content.data + copied, lexer.token.offset - copied);
@@ -67,14 +67,14 @@ static const orw_text *retyped(const variant *v, const orw_text *text)
     }
     orw_buffer_add(&out, text->content.data + copied, text->content.size - copied);
     orw_text result = {.content = {orw_buffer_text(&out), out.size}, .file = text->file};
-    return copied > 0 ? orw_copy(v->run.arena, &result, sizeof result) : NULL;
+    return copied > 0 ? orw_copy(v->context.arena, &result, sizeof result) : NULL;
 }
 
 static orw_model *parse(const variant *v, const orw_text *text, int64_t opset)
 {
     orw_model *model = NULL;
     text = v->dtype ? retyped(v, text) : text;
-    return text && orw_parse_model(&model, v->run.arena, text, opset, v->run.diags) == ORW_OK ? model : NULL;
+    return text && orw_parse_model(&model, v->context.arena, text, opset, v->context.diags) == ORW_OK ? model : NULL;
 }
 
 static const orw_diag *first_error(const orw_diags *diags)
@@ -90,12 +90,12 @@ static const orw_diag *first_error(const orw_diags *diags)
 /* Without an error, the reason is the last thing said, which explains why a rule did not fire. */
 static stage stop(variant *v, stage reached, const char *what)
 {
-    const orw_diags *diags = v->run.diags;
+    const orw_diags *diags = v->context.diags;
     const orw_diag *cause = first_error(diags);
     cause = cause || diags->list.count == 0 ? cause : diags->list.items[diags->list.count - 1];
     v->reason = what;
     if (cause) {
-        v->reason = orw_format(v->run.arena, "%s: %s%s%s", what, cause->place ? cause->place : "",
+        v->reason = orw_format(v->context.arena, "%s: %s%s%s", what, cause->place ? cause->place : "",
                                cause->place ? " " : "", cause->message);
     }
     return reached;
@@ -103,14 +103,14 @@ static stage stop(variant *v, stage reached, const char *what)
 
 static void forget_diagnostics(const variant *v)
 {
-    *v->run.diags = (orw_diags){.arena = v->run.arena};
+    *v->context.diags = (orw_diags){.arena = v->context.arena};
 }
 
-static orw_status fire(void *context, orw_model *model)
+static orw_status fire(void *closure, orw_model *model)
 {
-    variant *v = context;
+    variant *v = closure;
     const orw_rule *rule = v->trial->rule;
-    return (rule->is_derivative ? orw_apply_derivative : orw_apply_rule)(&v->fired, &v->run, model, rule,
+    return (rule->is_derivative ? orw_apply_derivative : orw_apply_rule)(&v->fired, &v->context, model, rule,
                                                                          &v->trial->example->with);
 }
 
@@ -153,7 +153,7 @@ static bool lacks_kernel(const orw_diags *diags)
 
 static stage compare(variant *v, orw_model *expected, orw_model *after)
 {
-    orw_settings settings = *v->trial->settings;
+    orw_run_options settings = *v->trial->settings;
     if (v->trial->rule->is_approximate) {
         settings.rtol = settings.atol = APPROXIMATE_TOLERANCE;
     }
@@ -163,16 +163,16 @@ static stage compare(variant *v, orw_model *expected, orw_model *after)
     orw_verdict verdict;
     forget_diagnostics(v);
     bool is_derivative = v->trial->rule->is_derivative;
-    orw_status status = is_derivative
-                            ? orw_verify_slopes(&verdict, v->run.arena, expected, after, &settings, v->run.diags)
-                            : orw_verify(&verdict, v->run.arena, expected, after, &settings, false, v->run.diags);
+    orw_status status =
+        is_derivative ? orw_verify_slopes(&verdict, v->context.arena, expected, after, &settings, v->context.diags)
+                      : orw_verify(&verdict, v->context.arena, expected, after, &settings, false, v->context.diags);
     if (status == ORW_OK) {
         return PASSED;
     }
     if (!verdict.first_ran) {
         return stop(v, NOT_RUN, "it cannot be run");
     }
-    return lacks_kernel(v->run.diags)
+    return lacks_kernel(v->context.diags)
                ? stop(v, NOT_RUN, "its result cannot be run")
                : stop(v, FAILED, is_derivative ? "the derivative is wrong" : "the rule changes the results");
 }
@@ -186,11 +186,11 @@ static bool was_rewritten_by(const orw_model *model, const orw_rule *rule)
     return node != NULL;
 }
 
-static orw_status lower(void *context, orw_model *model)
+static orw_status lower(void *closure, orw_model *model)
 {
-    variant *v = context;
+    variant *v = closure;
     bool is_newer = orw_graph_opset(model->graph, "") > v->lowered_to;
-    return is_newer ? orw_convert(&v->run, model, &(orw_conversion){.opset = v->lowered_to}) : ORW_OK;
+    return is_newer ? orw_convert(&v->context, model, &(orw_conversion){.opset = v->lowered_to}) : ORW_OK;
 }
 
 /* The runtime lags ONNX, so what is too new for it is converted down, but never by the rule that is on trial. */
@@ -200,10 +200,11 @@ static stage compare_lowered(variant *v, orw_model *expected, orw_model *after)
     v->lowered_to = newest > v->opset ? newest : v->opset;
     stage reached = compare(v, expected, after);
     /* Some operators run only at the opset that brought them, which a `same_as` for a newer one cannot ask for. */
-    bool persists = reached == NOT_RUN && is_too_new(v->run.diags) && v->trial->example->expected;
-    while (reached == NOT_RUN && (persists || is_too_new(v->run.diags)) && --v->lowered_to >= OLDEST_RUNNABLE_OPSET) {
-        if (orw_edit_model(&v->run, expected, lower, v) != ORW_OK || was_rewritten_by(expected, v->trial->rule) ||
-            orw_edit_model(&v->run, after, lower, v) != ORW_OK) {
+    bool persists = reached == NOT_RUN && is_too_new(v->context.diags) && v->trial->example->expected;
+    while (reached == NOT_RUN && (persists || is_too_new(v->context.diags)) &&
+           --v->lowered_to >= OLDEST_RUNNABLE_OPSET) {
+        if (orw_edit_model(&v->context, expected, lower, v) != ORW_OK || was_rewritten_by(expected, v->trial->rule) ||
+            orw_edit_model(&v->context, after, lower, v) != ORW_OK) {
             return NOT_RUN;
         }
         reached = compare(v, expected, after);
@@ -215,12 +216,12 @@ static stage judge_result(variant *v, orw_model *before, orw_model *after)
 {
     const orw_text *same_as = v->trial->example->expected;
     forget_diagnostics(v);
-    if (orw_check_model(after, v->run.diags) != ORW_OK) {
+    if (orw_check_model(after, v->context.diags) != ORW_OK) {
         return stop(v, FAILED, "the rule makes an invalid model");
     }
     int64_t opset = orw_graph_opset(after->graph, "");
     orw_model *expected = same_as ? parse(v, same_as, opset ? opset : v->opset) : before;
-    if (!expected || (same_as && orw_check_model(expected, v->run.diags) != ORW_OK)) {
+    if (!expected || (same_as && orw_check_model(expected, v->context.diags) != ORW_OK)) {
         return stop(v, NOT_RUN, "`same_as` is invalid");
     }
     bool *is_done = has_run(v, expected, after);
@@ -232,9 +233,9 @@ static stage judge_result(variant *v, orw_model *before, orw_model *after)
 /* A rule may exist to get rid of a deprecated operator, and `same_as` then says what that meant. */
 static bool is_valid_example(const variant *v, orw_model *model)
 {
-    orw_check_model(model, v->run.diags);
-    for (size_t i = 0; i < v->run.diags->list.count; i++) {
-        const orw_diag *diag = v->run.diags->list.items[i];
+    orw_check_model(model, v->context.diags);
+    for (size_t i = 0; i < v->context.diags->list.count; i++) {
+        const orw_diag *diag = v->context.diags->list.items[i];
         if (diag->severity == ORW_ERROR &&
             !(v->trial->example->expected && strcmp(diag->code, "deprecated-operator") == 0)) {
             return false;
@@ -252,7 +253,7 @@ static stage judge(variant *v)
     }
     orw_model *after = parse(v, example->model, v->opset);
     forget_diagnostics(v);
-    orw_status status = orw_edit_model(&v->run, after, fire, v);
+    orw_status status = orw_edit_model(&v->context, after, fire, v);
     if (status == ORW_FAILED) {
         return stop(v, FAILED, "the rule cannot be applied");
     }
@@ -268,7 +269,7 @@ static void try_variant(trial *t, int64_t opset, const char *dtype)
 {
     orw_arena *arena = orw_arena_new(t->arena);
     orw_diags diags = {.arena = arena};
-    variant v = {t, {.arena = arena, .diags = &diags, .library = t->run->library, .explain = true}, opset, dtype};
+    variant v = {t, {.arena = arena, .diags = &diags, .library = t->context->library, .explain = true}, opset, dtype};
     stage reached = judge(&v);
     if (reached == PASSED) {
         t->passed++;
@@ -309,12 +310,17 @@ static void try_variants(trial *t)
     }
 }
 
-size_t orw_try_example(orw_run *run, const orw_rule *rule, const orw_example *example, const orw_settings *settings)
+size_t orw_try_example(orw_context *context, const orw_rule *rule, const orw_example *example,
+                       const orw_run_options *settings)
 {
-    trial t = {.run = run, .rule = rule, .example = example, .settings = settings, .arena = orw_arena_new(run->arena)};
+    trial t = {.context = context,
+               .rule = rule,
+               .example = example,
+               .settings = settings,
+               .arena = orw_arena_new(context->arena)};
     try_variants(&t);
     if (t.furthest != PASSED) {
-        orw_diag *diag = orw_error(run->diags, "example-failed", rule->file->path, "an example of '%s' fails: %s",
+        orw_diag *diag = orw_error(context->diags, "example-failed", rule->file->path, "an example of '%s' fails: %s",
                                    rule->name, t.reason);
         orw_text_locate(example->model, 0, diag);
         if (t.furthest == NOT_RUN) {

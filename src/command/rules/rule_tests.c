@@ -10,18 +10,18 @@ typedef struct score {
     size_t variants, failures;
 } score;
 
-static orw_status add_named(orw_rule_list *rules, orw_run *run, const char *name)
+static orw_status add_named(orw_rule_list *rules, orw_context *context, const char *name)
 {
     orw_found found;
-    ORW_TRY(orw_library_find(&found, run->library, name, run->diags));
+    ORW_TRY(orw_library_find(&found, context->library, name, context->diags));
     if (found.rule) {
-        ORW_PUSH(run->arena, rules, found.rule);
+        ORW_PUSH(context->arena, rules, found.rule);
         return ORW_OK;
     }
     /* A file answers for its own rules, unless all that it does is gather others. */
     const orw_rule_list *list = found.file->own_rules.count > 0 ? &found.file->own_rules : &found.file->rules;
     for (size_t i = 0; i < list->count; i++) {
-        ORW_PUSH(run->arena, rules, list->items[i]);
+        ORW_PUSH(context->arena, rules, list->items[i]);
     }
     return ORW_OK;
 }
@@ -29,16 +29,16 @@ static orw_status add_named(orw_rule_list *rules, orw_run *run, const char *name
 static orw_status choose_rules(orw_rule_list *rules, const orw_job *job)
 {
     for (size_t i = 0; i < job->operands.count; i++) {
-        ORW_TRY(add_named(rules, job->run, job->operands.items[i]));
+        ORW_TRY(add_named(rules, job->context, job->operands.items[i]));
     }
-    return job->operands.count > 0 ? ORW_OK : orw_library_all(rules, job->run->library, job->run->diags);
+    return job->operands.count > 0 ? ORW_OK : orw_library_all(rules, job->context->library, job->context->diags);
 }
 
-static score test_rule(orw_run *run, const orw_rule *rule, const orw_settings *settings)
+static score test_rule(orw_context *context, const orw_rule *rule, const orw_run_options *settings)
 {
     score result = {.rule = rule};
     for (size_t i = 0; i < rule->examples.count; i++) {
-        size_t variants = orw_try_example(run, rule, &rule->examples.items[i], settings);
+        size_t variants = orw_try_example(context, rule, &rule->examples.items[i], settings);
         result.variants += variants;
         result.failures += variants == 0;
     }
@@ -80,7 +80,7 @@ static orw_status conclude(const orw_job *job, const score *scores, size_t count
         rules += scores[i].rule->examples.count > 0;
         failures += scores[i].failures;
     }
-    warn_of_untested(scores, count, job->run->diags);
+    warn_of_untested(scores, count, job->context->diags);
     if (job->format == ORW_FORMAT_JSON) {
         put_json(job->out, scores, count);
     } else if (examples > 0) {
@@ -88,7 +88,7 @@ static orw_status conclude(const orw_job *job, const score *scores, size_t count
                           orw_plural(examples), rules, orw_plural(rules), examples - failures, failures);
     }
     if (examples == 0) {
-        orw_diag_help(orw_error(job->run->diags, "no-examples", NULL, "there is nothing to test"),
+        orw_diag_help(orw_error(job->context->diags, "no-examples", NULL, "there is nothing to test"),
                       "give a rule `examples`, such as \"(float[2,3] X) => (float[2,3] Y) { Y = Relu(X) }\"");
     }
     return examples > 0 && failures == 0 ? ORW_OK : ORW_REFUSED;
@@ -96,16 +96,16 @@ static orw_status conclude(const orw_job *job, const score *scores, size_t count
 
 orw_status orw_test_rules(orw_job *job)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     orw_rule_list rules = {0};
-    orw_settings settings;
+    orw_run_options settings;
     ORW_TRY(choose_rules(&rules, job));
-    ORW_TRY(orw_settings_read(&settings, run->arena, &job->options, run->diags));
+    ORW_TRY(orw_run_options_read(&settings, context->arena, &job->options, context->diags));
     settings.threads = 1; /* starting a pool takes longer than running an example */
-    score *scores = ORW_ARRAY(run->arena, score, rules.count);
+    score *scores = ORW_ARRAY(context->arena, score, rules.count);
     for (size_t i = 0; i < rules.count; i++) {
-        scores[i] = test_rule(run, rules.items[i], &settings);
-        orw_progress(run->diags, "testing rules", i + 1, rules.count);
+        scores[i] = test_rule(context, rules.items[i], &settings);
+        orw_progress(context->diags, "testing rules", i + 1, rules.count);
     }
     return conclude(job, scores, rules.count);
 }

@@ -36,9 +36,9 @@ static void put_json_rule(orw_buffer *out, const orw_rule *rule, bool is_first)
 static void put_row(const orw_job *job, const char *indent, const char *name, const char *doc)
 {
     int gap = NAME_WIDTH - (int)(strlen(indent) + strlen(name));
-    orw_put_visible(job->out, doc ? orw_format(job->run->arena, "%s%s%*s  %s", indent, name, gap > 0 ? gap : 0, "",
-                                               first_line(job->run->arena, doc))
-                                  : orw_format(job->run->arena, "%s%s", indent, name));
+    orw_put_visible(job->out, doc ? orw_format(job->context->arena, "%s%s%*s  %s", indent, name, gap > 0 ? gap : 0, "",
+                                               first_line(job->context->arena, doc))
+                                  : orw_format(job->context->arena, "%s%s", indent, name));
     orw_buffer_put(job->out, "\n");
 }
 
@@ -60,15 +60,15 @@ static void put_group(const orw_job *job, orw_found found, bool with_includes, s
 
 static orw_status list(orw_job *job)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     bool is_named = job->operands.count > 0;
     ORW_VEC(orw_found) groups = {0};
     for (size_t i = 0; is_named ? i < job->operands.count : orw_builtins[i].stem != NULL; i++) {
         orw_found found;
-        ORW_TRY(orw_library_find(&found, run->library, is_named ? job->operands.items[i] : orw_builtins[i].stem,
-                                 run->diags));
+        ORW_TRY(orw_library_find(&found, context->library, is_named ? job->operands.items[i] : orw_builtins[i].stem,
+                                 context->diags));
         found.rule = is_named ? found.rule : NULL;
-        ORW_PUSH(run->arena, &groups, found);
+        ORW_PUSH(context->arena, &groups, found);
     }
     size_t count = 0;
     orw_buffer_put(job->out, job->format == ORW_FORMAT_JSON ? "{\"rules\": [" : "");
@@ -110,14 +110,14 @@ static const char *source_of(orw_arena *arena, orw_found found)
 
 static orw_status show(orw_job *job)
 {
-    orw_run *run = job->run;
+    orw_context *context = job->context;
     orw_found found;
     if (job->operands.count != 1) {
-        orw_error(run->diags, "usage", NULL, "`rules show` takes the name of one rule or pack");
+        orw_error(context->diags, "usage", NULL, "`rules show` takes the name of one rule or pack");
         return ORW_FAILED;
     }
-    ORW_TRY(orw_library_find(&found, run->library, job->operands.items[0], run->diags));
-    const char *source = source_of(run->arena, found);
+    ORW_TRY(orw_library_find(&found, context->library, job->operands.items[0], context->diags));
+    const char *source = source_of(context->arena, found);
     if (job->format == ORW_FORMAT_JSON) {
         orw_buffer_put(job->out, "{\"source\": ");
         orw_put_json(job->out, source);
@@ -127,7 +127,7 @@ static orw_status show(orw_job *job)
     for (size_t size; *source;
          source += size + strspn(source + size, "\r") + (source[size + strspn(source + size, "\r")] == '\n')) {
         size = strcspn(source, "\r\n");
-        orw_put_visible(job->out, orw_strndup(run->arena, source, size));
+        orw_put_visible(job->out, orw_strndup(context->arena, source, size));
         orw_buffer_put(job->out, "\n");
     }
     return ORW_OK;
@@ -146,7 +146,7 @@ static orw_status rules(orw_job *job)
             return verbs[i].run(job);
         }
     }
-    orw_diag_help(orw_error(job->run->diags, "usage", NULL, "`rules` needs list, show or test"),
+    orw_diag_help(orw_error(job->context->diags, "usage", NULL, "`rules` needs list, show or test"),
                   "try `onnxrw rules list`");
     return ORW_FAILED;
 }

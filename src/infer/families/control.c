@@ -13,15 +13,15 @@ static orw_graph *graph_named(const orw_site *site, const char *name)
     return attribute && !attribute->reference && attribute->type == ORW_ATTRIBUTE_GRAPH ? attribute->graph : NULL;
 }
 
-static orw_result output_of(const orw_site *site, const orw_graph *graph, size_t index)
+static orw_knowledge output_of(const orw_site *site, const orw_graph *graph, size_t index)
 {
     return orw_result_of(site->arena,
                          graph && index < graph->outputs.count ? graph->outputs.items[index]->use.value : NULL);
 }
 
-static orw_result typed(const orw_type *type)
+static orw_knowledge typed(const orw_type *type)
 {
-    return (orw_result){type, {.elements = ORW_NO_LIST}};
+    return (orw_knowledge){type, {.elements = ORW_NO_LIST}};
 }
 
 static void run_branch(orw_site *site, orw_graph *branch, bool is_unreachable)
@@ -43,7 +43,7 @@ static void choose(orw_site *site)
     run_branch(site, branches[1], is_known && !taken);
     run_branch(site, branches[0], is_known && taken);
     for (size_t i = 0; i < site->node->output_count; i++) {
-        orw_result result = output_of(site, branches[taken], i);
+        orw_knowledge result = output_of(site, branches[taken], i);
         const orw_type *other = output_of(site, branches[!taken], i).type;
         site->results[i] = is_known ? result : typed(orw_type_join(site->arena, result.type, other));
     }
@@ -52,7 +52,7 @@ static void choose(orw_site *site)
 /* The values that a body hands from one turn to the next. */
 typedef struct carried {
     orw_graph *body;
-    orw_result *inputs; /* all of the body's that the node supplies */
+    orw_knowledge *inputs; /* all of the body's that the node supplies */
     size_t input_count;
     size_t count, first_input, first_output;
 } carried;
@@ -63,7 +63,7 @@ static bool widen(orw_site *site, const carried *state)
     orw_run_graph(site->engine, site->arena, state->body, state->inputs, state->input_count);
     bool changed = false;
     for (size_t i = 0; i < state->count; i++) {
-        orw_result *input = &state->inputs[state->first_input + i];
+        orw_knowledge *input = &state->inputs[state->first_input + i];
         const orw_type *next = output_of(site, state->body, state->first_output + i).type;
         const orw_type *joined = input->type ? orw_type_join(site->arena, input->type, next) : NULL;
         changed = changed || !orw_type_equal(joined, input->type);
@@ -75,7 +75,7 @@ static bool widen(orw_site *site, const carried *state)
 /* Leaves the body with the types that hold in every turn, and gives the carried outputs. */
 static void settle(orw_site *site, const carried *state)
 {
-    orw_result *values = state->inputs + state->first_input;
+    orw_knowledge *values = state->inputs + state->first_input;
     bool is_settled = false;
     for (int turn = 0; !is_settled && turn < MAX_TURNS && site->engine->budget > 0; turn++) {
         is_settled = !widen(site, state);
@@ -92,9 +92,9 @@ static void settle(orw_site *site, const carried *state)
     }
 }
 
-static orw_result *input_types(const orw_site *site)
+static orw_knowledge *input_types(const orw_site *site)
 {
-    orw_result *inputs = ORW_ARRAY(site->arena, orw_result, site->node->input_count + 2);
+    orw_knowledge *inputs = ORW_ARRAY(site->arena, orw_knowledge, site->node->input_count + 2);
     for (size_t i = 0; i < site->node->input_count + 2; i++) {
         inputs[i] = typed(orw_site_type(site, i));
     }
@@ -136,7 +136,7 @@ static void loop(orw_site *site)
 }
 
 /* Turns the types of scanned inputs into those of their slices, and returns how many slices there are. */
-static orw_element slice_inputs(orw_site *site, orw_result *inputs, size_t count, orw_list axes)
+static orw_element slice_inputs(orw_site *site, orw_knowledge *inputs, size_t count, orw_list axes)
 {
     orw_element length = orw_unknown();
     for (size_t i = 0; i < count; i++) {
@@ -186,7 +186,7 @@ static void scan(orw_site *site)
 static void map_sequence(orw_site *site)
 {
     orw_graph *body = graph_named(site, "body");
-    orw_result *inputs = input_types(site);
+    orw_knowledge *inputs = input_types(site);
     for (size_t i = 0; i < site->node->input_count; i++) {
         if (inputs[i].type && inputs[i].type->kind == ORW_TYPE_SEQUENCE) {
             inputs[i].type = inputs[i].type->element;

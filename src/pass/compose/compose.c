@@ -111,7 +111,7 @@ static void connect(orw_composer *c, orw_stage *stage, const orw_link *link)
 {
     orw_value *input = link->input->use.value;
     orw_value *source = source_of(link);
-    orw_note(c->run->diags, "compose", "'%s' of %s feeds '%s' of %s", link->output->use.value->name,
+    orw_note(c->context->diags, "compose", "'%s' of %s feeds '%s' of %s", link->output->use.value->name,
              link->source->model->path, input->name, stage->model->path);
     orw_clone_map(&stage->cloner, input, source);
     if (stage->model == c->host) {
@@ -212,7 +212,7 @@ static void describe(const orw_composer *c, const port *entry)
     bool is_renamed = strcmp(entry->value->name, entry->name) != 0;
     bool is_expected = entry->stage == &c->stages[is_input ? 0 : c->count - 1] || entry->value->is_initializer;
     if (is_renamed || !is_expected) {
-        orw_note(c->run->diags, "compose", "'%s' of %s stays an %s%s", entry->name, entry->stage->model->path,
+        orw_note(c->context->diags, "compose", "'%s' of %s stays an %s%s", entry->name, entry->stage->model->path,
                  is_input ? "input" : "output",
                  is_renamed ? orw_format(c->arena, ", now named '%s'", entry->value->name) : "");
     }
@@ -253,7 +253,7 @@ static orw_status check_movable(const orw_composer *c, const orw_stage *stage)
         is_pinned |= stage->links.items[i]->input->use.value->is_pinned;
     }
     if (stage->model->has_training_info || is_pinned) {
-        orw_error(c->run->diags, "pinned-value", stage->model->path,
+        orw_error(c->context->diags, "pinned-value", stage->model->path,
                   "the model has training or quantization records, which name values that joining would change");
         return ORW_REFUSED;
     }
@@ -289,7 +289,7 @@ static landmarks find_landmarks(const orw_composer *c)
 
 static void list_parts(orw_parts *out, const orw_composer *c, landmarks found)
 {
-    orw_arena *arena = c->run->arena;
+    orw_arena *arena = c->context->arena;
     for (size_t i = 0; i < c->count; i++) {
         ORW_PUSH(arena, out, (orw_part){.path = c->stages[i].model->path, .is_host = c->stages[i].model == c->host});
     }
@@ -324,14 +324,15 @@ static orw_status compose(orw_parts *out, orw_composer *c, const orw_composition
     return ORW_OK;
 }
 
-orw_status orw_compose(orw_parts *out, orw_run *run, orw_model *host, const orw_composition *composition)
+orw_status orw_compose(orw_parts *out, orw_context *context, orw_model *host, const orw_composition *composition)
 {
-    orw_composer c = {.run = run, .arena = orw_arena_new(run->arena), .host = host, .count = composition->models.count};
+    orw_composer c = {
+        .context = context, .arena = orw_arena_new(context->arena), .host = host, .count = composition->models.count};
     c.stages = ORW_ARRAY(c.arena, orw_stage, c.count);
     for (size_t i = 0; i < c.count; i++) {
         c.stages[i].model = composition->models.items[i];
         c.stages[i].cloner =
-            (orw_cloner){.arena = c.arena, .context = &c.stages[i], .copied = orw_composer_retarget_call};
+            (orw_cloner){.arena = c.arena, .closure = &c.stages[i], .copied = orw_composer_retarget_call};
     }
     orw_status status = compose(out, &c, composition);
     orw_arena_free(c.arena);

@@ -25,6 +25,6 @@ typedef ORW_VEC(orw_part) orw_parts;
 
 /* Moves the other models into `host`, which is one of them. They are changed on the way, and must live as long as the
  * host. What is left unconnected becomes the interface. After a refusal the host must not be written. */
-orw_status orw_compose(orw_parts *out, orw_run *run, orw_model *host, const orw_composition *composition);
+orw_status orw_compose(orw_parts *out, orw_context *context, orw_model *host, const orw_composition *composition);
 
 #endif

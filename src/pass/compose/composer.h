@@ -21,7 +21,7 @@ typedef struct orw_link {
 } orw_link;
 
 typedef struct orw_composer {
-    orw_run *run;
+    orw_context *context;
     orw_arena *arena;
     orw_model *host;
     orw_stage *stages;
@@ -44,7 +44,7 @@ orw_status orw_composer_fit_versions(orw_composer *composer);
 
 /* Decides which functions are shared and which are renamed. */
 orw_status orw_composer_name_functions(orw_composer *composer);
-/* For a stage's cloner, whose context is the stage: points a copied call at the renamed function. */
+/* For a stage's cloner, whose closure is the stage: points a copied call at the renamed function. */
 void orw_composer_retarget_call(orw_cloner *cloner, const orw_node *original, orw_node *copy);
 void orw_composer_copy_functions(orw_composer *composer, orw_stage *stage);
 

@@ -117,7 +117,7 @@ static void give_name(namer *n, orw_stage *stage, orw_function *function)
     }
     if (renamed) {
         *orw_map_slot_pointer(arena, &stage->new_names, function) = renamed;
-        orw_note(n->composer->run->diags, "compose", "function %s of %s is now %s",
+        orw_note(n->composer->context->diags, "compose", "function %s of %s is now %s",
                  label_of(arena, function, function->name), stage->model->path, label_of(arena, function, renamed));
     }
     hold(n, function, renamed ? renamed : function->name);
@@ -144,7 +144,7 @@ static orw_status hold_host_function(namer *n, orw_function *function)
 {
     const orw_node *node = orw_map_get(&n->operators, label_of(n->scratch, function, function->name));
     if (node) {
-        orw_diag *diag = orw_node_report(n->composer->run->diags, ORW_ERROR, "function-clash", node,
+        orw_diag *diag = orw_node_report(n->composer->context->diags, ORW_ERROR, "function-clash", node,
                                          "uses the operator %s, which in %s is a local function",
                                          label_of(n->scratch, function, function->name), n->composer->host->path);
         orw_diag_help(diag, "run `onnxrw inline-functions` on that model first");
@@ -173,7 +173,7 @@ orw_status orw_composer_name_functions(orw_composer *c)
 
 void orw_composer_retarget_call(orw_cloner *cloner, const orw_node *original, orw_node *copy)
 {
-    const orw_stage *stage = cloner->context;
+    const orw_stage *stage = cloner->closure;
     const orw_function *callee = orw_node_callee(original);
     const char *name = callee ? orw_map_get_pointer(&stage->new_names, callee) : NULL;
     if (name) {

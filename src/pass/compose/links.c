@@ -33,7 +33,7 @@ static orw_declaration *find(const orw_declarations *list, orw_nearest *name)
 static orw_status refuse_connection(const orw_composer *c, const orw_connection *connection, const char *problem,
                                     const char *nearest)
 {
-    orw_diag *diag = orw_error(c->run->diags, "bad-connection", NULL, "cannot connect '%s' to '%s': %s",
+    orw_diag *diag = orw_error(c->context->diags, "bad-connection", NULL, "cannot connect '%s' to '%s': %s",
                                connection->output, connection->input, problem);
     orw_diag_help(diag, "`onnxrw info` shows each model's inputs and outputs");
     orw_diag_suggest(diag, nearest);
@@ -74,7 +74,7 @@ static orw_status link_by_position(orw_composer *c, orw_stage *source, orw_stage
         }
     }
     if (target->links.count == 0) {
-        orw_error(c->run->diags, "bad-connection", target->model->path, "nothing joins it to %s: %s",
+        orw_error(c->context->diags, "bad-connection", target->model->path, "nothing joins it to %s: %s",
                   source->model->path, outputs->count ? "it takes no input" : "that has no output");
         return ORW_REFUSED;
     }
@@ -149,7 +149,7 @@ static orw_status refuse_mismatch(const orw_composer *c, const orw_link *link, c
     const char *as_bound = orw_type_describe(c->arena, taken);
     bool declared_fits = !orw_types_conflict(link->input->type, given_type(c, link));
     orw_diag *diag =
-        orw_error(c->run->diags, "interface-mismatch", link->input->graph->model->path,
+        orw_error(c->context->diags, "interface-mismatch", link->input->graph->model->path,
                   "input '%s' takes %s%s%s, but output '%s' of %s is %s", link->input->use.value->name, as_declared,
                   declared_fits ? ", here " : "", declared_fits ? as_bound : "", link->output->use.value->name,
                   link->source->model->path, orw_type_describe(c->arena, given_type(c, link)));
@@ -162,7 +162,7 @@ static void warn_of_fixed_sizes(const orw_composer *c, const orw_link *link, con
     const orw_type *taken = link->input->type;
     for (int i = 0; i < orw_type_rank(taken) && taken->rank == orw_type_rank(given); i++) {
         if (taken->dims[i].size >= 0 && orw_dim_is_named(c->arena, given->dims[i])) {
-            orw_diag *diag = orw_warning(c->run->diags, "fixed-dimension", link->input->graph->model->path,
+            orw_diag *diag = orw_warning(c->context->diags, "fixed-dimension", link->input->graph->model->path,
                                          "input '%s' takes only %s=%" PRId64, link->input->use.value->name,
                                          given->dims[i].symbol, taken->dims[i].size);
             orw_diag_help(diag, "fix the dimension with `onnxrw edit --dim`, or free it with `onnxrw edit --shape`");
@@ -190,7 +190,7 @@ static orw_status fit_stage(const orw_composer *c, const orw_stage *stage, const
             orw_graph_remove_initializer(input);
         }
     }
-    return status == ORW_OK ? orw_model_resize(stage->model, &resizing, c->run->diags) : status;
+    return status == ORW_OK ? orw_model_resize(stage->model, &resizing, c->context->diags) : status;
 }
 
 orw_status orw_composer_fit_types(orw_composer *c)

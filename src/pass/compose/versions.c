@@ -44,7 +44,7 @@ static orw_status raise_import(const orw_composer *c, orw_model *model, const ch
     int64_t newest = newest_import(c, domain);
     const orw_node *user = own == newest ? NULL : first_operator(model, domain);
     if (user && orw_newest_opset(domain) == 0) {
-        orw_diag *diag = orw_node_report(c->run->diags, ORW_ERROR, "opset-conflict", user,
+        orw_diag *diag = orw_node_report(c->context->diags, ORW_ERROR, "opset-conflict", user,
                                          "is at version %" PRId64 " of domain '%s', but another model imports version "
                                          "%" PRId64 ", and nothing says how the two differ",
                                          own, domain, newest);
@@ -52,9 +52,9 @@ static orw_status raise_import(const orw_composer *c, orw_model *model, const ch
         return ORW_REFUSED;
     }
     if (user) {
-        orw_note(c->run->diags, "compose", "%s goes from %s opset %" PRId64 " to %" PRId64, model->path,
+        orw_note(c->context->diags, "compose", "%s goes from %s opset %" PRId64 " to %" PRId64, model->path,
                  orw_domain_label(domain), own, newest);
-        return orw_convert_opset(c->run, model, domain, newest);
+        return orw_convert_opset(c->context, model, domain, newest);
     }
     if (own != newest) {
         set_import(model, domain, newest);

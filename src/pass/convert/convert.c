@@ -14,27 +14,29 @@ enum {
     IR_WITH_FREE_INITIALIZERS = 4
 };
 
-static orw_status check_range(orw_run *run, const orw_model *model, const char *domain, int64_t old, int64_t opset)
+static orw_status check_range(orw_context *context, const orw_model *model, const char *domain, int64_t old,
+                              int64_t opset)
 {
     int64_t newest = orw_newest_opset(domain);
     const char *why = NULL;
     if (!newest) {
         why = "the domain's versions are not known";
     } else if (old > newest || opset > newest || old < 0) {
-        why = orw_format(run->arena, "the newest that this onnxrw knows is %" PRId64, newest);
+        why = orw_format(context->arena, "the newest that this onnxrw knows is %" PRId64, newest);
     } else if (opset < old && opset < LOWEST_OPSET && !*domain) {
-        why = orw_format(run->arena, "the lowest to convert down to is %d", LOWEST_OPSET);
+        why = orw_format(context->arena, "the lowest to convert down to is %d", LOWEST_OPSET);
     } else if (model->has_training_info) {
         why = "the graphs in the model's training_info cannot be converted";
     }
     if (why) {
-        orw_error(run->diags, "cannot-convert", model->path, "cannot take %s from opset %" PRId64 " to %" PRId64 ": %s",
-                  orw_domain_label(domain), old, opset, why);
+        orw_error(context->diags, "cannot-convert", model->path,
+                  "cannot take %s from opset %" PRId64 " to %" PRId64 ": %s", orw_domain_label(domain), old, opset,
+                  why);
     }
     return why ? ORW_REFUSED : ORW_OK;
 }
 
-orw_status orw_convert_import(orw_run *run, orw_graph *root, const char *domain, int64_t opset)
+orw_status orw_convert_import(orw_context *context, orw_graph *root, const char *domain, int64_t opset)
 {
     /* Runtimes read a function that lacks the import by the model's. */
     int64_t own = orw_graph_opset(root, domain);
@@ -43,7 +45,7 @@ orw_status orw_convert_import(orw_run *run, orw_graph *root, const char *domain,
     if (!old || old == opset) {
         return ORW_OK;
     }
-    ORW_TRY(check_range(run, root->model, domain, old, opset));
+    ORW_TRY(check_range(context, root->model, domain, old, opset));
     for (orw_node *node = root->first; node; node = orw_graph_next(root, node)) {
         if (!node->opset && strcmp(node->domain, domain) == 0) {
             node->opset = (int32_t)old;
@@ -62,23 +64,23 @@ static orw_status convert_imports(orw_converter *c, const char *domain, int64_t 
         ORW_TRY(orw_inline_graph_defaults(c));
     }
     for (orw_function *function = c->model->first_function; function; function = function->next) {
-        ORW_TRY(orw_convert_import(c->search.run, function->body, domain, opset));
+        ORW_TRY(orw_convert_import(c->search.context, function->body, domain, opset));
     }
-    return orw_convert_import(c->search.run, c->model->graph, domain, opset);
+    return orw_convert_import(c->search.context, c->model->graph, domain, opset);
 }
 
-orw_status orw_convert_opset(orw_run *run, orw_model *model, const char *domain, int64_t opset)
+orw_status orw_convert_opset(orw_context *context, orw_model *model, const char *domain, int64_t opset)
 {
     orw_conversion plain = {0};
-    orw_converter c = orw_converter_start(run, model, &plain);
+    orw_converter c = orw_converter_start(context, model, &plain);
     orw_status status = convert_imports(&c, domain, opset);
     return orw_converter_finish(&c, status == ORW_OK ? orw_legalise_or_inline(&c) : status);
 }
 
-orw_status orw_convert_nodes(orw_run *run, orw_model *model)
+orw_status orw_convert_nodes(orw_context *context, orw_model *model)
 {
     orw_conversion plain = {0};
-    orw_converter c = orw_converter_start(run, model, &plain);
+    orw_converter c = orw_converter_start(context, model, &plain);
     return orw_converter_finish(&c, orw_legalise(&c));
 }
 
@@ -123,14 +125,14 @@ static int64_t choose_ir_version(const orw_converter *c, int64_t opset)
     return most && most < version ? most : version;
 }
 
-static orw_status check_features(orw_run *run, const orw_model *model)
+static orw_status check_features(orw_context *context, const orw_model *model)
 {
     const char *feature;
     int64_t needed = orw_needed_ir_version(model, &feature);
     if (needed <= model->ir_version) {
         return ORW_OK;
     }
-    orw_diag_help(orw_error(run->diags, "cannot-convert", model->path, "IR version %" PRId64 " lacks %s",
+    orw_diag_help(orw_error(context->diags, "cannot-convert", model->path, "IR version %" PRId64 " lacks %s",
                             model->ir_version, feature),
                   "--ir-version %" PRId64 " keeps that, for a runtime that reads it", needed);
     return ORW_REFUSED;
@@ -143,10 +145,10 @@ static orw_status convert_model(orw_converter *c, int64_t opset, int64_t ir_vers
     ORW_TRY(orw_fit_functions(c, sets_ir ? ir_version : 0));
     set_ir_version(c, ir_version);
     ORW_TRY(orw_legalise_or_inline(c));
-    return sets_ir && c->failures.count == 0 ? check_features(c->search.run, c->model) : ORW_OK;
+    return sets_ir && c->failures.count == 0 ? check_features(c->search.context, c->model) : ORW_OK;
 }
 
-orw_status orw_convert(orw_run *run, orw_model *model, const orw_conversion *conversion)
+orw_status orw_convert(orw_context *context, orw_model *model, const orw_conversion *conversion)
 {
     const orw_requirements *require = conversion->target ? conversion->target->require : NULL;
     if (conversion->opset && orw_model_predates_imports(model)) {
@@ -158,15 +160,15 @@ orw_status orw_convert(orw_run *run, orw_model *model, const orw_conversion *con
     if (!opset && require && require->opset && old_opset > require->opset) {
         opset = require->opset;
     }
-    orw_converter c = orw_converter_start(run, model, conversion);
+    orw_converter c = orw_converter_start(context, model, conversion);
     orw_status status = orw_converter_finish(&c, convert_model(&c, opset, choose_ir_version(&c, opset)));
     if (status == ORW_REFUSED && require && require->needs_static_shapes) {
-        orw_check_static_inputs(run, model);
+        orw_check_static_inputs(context, model);
     }
     ORW_TRY(status);
     if (old_opset != orw_graph_opset(model->graph, "") || old_ir_version != model->ir_version) {
-        orw_note(run->diags, "convert", "opset %" PRId64 " to %" PRId64 ", IR version %" PRId64 " to %" PRId64,
+        orw_note(context->diags, "convert", "opset %" PRId64 " to %" PRId64 ", IR version %" PRId64 " to %" PRId64,
                  old_opset, orw_graph_opset(model->graph, ""), old_ir_version, model->ir_version);
     }
-    return require ? orw_check_requirements(run, model, require, NULL) : ORW_OK;
+    return require ? orw_check_requirements(context, model, require, NULL) : ORW_OK;
 }

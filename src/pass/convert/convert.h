@@ -12,14 +12,14 @@ typedef struct orw_conversion {
     bool allows_approximate;
 } orw_conversion;
 
-orw_status orw_convert(orw_run *run, orw_model *model, const orw_conversion *conversion);
+orw_status orw_convert(orw_context *context, orw_model *model, const orw_conversion *conversion);
 
 /* Changes the version of one domain, and leaves the IR version alone. */
-orw_status orw_convert_opset(orw_run *run, orw_model *model, const char *domain, int64_t opset);
+orw_status orw_convert_opset(orw_context *context, orw_model *model, const char *domain, int64_t opset);
 
 /* Converting in two halves, between which nodes may be copied elsewhere. The first changes an import of the main graph
  * or of a function's body, and has each node remember the opset that it was written for. The second rewrites those. */
-orw_status orw_convert_import(orw_run *run, orw_graph *root, const char *domain, int64_t opset);
-orw_status orw_convert_nodes(orw_run *run, orw_model *model);
+orw_status orw_convert_import(orw_context *context, orw_graph *root, const char *domain, int64_t opset);
+orw_status orw_convert_nodes(orw_context *context, orw_model *model);
 
 #endif

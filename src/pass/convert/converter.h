@@ -25,7 +25,7 @@ typedef struct orw_converter {
 
 /* legalise.c */
 
-orw_converter orw_converter_start(orw_run *run, orw_model *model, const orw_conversion *conversion);
+orw_converter orw_converter_start(orw_context *context, orw_model *model, const orw_conversion *conversion);
 /* Rewrites each illegal node, and leaves in `failures` those for which there is no way. */
 orw_status orw_legalise(orw_converter *converter);
 /* If `status` is good, reports the failures or else the rules that were used. Frees the converter. */

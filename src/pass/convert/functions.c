@@ -23,8 +23,8 @@ static orw_status inline_chosen(orw_converter *c, const function_list *chosen, c
     }
     const char *first = orw_graph_path(c->arena, chosen->items[0]->body);
     const char *more = chosen->count > 1 ? orw_format(c->arena, " and %zu more", chosen->count - 1) : "";
-    orw_note(c->search.run->diags, "convert", "inlined the function %s%s, as %s", first, more, reason);
-    return orw_inline_functions(c->search.run, c->model, chosen->items, chosen->count);
+    orw_note(c->search.context->diags, "convert", "inlined the function %s%s, as %s", first, more, reason);
+    return orw_inline_functions(c->search.context, c->model, chosen->items, chosen->count);
 }
 
 static orw_status inline_where(orw_converter *c, bool (*is_chosen)(const orw_function *), const char *reason)

@@ -6,13 +6,13 @@
 #include "infer/infer.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
-#include "rule/drive/requirements.h"
 #include "rule/build/versions.h"
+#include "rule/drive/requirements.h"
 
-orw_converter orw_converter_start(orw_run *run, orw_model *model, const orw_conversion *conversion)
+orw_converter orw_converter_start(orw_context *context, orw_model *model, const orw_conversion *conversion)
 {
-    orw_arena *arena = orw_arena_new(run->arena);
-    orw_search search = {.run = run, .arena = arena, .conversion = conversion};
+    orw_arena *arena = orw_arena_new(context->arena);
+    orw_search search = {.context = context, .arena = arena, .conversion = conversion};
     search.require = conversion->target ? conversion->target->require : NULL;
     return (orw_converter){.search = search, .model = model, .arena = arena, .scratch = orw_arena_new(arena)};
 }
@@ -27,7 +27,7 @@ static void count_usage(orw_converter *c, const orw_plan *plan)
         ORW_PUSH(c->arena, &c->usages, (orw_usage){plan->name, plan->rule, 0});
     }
     c->usages.items[i].count++;
-    c->search.run->matches += plan->rule && plan->rule == c->search.conversion->preferred;
+    c->search.context->matches += plan->rule && plan->rule == c->search.conversion->preferred;
 }
 
 /* NULL unless inference knows every element of a value that nodes compute. */
@@ -54,7 +54,7 @@ static void settle_parameters(orw_converter *c, orw_node *node)
     for (size_t i = 1; schema && i < node->input_count && i < schema->input_count; i++) {
         orw_value *value = node->inputs[i].value;
         const orw_tensor *tensor = computed_constant(c->scratch, value);
-        orw_builder builder = orw_builder_start(c->scratch, c->search.run, node->graph);
+        orw_builder builder = orw_builder_start(c->scratch, c->search.context, node->graph);
         if (tensor && orw_is_parameter(&builder, schema->op, schema->inputs[i].name)) {
             orw_node_set_input(node, i, orw_graph_constant(node->graph, tensor, value->name));
             if (orw_node_is_unread(value->producer)) {
@@ -117,7 +117,7 @@ static void forget_removed_failures(orw_converter *c)
 orw_status orw_legalise(orw_converter *c)
 {
     orw_infer_model(c->model);
-    c->search.run->supplies = NULL;
+    c->search.context->supplies = NULL;
     for (uint64_t edits = 0, sweeps = 0; sweeps == 0 || (edits != c->model->edits && sweeps < 2); sweeps++) {
         edits = c->model->edits;
         c->failures.count = 0;
@@ -133,7 +133,7 @@ orw_status orw_legalise(orw_converter *c)
 
 static orw_status report(orw_converter *c)
 {
-    orw_diags *diags = c->search.run->diags;
+    orw_diags *diags = c->search.context->diags;
     orw_obstacles obstacles = {.diags = diags, .code = "cannot-convert"};
     for (size_t i = 0; i < c->failures.count; i++) {
         const orw_failure *f = &c->failures.items[i];

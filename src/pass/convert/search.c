@@ -2,9 +2,9 @@
 #include "pass/convert/search.h"
 
 #include "rule/build/callers.h"
-#include "rule/load/params.h"
-#include "rule/drive/requirements.h"
 #include "rule/build/versions.h"
+#include "rule/drive/requirements.h"
+#include "rule/load/params.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -76,7 +76,7 @@ static const char *open_type_obstacle(const orw_search *search, orw_arena *scrat
         const orw_formal *before = orw_schema_input(own, i);
         const orw_formal *after = orw_schema_input(wanted, i);
         if (input && before && after && !orw_type_dtype(input->type) &&
-            (orw_possible_dtypes(search->run, input) & own->types[before->variable].tensors &
+            (orw_possible_dtypes(search->context, input) & own->types[before->variable].tensors &
              ~wanted->types[after->variable].tensors)) {
             return orw_format(scratch, "%s of opset %d may not take the type of its '%s'", node->op_type,
                               (int)wanted->since, after->name);
@@ -93,7 +93,7 @@ static const char *version_obstacle(orw_search *search, orw_arena *scratch, orw_
         bool is_later = !schema && orw_node_operator(node) && !orw_node_callee(node);
         return is_later ? orw_format(scratch, "uses %s, which its own opset lacks", node->op_type) : NULL;
     }
-    orw_builder b = orw_builder_start(scratch, search->run, node->graph);
+    orw_builder b = orw_builder_start(scratch, search->context, node->graph);
     orw_call before = orw_call_of_node(scratch, node);
     orw_call after = before;
     const char *problem = orw_call_fit(&b, &after, opset);
@@ -114,7 +114,7 @@ const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node
         return obstacle;
     }
     node->opset = orw_graph_opset(node->graph, node->domain) ? 0 : node->opset;
-    return search->require ? orw_node_obstacle(scratch, search->run, search->require, node) : NULL;
+    return search->require ? orw_node_obstacle(scratch, search->context, search->require, node) : NULL;
 }
 
 static orw_status index_rule(orw_search *search, const orw_rule *rule)
@@ -123,8 +123,9 @@ static orw_status index_rule(orw_search *search, const orw_rule *rule)
         return ORW_OK;
     }
     orw_bound_rule bound = {.rule = rule};
-    ORW_TRY(orw_bind_params(&bound.params, search->arena, rule->params, NULL, rule->name, search->run->diags));
-    ORW_TRY(orw_bind_params(&bound.params, search->arena, rule->file->params, NULL, rule->name, search->run->diags));
+    ORW_TRY(orw_bind_params(&bound.params, search->arena, rule->params, NULL, rule->name, search->context->diags));
+    ORW_TRY(
+        orw_bind_params(&bound.params, search->arena, rule->file->params, NULL, rule->name, search->context->diags));
     void **slot = orw_map_slot(search->arena, &search->rules, orw_rule_root(rule)->value->name);
     candidates *list = *slot = *slot ? *slot : ORW_NEW(search->arena, candidates);
     ORW_PUSH(search->arena, list, bound);
@@ -135,7 +136,7 @@ static orw_status load_rules(orw_search *search)
 {
     orw_found builtin;
     search->has_rules = true;
-    ORW_TRY(orw_library_builtin(&builtin, search->run->library, "lowering", search->run->diags));
+    ORW_TRY(orw_library_builtin(&builtin, search->context->library, "lowering", search->context->diags));
     if (search->conversion->preferred) {
         ORW_TRY(index_rule(search, search->conversion->preferred));
     }
@@ -233,7 +234,7 @@ static void try_rule(contest *c, const orw_bound_rule *bound)
     }
     orw_arena *arena = orw_arena_new(c->arena);
     orw_plan entry = {.rule = rule};
-    orw_match match = orw_match_start(arena, c->search->run, bound, c->node);
+    orw_match match = orw_match_start(arena, c->search->context, bound, c->node);
     match.builder.keeps_versions = true;
     match.explains = !c->outer;
     if (orw_match_run(&match, orw_build_replacement, &entry.rewrite)) {
@@ -247,7 +248,7 @@ static void try_rule(contest *c, const orw_bound_rule *bound)
 static void try_move(contest *c, const char *name, orw_move *move, orw_dtype wider)
 {
     orw_arena *arena = orw_arena_new(c->arena);
-    orw_builder b = orw_builder_start(arena, c->search->run, c->node->graph);
+    orw_builder b = orw_builder_start(arena, c->search->context, c->node->graph);
     orw_plan entry = {0};
     entry.name =
         (move ? move(&entry.rewrite, &b, c->node) : orw_move_through(&entry.rewrite, &b, c->node, wider)) ? NULL : name;

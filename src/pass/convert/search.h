@@ -7,7 +7,7 @@
 
 /* A node is legal when it has no `opset` of its own and the requirements allow it. */
 typedef struct orw_search {
-    orw_run *run;
+    orw_context *context;
     orw_arena *arena;
     const orw_conversion *conversion;
     const orw_requirements *require;

@@ -70,9 +70,9 @@ typedef struct symbol_set {
     orw_strings list;
 } symbol_set;
 
-static orw_dim note_symbol(orw_dim dim, void *context)
+static orw_dim note_symbol(orw_dim dim, void *closure)
 {
-    symbol_set *set = context;
+    symbol_set *set = closure;
     if (dim.size < 0 && dim.symbol && !orw_map_get(set->seen, dim.symbol)) {
         *orw_map_slot(set->arena, set->seen, dim.symbol) = set->seen;
         ORW_PUSH(set->arena, &set->list, dim.symbol);

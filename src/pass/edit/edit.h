@@ -25,7 +25,7 @@ void orw_resizing_bind(orw_arena *arena, orw_resizing *resizing, const char *sym
 void orw_resizing_set_input(orw_arena *arena, orw_resizing *resizing, const orw_value *input, const orw_type *type);
 /* The binding of the dimension's symbol, or NULL. */
 const orw_dim_binding *orw_resizing_find(const orw_resizing *resizing, orw_dim dim);
-/* An orw_dim_map (see declared.h) whose context is a resizing. */
+/* An orw_dim_map (see declared.h) whose closure is a resizing. */
 orw_dim orw_resizing_apply(orw_dim dim, void *resizing);
 /* The symbols in the declarations of the main graph and its subgraphs, each once. */
 orw_strings orw_model_symbols(orw_arena *arena, const orw_model *model);

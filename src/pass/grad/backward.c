@@ -35,11 +35,11 @@ static const orw_term *output_gradient(const orw_tape *tape, orw_builder *b, con
 static const orw_scope *gradient_scope(const orw_tape *tape, orw_match *match)
 {
     orw_builder *b = &match->builder;
-    const orw_targets *targets = &orw_rule_root(b->rule)->targets;
+    const orw_assignees *targets = &orw_rule_root(b->rule)->assignees;
     orw_scope *scope = ORW_NEW(b->arena, orw_scope);
     scope->outer = &match->bindings;
     for (size_t k = 0; k < targets->count; k++) {
-        const orw_target *target = &targets->items[k];
+        const orw_assignee *target = &targets->items[k];
         const orw_term *output =
             target->variable < 0 ? &orw_absent : match->bindings.names.items[target->variable].term;
         orw_terms items = {0};
@@ -104,9 +104,9 @@ static const char *contribute_each(step *s, orw_builder *b, const orw_argument *
     return problem;
 }
 
-static const char *build_step(orw_match *match, void *context)
+static const char *build_step(orw_match *match, void *closure)
 {
-    step *s = context;
+    step *s = closure;
     orw_builder *b = &match->builder;
     const orw_scope *outer = gradient_scope(s->tape, match);
     const char *problem = NULL;
@@ -156,7 +156,7 @@ static void commit_step(const step *s, orw_graph *draft)
 orw_value *orw_tape_zeros(orw_tape *tape, orw_value *like)
 {
     orw_arena_reset(tape->scratch);
-    orw_builder b = orw_builder_start(tape->scratch, tape->run, tape->graph);
+    orw_builder b = orw_builder_start(tape->scratch, tape->context, tape->graph);
     orw_value *zeros = orw_term_place(&b, zeros_like(&b, orw_term_value(b.arena, like)));
     if (!zeros) {
         return NULL;
@@ -176,8 +176,9 @@ static void complain(orw_tape *tape, const orw_node *node, const char *reason)
     }
     const char *origin = node->firing ? orw_format(tape->scratch, " (made by '%s')", node->firing->rule) : "";
     int64_t opset = orw_graph_opset(tape->graph, "");
-    *slot = orw_node_report(tape->run->diags, ORW_ERROR, "no-derivative", node, "needs a derivative of %s%s, but %s",
-                            op, origin, reason ? reason : "there is no rule for it");
+    *slot =
+        orw_node_report(tape->context->diags, ORW_ERROR, "no-derivative", node, "needs a derivative of %s%s, but %s",
+                        op, origin, reason ? reason : "there is no rule for it");
     if (reason && opset < OLDEST_FULL_OPSET) {
         orw_diag_help(*slot, "opset %" PRId64 " may be too old; try `onnxrw convert --opset %d` first", opset,
                       OLDEST_FULL_OPSET);
@@ -203,7 +204,7 @@ static void differentiate_node(orw_tape *tape, orw_node *node)
     for (size_t i = 0; i < rules.count; i++) {
         orw_tape_rule *entry = rules.items[i];
         step s = {.tape = tape};
-        orw_match match = orw_match_start(tape->scratch, tape->run, &entry->bound, node);
+        orw_match match = orw_match_start(tape->scratch, tape->context, &entry->bound, node);
         match.explains = true;
         if (orw_match_run(&match, build_step, &s)) {
             commit_step(&s, match.builder.draft);

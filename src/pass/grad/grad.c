@@ -52,13 +52,13 @@ static orw_status choose_glob(chooser *c, const char *glob)
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
         found |= choose_if_matches(c, value, glob);
     }
-    return found ? ORW_OK : orw_refuse_value_name(c->tape->arena, graph->model, glob, c->tape->run->diags);
+    return found ? ORW_OK : orw_refuse_value_name(c->tape->arena, graph->model, glob, c->tape->context->diags);
 }
 
 static orw_status choose_name(chooser *c, const char *name)
 {
     orw_value *value = orw_map_get(&c->values, name);
-    orw_diags *diags = c->tape->run->diags;
+    orw_diags *diags = c->tape->context->diags;
     const char *path = c->tape->graph->model->path;
     if (!value) {
         return choose_glob(c, name);
@@ -87,8 +87,9 @@ static orw_status choose_inputs(chooser *c)
         }
     }
     if (c->tape->variables.count == 0) {
-        orw_diag_help(orw_error(c->tape->run->diags, "no-variable", graph->model->path, "no input is a float tensor"),
-                      "name initializers with --wrt; `--wrt '*'` takes them all");
+        orw_diag_help(
+            orw_error(c->tape->context->diags, "no-variable", graph->model->path, "no input is a float tensor"),
+            "name initializers with --wrt; `--wrt '*'` takes them all");
         return ORW_REFUSED;
     }
     return ORW_OK;
@@ -143,7 +144,7 @@ static void leave_oldest_ir(const orw_tape *tape)
     for (size_t i = 0; i < tape->variables.count && model->ir_version < 4; i++) {
         if (tape->variables.items[i]->is_initializer) {
             orw_unlist_initializers(model);
-            orw_note(tape->run->diags, "grad", "raised the IR version to 4, in which initializers are not inputs");
+            orw_note(tape->context->diags, "grad", "raised the IR version to 4, in which initializers are not inputs");
         }
     }
 }
@@ -161,7 +162,7 @@ static orw_status claim_name(const char **out, const orw_tape *tape, orw_map *va
         const char *problem = owner == of ? "is both a variable and an output, so two gradients would be named"
                                           : "has a gradient, but another value is named";
         orw_diag *diag =
-            orw_error(tape->run->diags, "name-clash", model->path, "'%s' %s '%s'", of->name, problem, *out);
+            orw_error(tape->context->diags, "name-clash", model->path, "'%s' %s '%s'", of->name, problem, *out);
         orw_diag_help(diag, owner == of ? "leave it out of --wrt" : "`onnxrw edit --rename` frees the name");
         return ORW_REFUSED;
     }
@@ -198,7 +199,7 @@ static orw_status add_seed(orw_tape *tape, orw_map *values, const orw_value *out
 static orw_status add_seeds(orw_tape *tape, orw_map *values)
 {
     const orw_graph *graph = tape->graph;
-    orw_diags *diags = tape->run->diags;
+    orw_diags *diags = tape->context->diags;
     for (size_t i = 0; i < graph->outputs.count; i++) {
         const orw_value *output = graph->outputs.items[i]->use.value;
         if (!is_float(output) && !orw_type_dtype(output->type)) {
@@ -247,12 +248,12 @@ static orw_status add_result(orw_tape *tape, orw_value *variable, const char *na
     const orw_model *model = tape->graph->model;
     orw_value *gradient = orw_map_get_pointer(&tape->gradients, variable);
     if (!gradient) {
-        orw_note(tape->run->diags, "grad", "no output varies smoothly with '%s', so '%s' is zero", variable->name,
+        orw_note(tape->context->diags, "grad", "no output varies smoothly with '%s', so '%s' is zero", variable->name,
                  name);
         gradient = orw_tape_zeros(tape, variable);
     }
     if (!gradient) {
-        orw_diag_help(orw_error(tape->run->diags, "no-derivative", model->path,
+        orw_diag_help(orw_error(tape->context->diags, "no-derivative", model->path,
                                 "the model's opset cannot express the zeros of '%s'", name),
                       "leave '%s' out of --wrt, or raise the opset with `onnxrw convert`", variable->name);
         return ORW_REFUSED;
@@ -299,8 +300,8 @@ static orw_status add_gradients(orw_tape *tape, orw_differentiation *request)
 static void summarise(const orw_tape *tape, size_t seeds)
 {
     size_t results = tape->variables.count;
-    orw_note(tape->run->diags, "grad", "added %zu gradient input%s and %zu gradient output%s", seeds, orw_plural(seeds),
-             results, orw_plural(results));
+    orw_note(tape->context->diags, "grad", "added %zu gradient input%s and %zu gradient output%s", seeds,
+             orw_plural(seeds), results, orw_plural(results));
 }
 
 static orw_status differentiate(orw_tape *tape, orw_differentiation *request)
@@ -310,9 +311,9 @@ static orw_status differentiate(orw_tape *tape, orw_differentiation *request)
     ORW_TRY(choose_variables(tape, request->wrt));
     leave_oldest_ir(tape);
     if (model->function_count > 0) {
-        orw_note(tape->run->diags, "grad", "inlined %zu function%s", model->function_count,
+        orw_note(tape->context->diags, "grad", "inlined %zu function%s", model->function_count,
                  orw_plural(model->function_count));
-        ORW_TRY(orw_inline_all(tape->run, model));
+        ORW_TRY(orw_inline_all(tape->context, model));
     }
     orw_infer_model(model);
     ORW_TRY(orw_tape_load_rules(tape, request));
@@ -322,22 +323,23 @@ static orw_status differentiate(orw_tape *tape, orw_differentiation *request)
     return ORW_OK;
 }
 
-orw_status orw_differentiate(orw_run *run, orw_model *model, orw_differentiation *request)
+orw_status orw_differentiate(orw_context *context, orw_model *model, orw_differentiation *request)
 {
     orw_firing *firing = ORW_NEW(model->arena, orw_firing);
     firing->rule = "grad";
-    orw_tape tape = {.run = run, .graph = model->graph, .arena = orw_arena_new(run->arena), .firing = firing};
+    orw_tape tape = {
+        .context = context, .graph = model->graph, .arena = orw_arena_new(context->arena), .firing = firing};
     tape.scratch = orw_arena_new(tape.arena);
     orw_status status = differentiate(&tape, request);
     orw_arena_free(tape.arena);
     return status;
 }
 
-orw_status orw_apply_derivative(size_t *fired, orw_run *run, orw_model *model, const orw_rule *rule,
+orw_status orw_apply_derivative(size_t *fired, orw_context *context, orw_model *model, const orw_rule *rule,
                                 const orw_options *with)
 {
     orw_differentiation request = {.rules = {&rule, 1, 1}, .with = *with};
-    orw_status status = orw_differentiate(run, model, &request);
+    orw_status status = orw_differentiate(context, model, &request);
     *fired = request.fired;
     return status;
 }

@@ -13,10 +13,10 @@ typedef struct orw_differentiation {
 } orw_differentiation;
 
 /* Adds an input `Y_grad` for each float output, and an output `X_grad` for each value of `wrt`. */
-orw_status orw_differentiate(orw_run *run, orw_model *model, orw_differentiation *request);
+orw_status orw_differentiate(orw_context *context, orw_model *model, orw_differentiation *request);
 
 /* The same for the float inputs, with one rule before the built-in ones. Says how often it fired. */
-orw_status orw_apply_derivative(size_t *fired, orw_run *run, orw_model *model, const orw_rule *rule,
+orw_status orw_apply_derivative(size_t *fired, orw_context *context, orw_model *model, const orw_rule *rule,
                                 const orw_options *with);
 
 #endif

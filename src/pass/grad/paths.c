@@ -52,7 +52,7 @@ static bool has_derivative(const orw_tape *tape, orw_node *node)
 {
     orw_tape_rules rules = orw_tape_rules_for(tape, node, true);
     for (size_t i = 0; i < rules.count; i++) {
-        orw_match match = orw_match_start(tape->scratch, tape->run, &rules.items[i]->bound, node);
+        orw_match match = orw_match_start(tape->scratch, tape->context, &rules.items[i]->bound, node);
         if (orw_match_run(&match, NULL, NULL)) {
             return true;
         }
@@ -69,7 +69,7 @@ static bool open_node(const orw_tape *tape, orw_node *node)
     for (size_t i = 0; i < rules.count; i++) {
         orw_tape_rule *entry = rules.items[i];
         orw_rewrite rewrite;
-        orw_match match = orw_match_start(tape->scratch, tape->run, &entry->bound, node);
+        orw_match match = orw_match_start(tape->scratch, tape->context, &entry->bound, node);
         if (orw_match_run(&match, orw_build_replacement, &rewrite)) {
             orw_rewrite_commit(tape->scratch, &rewrite, entry->bound.rule->name);
             entry->tally.fired++;

@@ -21,7 +21,7 @@ static orw_map *select_roots(const orw_tape *tape, const orw_bound_rule *bound)
 /* `with` is NULL for a built-in rule. */
 static orw_status add_rule(orw_tape *tape, const orw_rule *rule, const orw_options *with)
 {
-    orw_diags *diags = tape->run->diags;
+    orw_diags *diags = tape->context->diags;
     if (!rule->is_derivative && (!rule->replace || rule->step_from || rule->is_approximate)) {
         if (with) {
             orw_note(diags, rule->name, "left out: `grad` runs only derivatives and exact replacements");
@@ -49,7 +49,7 @@ orw_status orw_tape_load_rules(orw_tape *tape, const orw_differentiation *reques
     }
     for (size_t i = 0; i < ORW_COUNT(packs); i++) {
         orw_found pack;
-        ORW_TRY(orw_library_builtin(&pack, tape->run->library, packs[i], tape->run->diags));
+        ORW_TRY(orw_library_builtin(&pack, tape->context->library, packs[i], tape->context->diags));
         for (size_t k = 0; pack.file && k < pack.file->rules.count; k++) {
             ORW_TRY(add_rule(tape, pack.file->rules.items[k], NULL));
         }
@@ -75,12 +75,12 @@ static void report_rule(const orw_tape *tape, const orw_tape_rule *entry)
 {
     const orw_rule *rule = entry->bound.rule;
     size_t fired = entry->tally.fired;
-    if (rule->is_derivative && fired > 0 && (entry->is_given || rule->assumes || tape->run->explain)) {
-        orw_note(tape->run->diags, rule->name, "differentiated %zu node%s%s%s", fired, orw_plural(fired),
+    if (rule->is_derivative && fired > 0 && (entry->is_given || rule->assumes || tape->context->explain)) {
+        orw_note(tape->context->diags, rule->name, "differentiated %zu node%s%s%s", fired, orw_plural(fired),
                  rule->assumes ? ", assuming that " : "", rule->assumes ? rule->assumes : "");
     }
     if (entry->is_given || fired > 0 || entry->tally.missed > 0) {
-        orw_tally_report(&entry->tally, tape->run, entry->is_given && !rule->file->is_builtin);
+        orw_tally_report(&entry->tally, tape->context, entry->is_given && !rule->file->is_builtin);
     }
 }
 
@@ -92,7 +92,7 @@ orw_status orw_tape_report_rules(const orw_tape *tape, orw_differentiation *requ
         const orw_rule *rule = entry->bound.rule;
         report_rule(tape, entry);
         request->fired += entry->is_given ? entry->tally.fired : 0;
-        if (orw_check_expectation(tape->run, tape->graph->model, rule->name, rule->expect, &entry->bound.params,
+        if (orw_check_expectation(tape->context, tape->graph->model, rule->name, rule->expect, &entry->bound.params,
                                   entry->tally.fired) != ORW_OK) {
             status = ORW_REFUSED;
         }

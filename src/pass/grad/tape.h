@@ -16,7 +16,7 @@ typedef struct orw_tape_rule {
 typedef ORW_VEC(orw_tape_rule *) orw_tape_rules;
 
 typedef struct orw_tape {
-    orw_run *run;
+    orw_context *context;
     orw_graph *graph;
     orw_arena *arena, *scratch;
     orw_values variables; /* what the gradients are taken with respect to */

@@ -173,7 +173,7 @@ static void declare_call_results(const hooker *h)
         }
         if (node->graph->function && !nested) {
             nested =
-                orw_node_report(h->call->run->diags, ORW_WARNING, "nested-hook", node,
+                orw_node_report(h->call->context->diags, ORW_WARNING, "nested-hook", node,
                                 "calls a hooked function from a function, which ONNX Runtime cannot load as it is");
             orw_diag_help(nested, "`onnxrw run` can; for Python, run `onnxrw inline-functions` before hooking");
         }
@@ -218,7 +218,7 @@ static void hook_node(hooker *h, orw_node *node)
     }
     const orw_node *hook = insert_hook(h, node, &values);
     if (++h->call->count <= NOTED_HOOKS) {
-        orw_note(h->call->run->diags, h->call->rule, "%s: %zu %s%s now pass%s through " ORW_HOOK_DOMAIN "::%s",
+        orw_note(h->call->context->diags, h->call->rule, "%s: %zu %s%s now pass%s through " ORW_HOOK_DOMAIN "::%s",
                  orw_node_path(h->arena, node), values.count, h->on_outputs ? "output" : "input",
                  orw_plural(values.count), values.count == 1 ? "es" : "", hook->op_type);
     }
@@ -227,7 +227,7 @@ static void hook_node(hooker *h, orw_node *node)
 static orw_status summarise(const hooker *h, const orw_node *first)
 {
     const orw_action_call *call = h->call;
-    orw_diags *diags = call->run->diags;
+    orw_diags *diags = call->context->diags;
     if (call->count + h->already == 0) {
         const char *side = h->on_outputs ? "outputs" : "inputs";
         const char *why =
@@ -248,15 +248,15 @@ static orw_status summarise(const hooker *h, const orw_node *first)
 /* A later step that names the same file knows all the hooks of an earlier one, and so replaces its module. */
 static void emit_python(const orw_action_call *call, const char *path)
 {
-    orw_run *run = call->run;
-    orw_bytes module = orw_hooks_in_python(run->arena, call->model, run->diags);
-    for (size_t i = 0; i < run->side_files.count; i++) {
-        if (strcmp(run->side_files.items[i].path, path) == 0) {
-            run->side_files.items[i].content = module;
+    orw_context *context = call->context;
+    orw_bytes module = orw_hooks_in_python(context->arena, call->model, context->diags);
+    for (size_t i = 0; i < context->side_files.count; i++) {
+        if (strcmp(context->side_files.items[i].path, path) == 0) {
+            context->side_files.items[i].content = module;
             return;
         }
     }
-    ORW_PUSH(run->arena, &run->side_files, (orw_side_file){orw_strdup(run->arena, path), module});
+    ORW_PUSH(context->arena, &context->side_files, (orw_side_file){orw_strdup(context->arena, path), module});
 }
 
 static orw_status read_options(hooker *h)
@@ -266,7 +266,7 @@ static orw_status read_options(hooker *h)
     h->on_outputs = side && strcmp(side, "outputs") == 0;
     h->prefix = orw_format(h->arena, "op_%s_", function && *function ? function : "on_hook");
     if (side && !h->on_outputs && strcmp(side, "inputs") != 0) {
-        orw_diag_help(orw_error(h->call->run->diags, "usage", NULL, "a hook has no side '%s'", side),
+        orw_diag_help(orw_error(h->call->context->diags, "usage", NULL, "a hook has no side '%s'", side),
                       "use `inputs` or `outputs`");
         return ORW_FAILED;
     }
@@ -295,7 +295,7 @@ static orw_status hook_selection(hooker *h)
 
 static orw_status run_hook(orw_action_call *call)
 {
-    hooker h = {.call = call, .arena = orw_arena_new(call->run->arena)};
+    hooker h = {.call = call, .arena = orw_arena_new(call->context->arena)};
     orw_status status = hook_selection(&h);
     orw_arena_free(h.arena);
     const char *module = orw_options_get(&call->options, "emit-python");

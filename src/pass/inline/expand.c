@@ -60,19 +60,19 @@ static const char *under_call(const expansion *e, const char *name)
 
 static const char *name_value(orw_cloner *cloner, const orw_value *original)
 {
-    return under_call(cloner->context, original->name);
+    return under_call(cloner->closure, original->name);
 }
 
 static const char *name_node(orw_cloner *cloner, const orw_node *original)
 {
-    return under_call(cloner->context, orw_node_label(cloner->arena, original));
+    return under_call(cloner->closure, orw_node_label(cloner->arena, original));
 }
 
 /* Copying */
 
 static void finish_copy(orw_cloner *cloner, const orw_node *original, orw_node *copy)
 {
-    orw_inliner *inliner = ((expansion *)cloner->context)->inliner;
+    orw_inliner *inliner = ((expansion *)cloner->closure)->inliner;
     if (inliner->is_selective && orw_map_get_pointer(&inliner->selected, original)) {
         *orw_map_slot_pointer(inliner->arena, &inliner->selected, copy) = copy;
     }
@@ -93,7 +93,7 @@ static void copy_passed_graphs(const expansion *e, orw_attribute *attribute, orw
 
 static bool resolve(orw_cloner *cloner, orw_attribute *attribute, orw_graph *into)
 {
-    expansion *e = cloner->context;
+    expansion *e = cloner->closure;
     const orw_attribute *declared = orw_function_attribute(e->function, attribute->reference);
     const orw_attribute *fallback = declared && declared->type != ORW_ATTRIBUTE_UNDEFINED ? declared : NULL;
     const orw_attribute *argument = orw_node_attribute(e->call, attribute->reference);
@@ -127,7 +127,7 @@ static orw_status check_arity(const expansion *e)
     if (e->call->input_count <= body->inputs.count && e->call->output_count <= body->outputs.count) {
         return ORW_OK;
     }
-    orw_node_report(e->inliner->run->diags, ORW_ERROR, "wrong-call-arity", e->call,
+    orw_node_report(e->inliner->context->diags, ORW_ERROR, "wrong-call-arity", e->call,
                     "has %u inputs and %u outputs, but function %s has only %zu and %zu", e->call->input_count,
                     e->call->output_count, orw_graph_path(e->cloner.arena, body), body->inputs.count,
                     body->outputs.count);
@@ -171,7 +171,7 @@ static orw_status pass_through(const expansion *e, size_t index)
     if (source) {
         add_identity(e, source, actual);
     } else if (orw_value_is_public(actual)) {
-        orw_node_report(e->inliner->run->diags, ORW_ERROR, "omitted-value", e->call,
+        orw_node_report(e->inliner->context->diags, ORW_ERROR, "omitted-value", e->call,
                         "omits the input '%s', which its function returns as '%s'", formal_output(e, index)->name,
                         actual->name);
         return ORW_REFUSED;
@@ -235,7 +235,7 @@ orw_status orw_inliner_expand(orw_inliner *inliner, orw_node *call, orw_callee *
     e.label = orw_node_label(inliner->scratch, call);
     e.cloner = (orw_cloner){.arena = inliner->scratch,
                             .firing = inliner->firing,
-                            .context = &e,
+                            .closure = &e,
                             .value_name = name_value,
                             .node_name = name_node,
                             .resolve = resolve,

@@ -58,7 +58,7 @@ static const char *choose_name(orw_inliner *inliner, const orw_callee *host, con
     if (fallback->type != ORW_ATTRIBUTE_GRAPH && fallback->type != ORW_ATTRIBUTE_GRAPHS) {
         return add_twin(host, given, fallback);
     }
-    orw_diag *diag = orw_node_report(inliner->run->diags, ORW_ERROR, "forwarded-default", call,
+    orw_diag *diag = orw_node_report(inliner->context->diags, ORW_ERROR, "forwarded-default", call,
                                      "forwards the optional graph '%s' to a function that has a default for it", given);
     orw_diag_help(diag, "inline both functions, or keep both");
     return NULL;

@@ -48,8 +48,8 @@ static void report_unmatched(orw_inliner *inliner, const char *pattern, bool is_
         orw_nearest_offer(&nearest, function->name);
         orw_nearest_offer(&nearest, orw_graph_path(inliner->scratch, function->body));
     }
-    orw_diag *diag = (is_error ? orw_error : orw_warning)(inliner->run->diags, "no-such-function", inliner->model->path,
-                                                          "no function is named '%s'", pattern);
+    orw_diag *diag = (is_error ? orw_error : orw_warning)(inliner->context->diags, "no-such-function",
+                                                          inliner->model->path, "no function is named '%s'", pattern);
     orw_diag_help(diag, "`onnxrw info` lists the functions");
     orw_diag_suggest(diag, nearest.best);
 }
@@ -76,7 +76,7 @@ static bool shadows_operator(orw_inliner *inliner, const orw_function *function)
         return false;
     }
     orw_diag *diag =
-        orw_warning(inliner->run->diags, "shadowed-operator", inliner->model->path,
+        orw_warning(inliner->context->diags, "shadowed-operator", inliner->model->path,
                     "function %s stays, because a runtime may use the standard operator of that name", function->name);
     orw_diag_help(diag, "name it with --only if its body is what you mean");
     return true;
@@ -139,7 +139,7 @@ static orw_status check_depth(orw_inliner *inliner, int depth)
     if (depth <= ORW_MAX_NESTING) {
         return ORW_OK;
     }
-    orw_diag *diag = orw_error(inliner->run->diags, "nested-too-deep", inliner->model->path,
+    orw_diag *diag = orw_error(inliner->context->diags, "nested-too-deep", inliner->model->path,
                                "inlining would nest subgraphs past the limit of %d levels", ORW_MAX_NESTING);
     orw_diag_help(diag, "leave some functions in place with --keep");
     return ORW_REFUSED;
@@ -196,33 +196,34 @@ static orw_status inline_model(orw_inliner *inliner, const orw_options *options)
 
 /* Entries */
 
-static orw_inliner start(orw_run *run, orw_model *model, const char *rule)
+static orw_inliner start(orw_context *context, orw_model *model, const char *rule)
 {
     orw_firing *firing = ORW_NEW(model->arena, orw_firing);
     *firing = (orw_firing){orw_strdup(model->arena, rule), 1};
-    orw_arena *arena = orw_arena_new(run->arena);
-    return (orw_inliner){.run = run, .model = model, .arena = arena, .scratch = orw_arena_new(arena), .firing = firing};
+    orw_arena *arena = orw_arena_new(context->arena);
+    return (orw_inliner){
+        .context = context, .model = model, .arena = arena, .scratch = orw_arena_new(arena), .firing = firing};
 }
 
 static orw_status finish(orw_inliner *inliner, orw_status status)
 {
     if (status == ORW_OK) {
         orw_inliner_settle_claims(inliner);
-        status = inliner->must_convert ? orw_convert_nodes(inliner->run, inliner->model) : ORW_OK;
+        status = inliner->must_convert ? orw_convert_nodes(inliner->context, inliner->model) : ORW_OK;
     }
     orw_arena_free(inliner->arena);
     return status;
 }
 
-orw_status orw_inline_all(orw_run *run, orw_model *model)
+orw_status orw_inline_all(orw_context *context, orw_model *model)
 {
-    orw_inliner inliner = start(run, model, "inline-functions");
+    orw_inliner inliner = start(context, model, "inline-functions");
     return finish(&inliner, inline_model(&inliner, &(orw_options){0}));
 }
 
-orw_status orw_inline_functions(orw_run *run, orw_model *model, orw_function *const *functions, size_t count)
+orw_status orw_inline_functions(orw_context *context, orw_model *model, orw_function *const *functions, size_t count)
 {
-    orw_inliner inliner = start(run, model, "inline-functions");
+    orw_inliner inliner = start(context, model, "inline-functions");
     for (size_t i = 0; i < count; i++) {
         orw_inliner_callee(&inliner, functions[i])->is_wanted = true;
     }
@@ -233,16 +234,16 @@ static void summarise(const orw_action_call *call, size_t removed)
 {
     size_t kept = call->model->function_count;
     if (call->count + removed > 0) {
-        orw_note(call->run->diags, call->rule, "inlined %zu call%s and removed %zu function%s%s", call->count,
+        orw_note(call->context->diags, call->rule, "inlined %zu call%s and removed %zu function%s%s", call->count,
                  orw_plural(call->count), removed, orw_plural(removed),
-                 kept ? orw_format(call->run->arena, "; %zu stay%s", kept, kept == 1 ? "s" : "") : "");
+                 kept ? orw_format(call->context->arena, "; %zu stay%s", kept, kept == 1 ? "s" : "") : "");
     }
 }
 
 static orw_status run_inline(orw_action_call *call)
 {
     size_t functions = call->model->function_count;
-    orw_inliner inliner = start(call->run, call->model, call->rule);
+    orw_inliner inliner = start(call->context, call->model, call->rule);
     choose_calls(&inliner, call->nodes);
     ORW_TRY(finish(&inliner, inline_model(&inliner, &call->options)));
     call->count = inliner.expansions;

@@ -8,8 +8,8 @@
 extern const orw_action orw_action_inline;
 
 /* Inlines every call at any depth, and removes every function. Leaves the summary to the caller. */
-orw_status orw_inline_all(orw_run *run, orw_model *model);
+orw_status orw_inline_all(orw_context *context, orw_model *model);
 /* The same for these functions only. */
-orw_status orw_inline_functions(orw_run *run, orw_model *model, orw_function *const *functions, size_t count);
+orw_status orw_inline_functions(orw_context *context, orw_model *model, orw_function *const *functions, size_t count);
 
 #endif

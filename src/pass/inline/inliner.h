@@ -39,7 +39,7 @@ typedef struct orw_type_claim {
 } orw_type_claim;
 
 typedef struct orw_inliner {
-    orw_run *run;
+    orw_context *context;
     orw_model *model;
     orw_arena *arena;
     orw_arena *scratch; /* reset after each call */

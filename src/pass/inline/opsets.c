@@ -9,7 +9,7 @@
 static orw_status refuse_versions(orw_inliner *inliner, const orw_node *node, int64_t wanted, const char *why)
 {
     orw_diag *diag =
-        orw_node_report(inliner->run->diags, ORW_ERROR, "opset-conflict", node,
+        orw_node_report(inliner->context->diags, ORW_ERROR, "opset-conflict", node,
                         "is at version %" PRId64 " of domain '%s', but its caller imports version %" PRId64 ", and %s",
                         orw_node_opset(node), orw_domain_label(node->domain), wanted, why);
     orw_diag_help(diag, "leave the function in place with --keep, or import one version in both");
@@ -72,10 +72,11 @@ static orw_status fit_function(orw_inliner *inliner, orw_graph *host, orw_functi
             return ORW_OK;
         }
         int64_t wanted = orw_graph_opset(host, stale);
-        orw_note(inliner->run->diags, inliner->firing->rule, "function %s goes from %s opset %" PRId64 " to %" PRId64,
+        orw_note(inliner->context->diags, inliner->firing->rule,
+                 "function %s goes from %s opset %" PRId64 " to %" PRId64,
                  orw_graph_path(inliner->scratch, function->body), orw_domain_label(stale),
                  orw_graph_opset(function->body, stale), wanted);
-        ORW_TRY(orw_convert_import(inliner->run, function->body, stale, wanted));
+        ORW_TRY(orw_convert_import(inliner->context, function->body, stale, wanted));
         inliner->must_convert = true;
     }
 }

@@ -86,7 +86,7 @@ static orw_status refuse_cycle(orw_inliner *inliner, const visits *stack, const 
             orw_buffer_printf(&cycle, "%s -> ", orw_graph_path(cycle.arena, stack->items[i].callee->function->body));
         }
     }
-    orw_error(inliner->run->diags, "recursive-function", inliner->model->path, "a function calls itself: %s%s",
+    orw_error(inliner->context->diags, "recursive-function", inliner->model->path, "a function calls itself: %s%s",
               orw_buffer_text(&cycle), orw_graph_path(cycle.arena, again->function->body));
     return ORW_REFUSED;
 }
@@ -187,7 +187,7 @@ static orw_status check_size(orw_inliner *inliner)
     if (whole.size <= ORW_MAX_NODES) {
         return ORW_OK;
     }
-    orw_diag *diag = orw_error(inliner->run->diags, "too-many-nodes", inliner->model->path,
+    orw_diag *diag = orw_error(inliner->context->diags, "too-many-nodes", inliner->model->path,
                                "inlining would make %s%.0f nodes, and the limit is %d",
                                whole.size >= 1e18 ? "over " : "", capped(whole.size), ORW_MAX_NODES);
     orw_diag_help(diag, "leave the functions that are called most often in place with --keep");

@@ -9,7 +9,7 @@
 
 typedef struct orw_builder {
     orw_arena *arena;
-    orw_run *run;
+    orw_context *context;
     orw_graph *host;           /* where the result would go */
     orw_graph *draft;          /* holds the new nodes, and every new constant */
     orw_graph *graph;          /* the draft, or the graph literal at hand */
@@ -28,10 +28,10 @@ typedef struct orw_scope {
     const struct orw_scope *outer;
     orw_arguments names;
     const orw_block *block;
-    const orw_term **results; /* two for each statement: as a value, and in a condition */
-    size_t visible;           /* statements */
-    orw_graph *graph;         /* where they are built */
-    const orw_targets *roots; /* the outputs being replaced, if the block is a replacement */
+    const orw_term **results;   /* two for each statement: as a value, and in a condition */
+    size_t visible;             /* statements */
+    orw_graph *graph;           /* where they are built */
+    const orw_assignees *roots; /* the outputs being replaced, if the block is a replacement */
 } orw_scope;
 
 typedef struct orw_question {
@@ -44,7 +44,7 @@ typedef struct orw_question {
 /* Ends with a zeroed row. */
 extern const orw_question orw_questions[];
 
-orw_builder orw_builder_start(orw_arena *arena, orw_run *run, orw_graph *host);
+orw_builder orw_builder_start(orw_arena *arena, orw_context *context, orw_graph *host);
 
 /* scope.c, condition.c and evaluate.c */
 

@@ -16,31 +16,31 @@ typedef struct orw_supply_cache {
     orw_map sources; /* a value -> the earliest one that is known to have its type */
 } supply_cache;
 
-static supply_cache *cache_for(orw_run *run, const orw_model *model)
+static supply_cache *cache_for(orw_context *context, const orw_model *model)
 {
-    if (run->supplies && run->supplies->model == model) {
-        return run->supplies;
+    if (context->supplies && context->supplies->model == model) {
+        return context->supplies;
     }
-    supply_cache *cache = run->supplies = ORW_NEW(run->arena, supply_cache);
+    supply_cache *cache = context->supplies = ORW_NEW(context->arena, supply_cache);
     cache->model = model;
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
         const orw_function *callee = orw_node_callee(node);
-        void **slot = callee ? orw_map_slot_pointer(run->arena, &cache->calls, callee) : NULL;
+        void **slot = callee ? orw_map_slot_pointer(context->arena, &cache->calls, callee) : NULL;
         if (slot) {
-            orw_nodes *calls = *slot = *slot ? *slot : ORW_NEW(run->arena, orw_nodes);
-            ORW_PUSH(run->arena, calls, node);
+            orw_nodes *calls = *slot = *slot ? *slot : ORW_NEW(context->arena, orw_nodes);
+            ORW_PUSH(context->arena, calls, node);
         }
     }
     return cache;
 }
 
-static bool is_supplied(orw_run *run, const orw_function *function, const char *name, int depth)
+static bool is_supplied(orw_context *context, const orw_function *function, const char *name, int depth)
 {
     const orw_attribute *formal = function && depth < ORW_MAX_NESTING ? orw_function_attribute(function, name) : NULL;
     if (!formal || formal->type != ORW_ATTRIBUTE_UNDEFINED) {
         return formal;
     }
-    supply_cache *cache = cache_for(run, function->body->model);
+    supply_cache *cache = cache_for(context, function->body->model);
     const bool *answer = orw_map_get_pointer(&cache->answers, formal);
     if (answer) {
         return *answer;
@@ -50,16 +50,16 @@ static bool is_supplied(orw_run *run, const orw_function *function, const char *
     for (size_t i = 0; calls && i < calls->count && supplied; i++) {
         const orw_attribute *given = orw_node_attribute(calls->items[i], name);
         supplied = given && (!given->reference ||
-                             is_supplied(run, calls->items[i]->graph->function, given->reference, depth + 1));
+                             is_supplied(context, calls->items[i]->graph->function, given->reference, depth + 1));
     }
-    void *kept = orw_copy(run->arena, &supplied, sizeof supplied);
-    *orw_map_slot_pointer(run->arena, &cache->answers, formal) = kept;
+    void *kept = orw_copy(context->arena, &supplied, sizeof supplied);
+    *orw_map_slot_pointer(context->arena, &cache->answers, formal) = kept;
     return supplied;
 }
 
-bool orw_attribute_is_supplied(orw_run *run, const orw_function *function, const char *name)
+bool orw_attribute_is_supplied(orw_context *context, const orw_function *function, const char *name)
 {
-    return is_supplied(run, function, name, 0);
+    return is_supplied(context, function, name, 0);
 }
 
 static bool is_function_input(const orw_value *value)
@@ -67,12 +67,12 @@ static bool is_function_input(const orw_value *value)
     return value->is_input && value->graph->function && value->graph == value->graph->function->body;
 }
 
-static uint64_t possible_dtypes(orw_run *run, const orw_value *value, int depth);
+static uint64_t possible_dtypes(orw_context *context, const orw_value *value, int depth);
 
-static input_facts facts_of(orw_run *run, const orw_value *input, int depth)
+static input_facts facts_of(orw_context *context, const orw_value *input, int depth)
 {
     const orw_graph *body = input->graph;
-    supply_cache *cache = cache_for(run, body->model);
+    supply_cache *cache = cache_for(context, body->model);
     const input_facts *known = orw_map_get_pointer(&cache->answers, input);
     if (known || depth >= ORW_MAX_NESTING) {
         return known ? *known : (input_facts){true, 0};
@@ -86,20 +86,21 @@ static input_facts facts_of(orw_run *run, const orw_value *input, int depth)
     bool is_complete = true;
     for (size_t i = 0; calls && i < calls->count; i++) {
         const orw_value *given = orw_node_input(calls->items[i], position);
-        uint64_t dtypes = given ? possible_dtypes(run, given, depth + 1) : 0;
-        facts.may_be_omitted |= !given || (is_function_input(given) && facts_of(run, given, depth + 1).may_be_omitted);
+        uint64_t dtypes = given ? possible_dtypes(context, given, depth + 1) : 0;
+        facts.may_be_omitted |=
+            !given || (is_function_input(given) && facts_of(context, given, depth + 1).may_be_omitted);
         facts.dtypes |= dtypes;
         is_complete = is_complete && (dtypes || !given);
     }
     facts.dtypes = is_complete ? facts.dtypes : 0;
-    void *kept = orw_copy(run->arena, &facts, sizeof facts);
-    *orw_map_slot_pointer(run->arena, &cache->answers, input) = kept;
+    void *kept = orw_copy(context->arena, &facts, sizeof facts);
+    *orw_map_slot_pointer(context->arena, &cache->answers, input) = kept;
     return facts;
 }
 
-bool orw_input_may_be_omitted(orw_run *run, const orw_value *value)
+bool orw_input_may_be_omitted(orw_context *context, const orw_value *value)
 {
-    return is_function_input(value) && facts_of(run, value, 0).may_be_omitted;
+    return is_function_input(value) && facts_of(context, value, 0).may_be_omitted;
 }
 
 /* An input of the value's producer that the signature gives the same type, or NULL. */
@@ -117,28 +118,28 @@ static const orw_value *tied_input(const orw_value *value)
     return NULL;
 }
 
-static uint64_t possible_dtypes(orw_run *run, const orw_value *value, int depth)
+static uint64_t possible_dtypes(orw_context *context, const orw_value *value, int depth)
 {
     const orw_value *source = value;
-    supply_cache *cache = value->graph->function ? cache_for(run, value->graph->model) : NULL;
+    supply_cache *cache = value->graph->function ? cache_for(context, value->graph->model) : NULL;
     for (const orw_value *earlier = value; earlier && cache && !orw_type_dtype(source->type);) {
         earlier = orw_map_get_pointer(&cache->sources, source);
         earlier = earlier ? earlier : tied_input(source);
         source = earlier ? earlier : source;
         if (source != value && !orw_graph_is_draft(value->graph)) {
-            *orw_map_slot_pointer(run->arena, &cache->sources, value) = (void *)source;
+            *orw_map_slot_pointer(context->arena, &cache->sources, value) = (void *)source;
         }
     }
     orw_dtype dtype = orw_type_dtype(source->type);
     if (dtype > 0 && dtype < ORW_DTYPE_COUNT) {
         return UINT64_C(1) << dtype;
     }
-    return is_function_input(source) ? facts_of(run, source, depth).dtypes : 0;
+    return is_function_input(source) ? facts_of(context, source, depth).dtypes : 0;
 }
 
-uint64_t orw_possible_dtypes(orw_run *run, const orw_value *value)
+uint64_t orw_possible_dtypes(orw_context *context, const orw_value *value)
 {
-    return possible_dtypes(run, value, 0);
+    return possible_dtypes(context, value, 0);
 }
 
 bool orw_function_reaches(orw_arena *arena, const orw_function *from, const orw_function *to)

@@ -53,7 +53,7 @@ static const char *check_input(orw_builder *b, const orw_call *call, size_t inde
     }
     const orw_type_set *set = &call->schema->types[formal->variable];
     uint64_t possible = dtype > 0 && dtype < ORW_DTYPE_COUNT ? UINT64_C(1) << dtype : 0;
-    possible = !dtype && term->value ? orw_possible_dtypes(b->run, term->value) : possible;
+    possible = !dtype && term->value ? orw_possible_dtypes(b->context, term->value) : possible;
     if (possible & ~set->tensors) {
         return orw_format(b->arena, "does not take %s as '%s'", first_name(possible & ~set->tensors), formal->name);
     }

@@ -18,10 +18,10 @@ const orw_term *orw_value_of(orw_builder *b, const orw_expr *expr, const orw_sco
     return orw_evaluate_expr(b, expr, (orw_request){scope, false, 1});
 }
 
-orw_builder orw_builder_start(orw_arena *arena, orw_run *run, orw_graph *host)
+orw_builder orw_builder_start(orw_arena *arena, orw_context *context, orw_graph *host)
 {
     orw_graph *draft = orw_graph_draft(arena, host);
-    return (orw_builder){.arena = arena, .run = run, .host = host, .draft = draft, .graph = draft};
+    return (orw_builder){.arena = arena, .context = context, .host = host, .draft = draft, .graph = draft};
 }
 
 static const orw_term *literal_from_text(orw_builder *b, const char *text)
@@ -111,7 +111,7 @@ static const orw_term *add_rest(orw_builder *b, orw_call *call, const orw_expr *
     for (size_t i = 0; i < rest->rest.count; i++) {
         orw_argument argument = rest->rest.items[i];
         const char *reference = argument.term->attribute ? argument.term->attribute->reference : NULL;
-        if (reference && !is_same_operator && !orw_attribute_is_supplied(b->run, b->host->function, reference)) {
+        if (reference && !is_same_operator && !orw_attribute_is_supplied(b->context, b->host->function, reference)) {
             return orw_term_unknown(b->arena, "some call does not supply @%s", reference);
         }
         int position = call->schema && !orw_schema_attribute(call->schema, argument.name)

@@ -75,7 +75,7 @@ static const orw_term *reference_as_constant(orw_builder *b, const orw_term *ter
     const orw_attribute *attribute = term->attribute;
     const char *form =
         attribute->reference && (unsigned)attribute->type < ORW_COUNT(forms) ? forms[attribute->type] : NULL;
-    if (!form || !orw_attribute_is_supplied(b->run, b->host->function, attribute->reference)) {
+    if (!form || !orw_attribute_is_supplied(b->context, b->host->function, attribute->reference)) {
         return orw_term_unknown(b->arena, form ? "some call does not supply %s" : "%s is not a tensor",
                                 orw_term_describe(b->arena, term));
     }

@@ -100,7 +100,7 @@ const orw_term *orw_cast_like(orw_builder *b, const orw_term *term, const orw_te
     if (like->is_untyped) {
         return term->is_untyped ? term : orw_cast(b, term, dtype == ORW_INT64 ? ORW_INT64 : ORW_FLOAT);
     }
-    uint64_t possible = !dtype && like->value ? orw_possible_dtypes(b->run, like->value) : 0;
+    uint64_t possible = !dtype && like->value ? orw_possible_dtypes(b->context, like->value) : 0;
     /* Without CastLike, a function can only be written for the one type that its calls have. */
     if (possible && !(possible & (possible - 1)) &&
         !orw_schema_at(orw_operator_find("", "CastLike"), orw_graph_opset(b->host, ""))) {

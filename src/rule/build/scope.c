@@ -18,9 +18,9 @@ orw_scope *orw_scope_of_block(orw_builder *b, const orw_scope *outer, const orw_
     return scope;
 }
 
-static size_t outputs_wanted(orw_builder *b, const orw_scope *scope, const orw_targets *targets)
+static size_t outputs_wanted(orw_builder *b, const orw_scope *scope, const orw_assignees *targets)
 {
-    const orw_target *last = targets->count ? &targets->items[targets->count - 1] : NULL;
+    const orw_assignee *last = targets->count ? &targets->items[targets->count - 1] : NULL;
     if (!last || !last->is_list) {
         return last ? targets->count : 1;
     }
@@ -29,7 +29,7 @@ static size_t outputs_wanted(orw_builder *b, const orw_scope *scope, const orw_t
 }
 
 /* An optional output that ends up unused is left out of its node. */
-static void mark_droppable(const orw_builder *b, const orw_scope *scope, const orw_targets *targets,
+static void mark_droppable(const orw_builder *b, const orw_scope *scope, const orw_assignees *targets,
                            const orw_term *list)
 {
     for (size_t i = 1; i < targets->count && i < list->items.count; i++) {
@@ -68,10 +68,10 @@ static const orw_term *run_statement(orw_builder *b, const orw_scope *scope, siz
         orw_graph *graph = b->graph;
         above.visible = index;
         b->graph = scope->graph;
-        count = statement->targets.count ? outputs_wanted(b, scope, &statement->targets) : count;
+        count = statement->assignees.count ? outputs_wanted(b, scope, &statement->assignees) : count;
         *result = orw_evaluate_expr(b, statement->value, (orw_request){&above, is_condition, count});
         b->graph = graph;
-        mark_droppable(b, scope, &statement->targets, *result);
+        mark_droppable(b, scope, &statement->assignees, *result);
     }
     return *result;
 }
@@ -79,7 +79,7 @@ static const orw_term *run_statement(orw_builder *b, const orw_scope *scope, siz
 static const orw_term *target_value(orw_builder *b, const orw_scope *scope, size_t index, size_t position,
                                     bool is_condition)
 {
-    const orw_targets *targets = &scope->block->statements.items[index].targets;
+    const orw_assignees *targets = &scope->block->statements.items[index].assignees;
     const orw_term *result = run_statement(b, scope, index, is_condition, 1);
     bool is_list = targets->items[position].is_list;
     if (result->kind == ORW_TERM_UNKNOWN || (targets->count == 1 && (!is_list || result->kind == ORW_TERM_LIST))) {
@@ -102,7 +102,7 @@ const orw_term *orw_lookup(orw_builder *b, const orw_scope *scope, const char *n
 {
     for (; scope; scope = scope->outer) {
         for (size_t i = 0; i < scope->visible; i++) {
-            const orw_targets *targets = &scope->block->statements.items[i].targets;
+            const orw_assignees *targets = &scope->block->statements.items[i].assignees;
             for (size_t k = 0; k < targets->count; k++) {
                 if (strcmp(targets->items[k].name, name) == 0) {
                     return target_value(b, scope, i, k, is_condition);
@@ -126,7 +126,7 @@ const orw_term *orw_scope_lookup(orw_builder *b, const orw_scope *scope, const c
 const orw_term *orw_last_value(orw_builder *b, orw_request r)
 {
     size_t last = r.scope->block->statements.count - 1;
-    if (r.output_count == 1 && r.scope->block->statements.items[last].targets.count > 0) {
+    if (r.output_count == 1 && r.scope->block->statements.items[last].assignees.count > 0) {
         return target_value(b, r.scope, last, 0, r.is_condition);
     }
     return run_statement(b, r.scope, last, r.is_condition, r.output_count);

@@ -2,7 +2,7 @@
 #include "rule/build/build.h"
 
 /* The inputs of the bodies of Loop, Scan and SequenceMap line up with the node's own. Shapes do not carry over. */
-static const orw_type *input_type(orw_builder *b, const orw_target *port, const orw_call *call, size_t index)
+static const orw_type *input_type(orw_builder *b, const orw_assignee *port, const orw_call *call, size_t index)
 {
     const orw_term *outer = orw_as_tensor(b, orw_call_input(call, index));
     const orw_formal *formal = call->schema ? orw_schema_input(call->schema, index) : NULL;
@@ -17,7 +17,7 @@ static const orw_type *input_type(orw_builder *b, const orw_target *port, const 
     return dtype ? orw_type_tensor(b->arena, dtype, ORW_UNKNOWN) : NULL;
 }
 
-static const orw_term *add_output(orw_builder *b, const orw_scope *scope, const orw_target *port)
+static const orw_term *add_output(orw_builder *b, const orw_scope *scope, const orw_assignee *port)
 {
     const orw_term *term = orw_as_tensor(b, orw_scope_lookup(b, scope, port->name));
     if (term->is_untyped && orw_type_dtype(port->type)) {
@@ -47,7 +47,7 @@ const orw_term *orw_build_subgraph(orw_builder *b, const orw_scope *outer, const
     orw_graph *graph = orw_graph_new(b->graph, literal->name);
     orw_arguments names = {0};
     for (size_t i = 0; i < literal->inputs.count; i++) {
-        const orw_target *port = &literal->inputs.items[i];
+        const orw_assignee *port = &literal->inputs.items[i];
         orw_value *value = orw_value_new(graph, port->name);
         value->type = input_type(b, port, call, i);
         orw_graph_add_input(graph, value, value->type);

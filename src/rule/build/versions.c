@@ -156,7 +156,7 @@ static const char *renamed(const step *change, const char *name, bool upward)
 bool orw_is_parameter(orw_builder *b, const orw_operator *op, const char *input)
 {
     for (size_t i = 1; i < op->version_count; i++) {
-        const step *change = step_into(b->run->library, &op->versions[i], b->run->diags);
+        const step *change = step_into(b->context->library, &op->versions[i], b->context->diags);
         if (orw_schema_attribute(&op->versions[i - 1], renamed(change, input, false))) {
             return true;
         }
@@ -194,7 +194,7 @@ static const char *condition_fails(orw_builder *b, const orw_call *newer, const 
 {
     orw_scope scope = scope_of_parameters(b, newer);
     /* What asking builds is thrown away, so it need not fit the opset, which would mean asking again. */
-    orw_builder aside = orw_builder_start(b->arena, b->run, b->host);
+    orw_builder aside = orw_builder_start(b->arena, b->context, b->host);
     aside.depth = b->depth;
     aside.only_asks = true;
     return orw_condition_fails(&aside, &scope, condition);
@@ -281,7 +281,7 @@ static const char *take_step(orw_builder *b, orw_call *call, const orw_schema *t
 {
     bool upward = target > call->schema;
     const orw_schema *newer = upward ? target : call->schema;
-    const step *change = step_into(b->run->library, newer, b->run->diags);
+    const step *change = step_into(b->context->library, newer, b->context->diags);
     bool is_conditional = change->class == DIFFERENT || (change->class == EXTENDED && !upward);
     if (change->class == UNCLASSIFIED || (change->class == DIFFERENT && !change->where)) {
         return orw_format(b->arena,

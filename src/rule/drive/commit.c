@@ -35,7 +35,7 @@ static const char *joined(orw_arena *arena, const char *stem, const char *last)
 
 static const char *name_value(orw_cloner *cloner, const orw_value *value)
 {
-    const naming *names = cloner->context;
+    const naming *names = cloner->closure;
     if (value->name) {
         return value->name;
     }
@@ -44,7 +44,7 @@ static const char *name_value(orw_cloner *cloner, const orw_value *value)
 
 static const char *name_node(orw_cloner *cloner, const orw_node *node)
 {
-    const naming *names = cloner->context;
+    const naming *names = cloner->closure;
     return *node->name || !*names->node_stem ? node->name : joined(cloner->arena, names->node_stem, node->op_type);
 }
 
@@ -71,7 +71,7 @@ static void settle_version(orw_node *node)
 static orw_nodes insert(orw_cloner *cloner, const orw_graph *draft, orw_graph *graph, orw_node *before, naming *names)
 {
     orw_nodes added = {0};
-    cloner->context = names;
+    cloner->closure = names;
     cloner->value_name = name_value;
     cloner->node_name = name_node;
     for (orw_value *value = draft->first_initializer; value; value = value->next_initializer) {
@@ -210,7 +210,7 @@ static void connect_result(orw_cloner *cloner, const orw_rewrite *rewrite, orw_v
         orw_value_make_constant(outputs[index], drafted->tensor);
         if (outputs[index]->producer) {
             outputs[index]->producer->firing = cloner->firing;
-            ((naming *)cloner->context)->inserted++;
+            ((naming *)cloner->closure)->inserted++;
         }
         return;
     }

@@ -94,9 +94,9 @@ static orw_bytes key_of(orw_values *bound, const orw_match *match)
     return has_key ? (orw_bytes){key.data, key.size} : (orw_bytes){0};
 }
 
-const char *orw_build_or_recall(orw_match *match, void *context)
+const char *orw_build_or_recall(orw_match *match, void *closure)
 {
-    orw_attempt *attempt = context;
+    orw_attempt *attempt = closure;
     attempt->bound = (orw_values){0};
     attempt->key = key_of(&attempt->bound, match);
     const precedent *known = attempt->key.size > 0

@@ -18,8 +18,8 @@ typedef struct orw_attempt {
     orw_values bound; /* the model's values that the match names, each once */
 } orw_attempt;
 
-/* An orw_accept like orw_build_replacement(), for the orw_attempt at `context`. */
-const char *orw_build_or_recall(orw_match *match, void *context);
+/* An orw_accept like orw_build_replacement(), for the orw_attempt at `closure`. */
+const char *orw_build_or_recall(orw_match *match, void *closure);
 /* Keeps an accepted attempt, if it can serve again. The match's arena must then live as long as the precedents. */
 bool orw_keep_precedent(const orw_attempt *attempt);
 

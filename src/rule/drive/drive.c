@@ -4,10 +4,10 @@
 #include "base/limits.h"
 #include "infer/infer.h"
 #include "ir/names.h"
-#include "rule/drive/find.h"
-#include "rule/load/params.h"
 #include "rule/drive/draft_cache.h"
+#include "rule/drive/find.h"
 #include "rule/drive/tally.h"
+#include "rule/load/params.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -87,7 +87,7 @@ static void refuse_endless(driver *d, const orw_node *node)
             *slot = d;
         }
     }
-    orw_diag *diag = orw_node_report(d->drive->run->diags, ORW_ERROR, "endless-rules", node,
+    orw_diag *diag = orw_node_report(d->drive->context->diags, ORW_ERROR, "endless-rules", node,
                                      "is past the limit of %d rewrites of rewrites, by %s", ORW_MAX_REWRITE_DEPTH,
                                      orw_buffer_text(&names));
     orw_diag_help(diag,
@@ -109,7 +109,7 @@ static void pass_selection_on(driver *d, const orw_node *root, const orw_nodes *
 static bool is_worth_trying(const driver *d, const entry *e, const orw_node *node)
 {
     const orw_rule *rule = e->bound->rule;
-    return (d->drive->run->explain || orw_inputs_may_match(rule, node)) && orw_rule_may_match(rule, node) &&
+    return (d->drive->context->explain || orw_inputs_may_match(rule, node)) && orw_rule_may_match(rule, node) &&
            (!e->selected || orw_map_get_pointer(e->selected, node));
 }
 
@@ -127,7 +127,7 @@ static orw_node *rewrite_node(driver *d, orw_node *node)
         }
         orw_arena_reset(d->scratch);
         orw_attempt attempt = {.precedents = &d->precedents};
-        orw_match match = orw_match_start(d->scratch, d->drive->run, e->bound, node);
+        orw_match match = orw_match_start(d->scratch, d->drive->context, e->bound, node);
         if (!orw_match_run(&match, orw_build_or_recall, &attempt)) {
             orw_tally_miss(&e->tally, d->arena, &match);
             continue;
@@ -170,7 +170,7 @@ static orw_status replace_until_settled(driver *d)
     orw_model *model = d->drive->model;
     d->is_inferred = false;
     d->precedents = (orw_precedents){.arena = d->arena};
-    d->drive->run->supplies = NULL;
+    d->drive->context->supplies = NULL;
     for (d->has_fired = d->entries.count > 0; d->has_fired && d->status == ORW_OK;) {
         d->has_fired = false;
         for (size_t i = 0; i < d->entries.count; i++) {
@@ -184,19 +184,19 @@ static orw_status replace_until_settled(driver *d)
     return d->status;
 }
 
-orw_status orw_check_expectation(orw_run *run, const orw_model *model, const char *name, const orw_yaml *source,
+orw_status orw_check_expectation(orw_context *context, const orw_model *model, const char *name, const orw_yaml *source,
                                  const orw_options *params, size_t count)
 {
     int64_t expected;
-    ORW_TRY(orw_read_expectation(&expected, orw_substitute_params(run->arena, source, params), run->diags));
+    ORW_TRY(orw_read_expectation(&expected, orw_substitute_params(context->arena, source, params), context->diags));
     if (expected == ORW_EXPECT_ANY || (expected == ORW_EXPECT_SOME ? count > 0 : count == (size_t)expected)) {
         return ORW_OK;
     }
-    const char *wanted = expected == ORW_EXPECT_SOME ? "some" : orw_format(run->arena, "%" PRId64, expected);
+    const char *wanted = expected == ORW_EXPECT_SOME ? "some" : orw_format(context->arena, "%" PRId64, expected);
     orw_diag *diag =
-        orw_yaml_error(run->diags, source, "unmet-expectation", "%s matched %zu time%s in %s, but expects %s", name,
+        orw_yaml_error(context->diags, source, "unmet-expectation", "%s matched %zu time%s in %s, but expects %s", name,
                        count, count == 1 ? "" : "s", model->path, wanted);
-    if (!run->explain) {
+    if (!context->explain) {
         orw_diag_help(diag, "--explain shows the nearest misses");
     }
     return ORW_REFUSED;
@@ -204,16 +204,16 @@ orw_status orw_check_expectation(orw_run *run, const orw_model *model, const cha
 
 static orw_status check_rule_expectation(const driver *d, const orw_bound_rule *bound, size_t count)
 {
-    d->drive->run->matches += count;
-    return orw_check_expectation(d->drive->run, d->drive->model, bound->rule->name, bound->rule->expect, &bound->params,
-                                 count);
+    d->drive->context->matches += count;
+    return orw_check_expectation(d->drive->context, d->drive->model, bound->rule->name, bound->rule->expect,
+                                 &bound->params, count);
 }
 
 static orw_nodes nodes_for_action(driver *d, const orw_bound_rule *bound, const orw_selector *own)
 {
-    orw_run *run = d->drive->run;
+    orw_context *context = d->drive->context;
     const orw_map *selected = select_nodes(d, d->drive->selector, own);
-    orw_nodes found = bound->rule->match ? orw_find(run, d->drive->model, bound).roots
+    orw_nodes found = bound->rule->match ? orw_find(context, d->drive->model, bound).roots
                                          : orw_select(d->arena, d->drive->model, &(orw_selector){0});
     size_t kept = 0;
     for (size_t i = 0; i < found.count; i++) {
@@ -228,12 +228,14 @@ static orw_nodes nodes_for_action(driver *d, const orw_bound_rule *bound, const 
 static orw_status run_action(driver *d, const orw_bound_rule *bound)
 {
     const orw_rule *rule = bound->rule;
-    orw_run *run = d->drive->run;
+    orw_context *context = d->drive->context;
     orw_selector own = orw_expand_selector(d->arena, rule->select, &bound->params);
     const orw_selector *outer = d->drive->selector;
-    orw_action_call call = {
-        .run = run, .model = d->drive->model, .rule = rule->name, .selector = limits(&own) || !outer ? &own : outer};
-    call.options = orw_expand_options(run->arena, rule->action_options, &bound->params);
+    orw_action_call call = {.context = context,
+                            .model = d->drive->model,
+                            .rule = rule->name,
+                            .selector = limits(&own) || !outer ? &own : outer};
+    call.options = orw_expand_options(context->arena, rule->action_options, &bound->params);
     /* With `expect`, the count is the judge of an empty selection. */
     bool selects_itself = rule->action->selects_itself && !rule->match && !(limits(&own) && limits(outer)) &&
                           (!rule->expect || !limits(call.selector));
@@ -242,8 +244,8 @@ static orw_status run_action(driver *d, const orw_bound_rule *bound)
     }
     if (selects_itself || call.nodes.count > 0 || !rule->action->selects_itself) {
         ORW_TRY(rule->action->run(&call));
-    } else if (!run->explain) {
-        orw_note(run->diags, rule->name, "matched nothing");
+    } else if (!context->explain) {
+        orw_note(context->diags, rule->name, "matched nothing");
     }
     return check_rule_expectation(d, bound, call.count);
 }
@@ -263,7 +265,7 @@ static orw_status drive_all(driver *d)
     orw_status status = ORW_OK;
     for (size_t i = 0; i < d->entries.count; i++) {
         const orw_tally *tally = &d->entries.items[i]->tally;
-        orw_tally_report(tally, drive->run, drive->names_each);
+        orw_tally_report(tally, drive->context, drive->names_each);
         orw_status met = check_rule_expectation(d, d->entries.items[i]->bound, tally->fired);
         status = met > status ? met : status;
     }
@@ -272,7 +274,7 @@ static orw_status drive_all(driver *d)
 
 orw_status orw_drive_rules(orw_drive *drive)
 {
-    driver d = {.drive = drive, .arena = orw_arena_new(drive->run->arena)};
+    driver d = {.drive = drive, .arena = orw_arena_new(drive->context->arena)};
     d.scratch = orw_arena_new(d.arena);
     orw_status status = drive->rules.count ? drive_all(&d) : ORW_OK;
     orw_arena_free(d.arena);

@@ -7,7 +7,7 @@
 typedef ORW_VEC(orw_bound_rule) orw_bound_rules;
 
 typedef struct orw_drive {
-    orw_run *run;
+    orw_context *context;
     orw_model *model;
     orw_bound_rules rules;
     const orw_selector *selector; /* limits all the rules; may be NULL */
@@ -19,7 +19,7 @@ typedef struct orw_drive {
 orw_status orw_drive_rules(orw_drive *drive);
 
 /* Refuses a count that is not the expected one. `source` is the value of `expect`, or NULL. */
-orw_status orw_check_expectation(orw_run *run, const orw_model *model, const char *name, const orw_yaml *source,
+orw_status orw_check_expectation(orw_context *context, const orw_model *model, const char *name, const orw_yaml *source,
                                  const orw_options *params, size_t count);
 
 #endif

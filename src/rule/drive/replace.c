@@ -101,12 +101,13 @@ const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *b, orw_node *root,
 static const char *collect_results(const orw_term **results, orw_match *match, const orw_scope *scope)
 {
     orw_builder *b = &match->builder;
-    const orw_targets *targets = scope->roots;
+    const orw_assignees *targets = scope->roots;
     const orw_node *root = match->root;
     const orw_block *block = scope->block;
-    bool last_is_first = targets->count == 0 || block->statements.items[block->statements.count - 1].targets.count == 0;
+    bool last_is_first =
+        targets->count == 0 || block->statements.items[block->statements.count - 1].assignees.count == 0;
     for (size_t i = 0; i < root->output_count && (i == 0 || i < targets->count); i++) {
-        const orw_target *target = i < targets->count ? &targets->items[i] : NULL;
+        const orw_assignee *target = i < targets->count ? &targets->items[i] : NULL;
         if (target && !target->is_list &&
             (target->variable < 0 || (i > 0 && !orw_value_is_used(root->outputs[i])) ||
              match->bindings.names.items[target->variable].term->kind == ORW_TERM_ABSENT)) {
@@ -127,13 +128,13 @@ static const char *collect_results(const orw_term **results, orw_match *match, c
     return NULL;
 }
 
-const char *orw_build_replacement(orw_match *match, void *context)
+const char *orw_build_replacement(orw_match *match, void *closure)
 {
     orw_builder *b = &match->builder;
-    orw_rewrite *rewrite = context;
+    orw_rewrite *rewrite = closure;
     const orw_term **results = ORW_ARRAY(b->arena, const orw_term *, match->root->output_count);
     orw_scope *scope = orw_scope_of_block(b, &match->bindings, b->rule->replace);
-    scope->roots = &orw_rule_root(b->rule)->targets;
+    scope->roots = &orw_rule_root(b->rule)->assignees;
     const char *problem = collect_results(results, match, scope);
     problem = problem ? problem : orw_rewrite_finish(rewrite, b, match->root, results);
     /* Once pruned, a draft cannot serve another way of matching. */

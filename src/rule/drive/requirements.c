@@ -4,8 +4,8 @@
 #include "base/escape.h"
 #include "infer/infer.h"
 #include "ir/constant.h"
-#include "rule/match/match.h"
 #include "rule/build/versions.h"
+#include "rule/match/match.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -70,12 +70,13 @@ static const char *why_incomparable(orw_match *match)
     return wanted && call.schema ? orw_call_translate(&match->builder, &call, wanted) : NULL;
 }
 
-static const char *denied_pattern(orw_arena *arena, orw_run *run, const orw_requirements *require, orw_node *node)
+static const char *denied_pattern(orw_arena *arena, orw_context *context, const orw_requirements *require,
+                                  orw_node *node)
 {
     for (size_t i = 0; i < require->denied_patterns.count; i++) {
         orw_bound_rule bound = {.rule = require->denied_patterns.items[i]};
         if (orw_rule_may_match(bound.rule, node)) {
-            orw_match match = orw_match_start(arena, run, &bound, node);
+            orw_match match = orw_match_start(arena, context, &bound, node);
             const orw_block *where = bound.rule->where;
             if (orw_match_run(&match, NULL, NULL)) {
                 return orw_format(arena, "matches `%s%s%s`, which the target denies", bound.rule->name,
@@ -90,7 +91,7 @@ static const char *denied_pattern(orw_arena *arena, orw_run *run, const orw_requ
     return NULL;
 }
 
-const char *orw_node_obstacle(orw_arena *arena, orw_run *run, const orw_requirements *require, orw_node *node)
+const char *orw_node_obstacle(orw_arena *arena, orw_context *context, const orw_requirements *require, orw_node *node)
 {
     const char *label = *node->domain ? orw_operator_label(arena, node->domain, node->op_type, "") : node->op_type;
     bool is_call = orw_node_callee(node);
@@ -105,7 +106,7 @@ const char *orw_node_obstacle(orw_arena *arena, orw_run *run, const orw_requirem
     if (dtype) {
         return orw_format(arena, "uses %s on %s, a type that the target lacks", label, orw_dtype_name(dtype));
     }
-    return denied_pattern(arena, run, require, node);
+    return denied_pattern(arena, context, require, node);
 }
 
 orw_diag *orw_obstacles_add(orw_obstacles *obstacles, const orw_node *node, const char *message)
@@ -124,25 +125,25 @@ static bool is_static(const orw_value *value)
     return !value || orw_type_is_static(value->type);
 }
 
-bool orw_check_static_inputs(orw_run *run, const orw_model *model)
+bool orw_check_static_inputs(orw_context *context, const orw_model *model)
 {
-    size_t errors = run->diags->errors;
+    size_t errors = context->diags->errors;
     for (size_t i = 0; i < model->graph->inputs.count; i++) {
         const orw_value *input = model->graph->inputs.items[i]->use.value;
         if (!is_static(input)) {
-            orw_diag_help(orw_error(run->diags, "target", model->path,
+            orw_diag_help(orw_error(context->diags, "target", model->path,
                                     "input '%s' is %s, but the target needs static shapes", input->name,
-                                    orw_type_describe(run->arena, input->type)),
+                                    orw_type_describe(context->arena, input->type)),
                           "`onnxrw edit --dim NAME=N` fixes a dimension");
         }
     }
-    return errors == run->diags->errors;
+    return errors == context->diags->errors;
 }
 
-static void check_static_shapes(orw_run *run, const orw_model *model, orw_obstacles *obstacles)
+static void check_static_shapes(orw_context *context, const orw_model *model, orw_obstacles *obstacles)
 {
     /* After a dynamic input every other shape is a consequence, and a function's shapes vary with its calls. */
-    for (orw_node *node = orw_check_static_inputs(run, model) ? model->graph->first : NULL; node;
+    for (orw_node *node = orw_check_static_inputs(context, model) ? model->graph->first : NULL; node;
          node = orw_graph_next(model->graph, node)) {
         bool has_static_inputs = true;
         for (size_t i = 0; i < node->input_count; i++) {
@@ -152,31 +153,32 @@ static void check_static_shapes(orw_run *run, const orw_model *model, orw_obstac
             if (!is_static(node->outputs[i])) {
                 orw_obstacles_add(
                     obstacles, node,
-                    orw_format(run->arena, "uses %s, whose shape is not known to be static", node->op_type));
+                    orw_format(context->arena, "uses %s, whose shape is not known to be static", node->op_type));
                 break;
             }
         }
     }
 }
 
-static void check_header(orw_run *run, const orw_model *model, const orw_requirements *require)
+static void check_header(orw_context *context, const orw_model *model, const orw_requirements *require)
 {
     int64_t opset = orw_graph_opset(model->graph, "");
     for (const orw_function *function = model->first_function; function; function = function->next) {
         opset = orw_graph_opset(function->body, "") > opset ? orw_graph_opset(function->body, "") : opset;
     }
     if (require->opset && opset > require->opset) {
-        orw_error(run->diags, "target", model->path, "the opset is %" PRId64 ", and the target takes at most %" PRId64,
-                  opset, require->opset);
+        orw_error(context->diags, "target", model->path,
+                  "the opset is %" PRId64 ", and the target takes at most %" PRId64, opset, require->opset);
     }
     if (require->ir_version && model->ir_version > require->ir_version) {
-        orw_error(run->diags, "target", model->path,
+        orw_error(context->diags, "target", model->path,
                   "the IR version is %" PRId64 ", and the target takes at most %" PRId64, model->ir_version,
                   require->ir_version);
     }
     if (require->forbids_functions && model->function_count > 0) {
-        orw_error(run->diags, "target", model->path, "the model has %zu local function%s, and the target takes none",
-                  model->function_count, orw_plural(model->function_count));
+        orw_error(context->diags, "target", model->path,
+                  "the model has %zu local function%s, and the target takes none", model->function_count,
+                  orw_plural(model->function_count));
     }
 }
 
@@ -189,16 +191,17 @@ static const char *too_new(orw_arena *arena, const orw_requirements *require, co
     return orw_format(arena, "uses %s, which came with opset %d", node->op_type, (int)schema->op->versions->since);
 }
 
-orw_status orw_check_requirements(orw_run *run, orw_model *model, const orw_requirements *require, const char *name)
+orw_status orw_check_requirements(orw_context *context, orw_model *model, const orw_requirements *require,
+                                  const char *name)
 {
-    orw_diags *diags = run->diags;
+    orw_diags *diags = context->diags;
     orw_obstacles obstacles = {.diags = diags, .code = "target"};
-    orw_arena *scratch = orw_arena_new(run->arena);
+    orw_arena *scratch = orw_arena_new(context->arena);
     size_t errors = diags->errors;
     orw_infer_model(model);
-    check_header(run, model, require);
+    check_header(context, model, require);
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
-        const char *obstacle = orw_node_obstacle(scratch, run, require, node);
+        const char *obstacle = orw_node_obstacle(scratch, context, require, node);
         obstacle = obstacle ? obstacle : too_new(scratch, require, node);
         if (obstacle) {
             orw_obstacles_add(&obstacles, node, obstacle);
@@ -211,18 +214,18 @@ orw_status orw_check_requirements(orw_run *run, orw_model *model, const orw_requ
                       name);
     }
     if (require->needs_static_shapes) {
-        check_static_shapes(run, model, &obstacles);
+        check_static_shapes(context, model, &obstacles);
     }
     return diags->errors > errors ? ORW_REFUSED : ORW_OK;
 }
 
-orw_status orw_load_target(const orw_rule_file **out, orw_run *run, const char *target)
+orw_status orw_load_target(const orw_rule_file **out, orw_context *context, const char *target)
 {
     orw_found found;
-    ORW_TRY(orw_library_find(&found, run->library, target, run->diags));
+    ORW_TRY(orw_library_find(&found, context->library, target, context->diags));
     if (found.rule || !found.file->require) {
         orw_diag_help(
-            orw_error(run->diags, "missing-key", target, "a target needs `require`"),
+            orw_error(context->diags, "missing-key", target, "a target needs `require`"),
             "write it as in `require: {opset: 13, deny: [Gelu]}`, with a default for each param that it uses");
         return ORW_FAILED;
     }
@@ -230,9 +233,9 @@ orw_status orw_load_target(const orw_rule_file **out, orw_run *run, const char *
     return ORW_OK;
 }
 
-orw_status orw_check_target(orw_run *run, orw_model *model, const char *target)
+orw_status orw_check_target(orw_context *context, orw_model *model, const char *target)
 {
     const orw_rule_file *file;
-    ORW_TRY(orw_load_target(&file, run, target));
-    return orw_check_requirements(run, model, file->require, target);
+    ORW_TRY(orw_load_target(&file, context, target));
+    return orw_check_requirements(context, model, file->require, target);
 }

@@ -5,16 +5,17 @@
 #include "rule/rule.h"
 
 /* Why the node, which must have been inferred, is not allowed ("is a Gelu, which ..."), or NULL. Ignores its opset. */
-const char *orw_node_obstacle(orw_arena *arena, orw_run *run, const orw_requirements *require, orw_node *node);
+const char *orw_node_obstacle(orw_arena *arena, orw_context *context, const orw_requirements *require, orw_node *node);
 
 /* Reports every obstacle, and refuses if there is one. With the target's `name`, it suggests `convert`. */
-orw_status orw_check_requirements(orw_run *run, orw_model *model, const orw_requirements *require, const char *name);
+orw_status orw_check_requirements(orw_context *context, orw_model *model, const orw_requirements *require,
+                                  const char *name);
 /* The part of that which reports graph inputs of a dynamic shape. Returns whether there is none. */
-bool orw_check_static_inputs(orw_run *run, const orw_model *model);
+bool orw_check_static_inputs(orw_context *context, const orw_model *model);
 
 /* Reads a target, which is a built-in one's name or a path. It must have `require`. */
-orw_status orw_load_target(const orw_rule_file **out, orw_run *run, const char *target);
-orw_status orw_check_target(orw_run *run, orw_model *model, const char *target);
+orw_status orw_load_target(const orw_rule_file **out, orw_context *context, const char *target);
+orw_status orw_check_target(orw_context *context, orw_model *model, const char *target);
 
 /* Errors about nodes, of which those with the same message are grouped. Start with `{.diags = ..., .code = ...}`. */
 typedef struct orw_obstacles {

@@ -13,8 +13,8 @@ typedef struct orw_rewrite {
     orw_values originals, counterparts;
 } orw_rewrite;
 
-/* An orw_accept that builds the rule's `replace` into the orw_rewrite at `context`. */
-const char *orw_build_replacement(orw_match *match, void *context);
+/* An orw_accept that builds the rule's `replace` into the orw_rewrite at `closure`. */
+const char *orw_build_replacement(orw_match *match, void *closure);
 /* Makes a rewrite of the terms for the root's outputs (absent, or NULL, for none). Returns NULL, or why it cannot. */
 const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *builder, orw_node *root, const orw_term *const *results);
 /* Removes what none of the draft's outputs needs. */

@@ -32,17 +32,17 @@ void orw_tally_miss(orw_tally *tally, orw_arena *arena, const orw_match *match)
     }
 }
 
-static void report_misses(const orw_tally *tally, orw_run *run)
+static void report_misses(const orw_tally *tally, orw_context *context)
 {
     const orw_rule *rule = tally->rule;
-    for (size_t i = 0; i < (run->explain ? ORW_NEAREST_MISSES : 1) && tally->nearest[i].reason; i++) {
-        orw_diag *note = orw_note(run->diags, rule->name, "%s: %s", rule->replace ? "not replaced" : "no match",
+    for (size_t i = 0; i < (context->explain ? ORW_NEAREST_MISSES : 1) && tally->nearest[i].reason; i++) {
+        orw_diag *note = orw_note(context->diags, rule->name, "%s: %s", rule->replace ? "not replaced" : "no match",
                                   tally->nearest[i].reason);
-        note->place = orw_strdup(run->diags->arena, tally->nearest[i].place);
+        note->place = orw_strdup(context->diags->arena, tally->nearest[i].place);
     }
-    size_t left = run->explain ? tally->missed : tally->declined;
+    size_t left = context->explain ? tally->missed : tally->declined;
     if (left > 1) {
-        orw_note(run->diags, rule->name, "missed %zu %s nodes in all", left, orw_rule_root(rule)->value->name);
+        orw_note(context->diags, rule->name, "missed %zu %s nodes in all", left, orw_rule_root(rule)->value->name);
     }
 }
 
@@ -51,39 +51,39 @@ typedef struct total {
     size_t fired;
 } total;
 
-static void report_firings(const orw_tally *tally, orw_run *run)
+static void report_firings(const orw_tally *tally, orw_context *context)
 {
     const orw_rule *rule = tally->rule;
-    total *sum = run->totals ? orw_map_get(run->totals, rule->name) : NULL;
+    total *sum = context->totals ? orw_map_get(context->totals, rule->name) : NULL;
     if (!sum) {
-        sum = ORW_NEW(run->arena, total);
-        *sum = (total){orw_note(run->diags, rule->name, "replaced"), 0};
+        sum = ORW_NEW(context->arena, total);
+        *sum = (total){orw_note(context->diags, rule->name, "replaced"), 0};
     }
-    if (run->totals) {
-        *orw_map_slot(run->arena, run->totals, sum->note->code) = sum;
+    if (context->totals) {
+        *orw_map_slot(context->arena, context->totals, sum->note->code) = sum;
     }
     sum->fired += tally->fired;
-    sum->note->message = orw_format(run->diags->arena, "replaced %zu match%s%s%s%s", sum->fired,
+    sum->note->message = orw_format(context->diags->arena, "replaced %zu match%s%s%s%s", sum->fired,
                                     sum->fired == 1 ? "" : "es", rule->is_approximate ? ", approximately" : "",
                                     rule->assumes ? ", assuming that " : "", rule->assumes ? rule->assumes : "");
 }
 
-void orw_tally_report(const orw_tally *tally, orw_run *run, bool is_named)
+void orw_tally_report(const orw_tally *tally, orw_context *context, bool is_named)
 {
     const orw_rule *rule = tally->rule;
     if (tally->fired > 0 && rule->replace) {
-        report_firings(tally, run);
+        report_firings(tally, context);
     }
-    if (run->explain || (is_named && tally->declined > 0)) {
-        report_misses(tally, run);
+    if (context->explain || (is_named && tally->declined > 0)) {
+        report_misses(tally, context);
     }
     if (is_named && tally->fired == 0 && tally->missed == 0) {
         const char *op_type = orw_rule_root(rule)->value->name;
-        if (run->explain) {
-            orw_note(run->diags, rule->name, "matched nothing: no %s is %s", op_type,
+        if (context->explain) {
+            orw_note(context->diags, rule->name, "matched nothing: no %s is %s", op_type,
                      tally->is_selective ? "among the selected nodes" : "there to try");
         } else {
-            orw_note(run->diags, rule->name, "matched nothing; --explain says why");
+            orw_note(context->diags, rule->name, "matched nothing; --explain says why");
         }
     }
 }

@@ -24,6 +24,6 @@ typedef struct orw_tally {
 void orw_tally_forget_misses(orw_tally *tally);
 void orw_tally_miss(orw_tally *tally, orw_arena *arena, const orw_match *match);
 /* Notes the firings, and the misses that the user should hear of. */
-void orw_tally_report(const orw_tally *tally, orw_run *run, bool is_named);
+void orw_tally_report(const orw_tally *tally, orw_context *context, bool is_named);
 
 #endif

@@ -148,7 +148,7 @@ static orw_status load_macro(const orw_loader *loader, const orw_yaml *entry)
     ORW_TRY(orw_load_block(&header, loader, entry->key));
     const orw_expr *call = header->statements.items[0].value;
     orw_macro *macro = ORW_NEW(loader->arena, orw_macro);
-    bool is_header = call->kind == ORW_EXPR_FUNCTION && header->statements.items[0].targets.count == 0;
+    bool is_header = call->kind == ORW_EXPR_FUNCTION && header->statements.items[0].assignees.count == 0;
     for (size_t i = 0; is_header && i < call->operands.count; i++) {
         is_header = call->operands.items[i]->kind == ORW_EXPR_NAME;
         ORW_PUSH(loader->arena, &macro->parameters, call->operands.items[i]->name);

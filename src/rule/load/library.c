@@ -1,8 +1,8 @@
 /* The cache of rule files. */
 #include "rule/load/library.h"
 
-#include "os/file.h"
 #include "base/limits.h"
+#include "os/file.h"
 #include "rule/load/builtin.h"
 
 #include <errno.h>

@@ -135,11 +135,11 @@ static bool at_targets(const orw_rule_parser *p)
             (orw_token_ahead(p, next) == '=' || orw_token_ahead(p, next) == ','));
 }
 
-static void parse_targets(orw_rule_parser *p, orw_targets *targets)
+static void parse_targets(orw_rule_parser *p, orw_assignees *targets)
 {
-    orw_target target;
+    orw_assignee target;
     do {
-        target = (orw_target){.is_list = orw_lexer_accept(p->lexer, ORW_TOKEN_ELLIPSIS)};
+        target = (orw_assignee){.is_list = orw_lexer_accept(p->lexer, ORW_TOKEN_ELLIPSIS)};
         target.offset = p->lexer->token.offset;
         target.name = orw_expect_name(p);
         target.is_optional = orw_lexer_accept(p->lexer, '?');
@@ -155,7 +155,7 @@ orw_block *orw_parse_statements(orw_rule_parser *p, int end)
     for (bool more = true; more;) {
         orw_statement statement = {0};
         if (at_targets(p)) {
-            parse_targets(p, &statement.targets);
+            parse_targets(p, &statement.assignees);
         }
         statement.start = p->lexer->token.offset;
         statement.value = orw_parse_expression(p);
@@ -164,7 +164,7 @@ orw_block *orw_parse_statements(orw_rule_parser *p, int end)
         more = orw_token_ahead(p, 0) != end && orw_token_ahead(p, 0) != ORW_TOKEN_END;
         if (more && !ended) {
             orw_lexer_unexpected(p->lexer, "an operator or the end of the statement");
-        } else if (more && statement.targets.count == 0) {
+        } else if (more && statement.assignees.count == 0) {
             orw_diag_help(orw_lexer_error(p->lexer, statement.value->offset, "syntax",
                                           "only the last statement may be a lone expression"),
                           "name it, as in `T = ...`; to continue a line, end it with the operator");

@@ -75,11 +75,11 @@ static orw_expr *parse_tensor(orw_rule_parser *p)
     return expr;
 }
 
-static void parse_graph_ports(orw_rule_parser *p, orw_targets *ports)
+static void parse_graph_ports(orw_rule_parser *p, orw_assignees *ports)
 {
     orw_lexer_expect(p->lexer, '(');
     for (bool more = true; more && orw_token_ahead(p, 0) != ')'; more = orw_lexer_accept(p->lexer, ',')) {
-        orw_target port = {.type = orw_at_type(p->lexer) ? orw_parse_type(p->lexer) : NULL};
+        orw_assignee port = {.type = orw_at_type(p->lexer) ? orw_parse_type(p->lexer) : NULL};
         port.offset = p->lexer->token.offset;
         port.name = orw_expect_name(p);
         ORW_PUSH(p->arena, ports, port);

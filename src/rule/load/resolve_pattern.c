@@ -114,8 +114,8 @@ static orw_status resolve_part(pattern_resolver *r, orw_expr *expr, size_t outpu
 
 static orw_status resolve_targets(pattern_resolver *r, orw_statement *statement)
 {
-    for (size_t i = 0; i < statement->targets.count; i++) {
-        orw_target *target = &statement->targets.items[i];
+    for (size_t i = 0; i < statement->assignees.count; i++) {
+        orw_assignee *target = &statement->assignees.items[i];
         ORW_TRY(count_part(r, target->offset));
         if (orw_rule_variable(r->rule, target->name) >= 0) {
             orw_diag_help(orw_resolver_error(r->base, target->offset, "repeated-name",
@@ -138,7 +138,7 @@ orw_status orw_resolve_pattern(orw_resolver *resolver, orw_block *match)
     resolver->rule->match = match;
     for (size_t i = 0; i < match->statements.count; i++) {
         orw_statement *statement = &match->statements.items[i];
-        ORW_TRY(resolve_part(&r, statement->value, statement->targets.count));
+        ORW_TRY(resolve_part(&r, statement->value, statement->assignees.count));
         if (statement->value->kind != ORW_EXPR_CALL) {
             orw_diag_help(orw_resolver_error(resolver, statement->value->offset, "bad-pattern",
                                              "a pattern's statement must call an operator"),
@@ -149,7 +149,7 @@ orw_status orw_resolve_pattern(orw_resolver *resolver, orw_block *match)
     }
     for (size_t i = 0; i + 1 < match->statements.count; i++) {
         if (!match->statements.items[i].is_read) {
-            orw_resolver_error(resolver, match->statements.items[i].targets.items[0].offset, "unused-name",
+            orw_resolver_error(resolver, match->statements.items[i].assignees.items[0].offset, "unused-name",
                                "this statement does not lead to the last one, which is the pattern's root");
             return ORW_FAILED;
         }

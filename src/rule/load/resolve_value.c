@@ -24,7 +24,7 @@ static orw_status resolve(const orw_resolver *r, const scope *s, orw_expr *expr,
 static orw_statement *find_statement(const orw_block *block, size_t visible, const char *name, orw_nearest *nearest)
 {
     for (size_t i = 0; i < visible; i++) {
-        const orw_targets *targets = &block->statements.items[i].targets;
+        const orw_assignees *targets = &block->statements.items[i].assignees;
         for (size_t k = 0; k < targets->count; k++) {
             if (strcmp(targets->items[k].name, name) == 0) {
                 return &block->statements.items[i];
@@ -132,9 +132,9 @@ static orw_status resolve_statements(const orw_resolver *r, scope *s)
                                MOST_STATEMENTS);
             return ORW_FAILED;
         }
-        ORW_TRY(resolve(r, s, statement->value, statement->targets.count));
-        for (size_t i = 0; i < statement->targets.count; i++) {
-            const orw_target *target = &statement->targets.items[i];
+        ORW_TRY(resolve(r, s, statement->value, statement->assignees.count));
+        for (size_t i = 0; i < statement->assignees.count; i++) {
+            const orw_assignee *target = &statement->assignees.items[i];
             if (strcmp(target->name, "_") != 0 && find_statement(s->block, s->visible, target->name, NULL)) {
                 orw_diag_help(
                     orw_resolver_error(r, target->offset, "repeated-name", "'%s' is assigned twice", target->name),
@@ -152,7 +152,8 @@ static orw_status check_all_read(const orw_resolver *r, const orw_block *block)
     for (size_t i = 0; i < block->statements.count; i++) {
         const orw_statement *statement = &block->statements.items[i];
         if (!statement->is_read) {
-            size_t offset = statement->targets.count ? statement->targets.items[0].offset : statement->value->offset;
+            size_t offset =
+                statement->assignees.count ? statement->assignees.items[0].offset : statement->value->offset;
             orw_diag_help(orw_resolver_error(r, offset, "unused-name", "nothing uses this statement's value"),
                           "use it or remove it; to continue a line, end it with the operator");
             return ORW_FAILED;
@@ -228,20 +229,20 @@ orw_status orw_resolve_value(orw_resolver *resolver, orw_block *block, const orw
 
 static orw_status resolve_results(const orw_resolver *r, orw_block *replace)
 {
-    const orw_targets *results = &orw_rule_root(r->rule)->targets;
+    const orw_assignees *results = &orw_rule_root(r->rule)->assignees;
     orw_statement *last = &replace->statements.items[replace->statements.count - 1];
-    bool last_is_first = results->count == 0 || last->targets.count == 0;
+    bool last_is_first = results->count == 0 || last->assignees.count == 0;
     last->is_read |= last_is_first;
     for (size_t i = last_is_first; i < results->count; i++) {
-        const orw_target *result = &results->items[i];
+        const orw_assignee *result = &results->items[i];
         orw_statement *statement = find_statement(replace, replace->statements.count, result->name, NULL);
         if (statement) {
             statement->is_read = true;
         } else if (result->variable >= 0 && !result->is_optional) {
-            orw_diag_help(orw_resolver_error(r,
-                                             last->targets.count ? last->targets.items[0].offset : last->value->offset,
-                                             "missing-result", "`replace` does not assign '%s'", result->name),
-                          "it must assign each output of the last statement of `match`");
+            orw_diag_help(
+                orw_resolver_error(r, last->assignees.count ? last->assignees.items[0].offset : last->value->offset,
+                                   "missing-result", "`replace` does not assign '%s'", result->name),
+                "it must assign each output of the last statement of `match`");
             return ORW_FAILED;
         }
     }

@@ -118,7 +118,7 @@ static orw_status load_example(const orw_loader *loader, orw_rule *rule, const o
 
 static orw_status load_derivatives(const orw_loader *loader, orw_rule *rule, const orw_yaml *node)
 {
-    const orw_targets *outputs = &orw_rule_root(rule)->targets;
+    const orw_assignees *outputs = &orw_rule_root(rule)->assignees;
     orw_resolver resolver = resolver_for(loader, rule, 0);
     orw_strings gradients = {0};
     for (size_t i = 0; i < outputs->count; i++) {

@@ -181,10 +181,10 @@ static bool solve_name(orw_matcher *m, const orw_goal *g)
     if (g->term->kind == ORW_TERM_ABSENT && !g->pattern->is_optional) {
         return ORW_MISS(m, "%s is absent; `%s?` would allow that", subject(m, g), variable->name);
     }
-    if (reference && m->is_strict && !orw_attribute_is_supplied(m->b->run, m->b->host->function, reference)) {
+    if (reference && m->is_strict && !orw_attribute_is_supplied(m->b->context, m->b->host->function, reference)) {
         return ORW_MISS(m, "%s is @%s, which some call does not supply", subject(m, g), reference);
     }
-    if (m->is_strict && g->term->value && orw_input_may_be_omitted(m->b->run, g->term->value)) {
+    if (m->is_strict && g->term->value && orw_input_may_be_omitted(m->b->context, g->term->value)) {
         return ORW_MISS(m, "%s '%s' is left out by some call", subject(m, g), g->term->value->name);
     }
     if (*slot) {
@@ -196,7 +196,7 @@ static bool solve_name(orw_matcher *m, const orw_goal *g)
     if (variable->statement) {
         /* Once the statement has bound the name, the same goal checks that the two agree. */
         orw_node *node = producer_for(m, g, variable->statement->value, variable->output);
-        return node && orw_solve_node(m, variable->statement->value, &variable->statement->targets, node, g);
+        return node && orw_solve_node(m, variable->statement->value, &variable->statement->assignees, node, g);
     }
     *slot = g->term;
     if (orw_solve(m, g->next)) {
@@ -221,7 +221,7 @@ static bool solve_goal(orw_matcher *m, const orw_goal *g)
         return solve_list(m, g);
     case ORW_EXPR_CALL: {
         orw_node *node = producer_for(m, g, g->pattern, 0);
-        return node && orw_solve_node(m, g->pattern, &(orw_targets){0}, node, g->next);
+        return node && orw_solve_node(m, g->pattern, &(orw_assignees){0}, node, g->next);
     }
     default:
         return orw_solve(m, g->next);
@@ -236,9 +236,10 @@ bool orw_solve(orw_matcher *m, const orw_goal *todo)
     return solved;
 }
 
-orw_match orw_match_start(orw_arena *arena, orw_run *run, const orw_bound_rule *bound, orw_node *root)
+orw_match orw_match_start(orw_arena *arena, orw_context *context, const orw_bound_rule *bound, orw_node *root)
 {
-    orw_match match = {.builder = orw_builder_start(arena, run, root->graph), .root = root, .explains = run->explain};
+    orw_match match = {
+        .builder = orw_builder_start(arena, context, root->graph), .root = root, .explains = context->explain};
     match.builder.rule = bound->rule;
     match.builder.params = &bound->params;
     for (size_t i = 0; i < bound->rule->variables.count; i++) {
@@ -252,14 +253,14 @@ static bool holds_at(const orw_rule *rule, int64_t opset)
     return opset >= rule->lowest_opset && (!rule->highest_opset || opset <= rule->highest_opset);
 }
 
-bool orw_match_run(orw_match *match, orw_accept *accept, void *context)
+bool orw_match_run(orw_match *match, orw_accept *accept, void *closure)
 {
     const orw_rule *rule = match->builder.rule;
     orw_matcher m = {.match = match,
                      .b = &match->builder,
                      .rule = rule,
                      .accept = accept,
-                     .context = context,
+                     .closure = closure,
                      .is_strict = !rule->action};
     int64_t opset = orw_graph_opset(match->root->graph, "");
     /* A node that is being converted belongs to two opsets, and either may be in range. */
@@ -267,5 +268,5 @@ bool orw_match_run(orw_match *match, orw_accept *accept, void *context)
         return ORW_MISS(&m, "the rule does not hold at opset %" PRId64, opset);
     }
     const orw_statement *root = orw_rule_root(rule);
-    return orw_solve_node(&m, root->value, &root->targets, match->root, NULL);
+    return orw_solve_node(&m, root->value, &root->assignees, match->root, NULL);
 }

@@ -27,7 +27,7 @@ typedef struct orw_match {
 } orw_match;
 
 /* Decides on one way in which the pattern and `where` hold. Returns NULL to take it, or why not. */
-typedef const char *orw_accept(orw_match *match, void *context);
+typedef const char *orw_accept(orw_match *match, void *closure);
 
 /* Whether the node has the operator of the pattern's root. Cheap, and needs no types. */
 bool orw_rule_may_match(const orw_rule *rule, const orw_node *node);
@@ -35,8 +35,8 @@ bool orw_rule_may_match(const orw_rule *rule, const orw_node *node);
 bool orw_inputs_may_match(const orw_rule *rule, const orw_node *root);
 
 /* Prepares a match at `root`, whose model must have been inferred. Everything is allocated in `arena`. */
-orw_match orw_match_start(orw_arena *arena, orw_run *run, const orw_bound_rule *bound, orw_node *root);
+orw_match orw_match_start(orw_arena *arena, orw_context *context, const orw_bound_rule *bound, orw_node *root);
 /* Tries each way of matching until `accept` (which may be NULL) takes one. The model does not change. */
-bool orw_match_run(orw_match *match, orw_accept *accept, void *context);
+bool orw_match_run(orw_match *match, orw_accept *accept, void *closure);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct orw_matcher {
     orw_builder *b;
     const orw_rule *rule;
     orw_accept *accept;
-    void *context;
+    void *closure;
     bool is_strict; /* the pattern must mention all that the node has */
     size_t depth, goals;
 } orw_matcher;
@@ -38,7 +38,7 @@ const char *orw_miss_label(const orw_matcher *m, const orw_node *node);
 
 /* Each is true if the rest of the pattern, `todo`, fits as well. Otherwise it undoes what it bound. */
 bool orw_solve(orw_matcher *m, const orw_goal *todo);
-bool orw_solve_node(orw_matcher *m, const orw_expr *pattern, const orw_targets *targets, orw_node *node,
+bool orw_solve_node(orw_matcher *m, const orw_expr *pattern, const orw_assignees *targets, orw_node *node,
                     const orw_goal *todo);
 /* With no goal left, asks `where` and `accept`. */
 bool orw_conclude(orw_matcher *m);

@@ -136,7 +136,7 @@ static bool solve_call(orw_matcher *m, const orw_expr *pattern, orw_node *node, 
     return orw_solve(m, orw_push_items(m, pattern, (orw_terms){swapped, 2, 2}, (orw_goal){.node = node, .next = todo}));
 }
 
-static const orw_term *output_term(orw_matcher *m, const orw_node *node, const orw_target *target, size_t index)
+static const orw_term *output_term(orw_matcher *m, const orw_node *node, const orw_assignee *target, size_t index)
 {
     orw_value *output = orw_node_output(node, index);
     if (!target->is_list) {
@@ -149,10 +149,10 @@ static const orw_term *output_term(orw_matcher *m, const orw_node *node, const o
     return orw_term_list(m->b->arena, outputs);
 }
 
-static bool outputs_fit(orw_matcher *m, const orw_node *node, const orw_targets *targets)
+static bool outputs_fit(orw_matcher *m, const orw_node *node, const orw_assignees *targets)
 {
     for (size_t i = 0; i < node->output_count || i < targets->count; i++) {
-        const orw_target *target = i < targets->count ? &targets->items[i] : NULL;
+        const orw_assignee *target = i < targets->count ? &targets->items[i] : NULL;
         if (target && target->is_list) {
             break;
         }
@@ -170,17 +170,17 @@ static bool outputs_fit(orw_matcher *m, const orw_node *node, const orw_targets 
     return true;
 }
 
-static void bind_targets(orw_matcher *m, const orw_targets *targets, const orw_node *node)
+static void bind_targets(orw_matcher *m, const orw_assignees *targets, const orw_node *node)
 {
     for (size_t i = 0; i < targets->count; i++) {
-        const orw_target *target = &targets->items[i];
+        const orw_assignee *target = &targets->items[i];
         if (target->variable >= 0) {
             m->match->bindings.names.items[target->variable].term = node ? output_term(m, node, target, i) : NULL;
         }
     }
 }
 
-bool orw_solve_node(orw_matcher *m, const orw_expr *pattern, const orw_targets *targets, orw_node *node,
+bool orw_solve_node(orw_matcher *m, const orw_expr *pattern, const orw_assignees *targets, orw_node *node,
                     const orw_goal *todo)
 {
     if (!outputs_fit(m, node, targets)) {

@@ -93,7 +93,7 @@ bool orw_conclude(orw_matcher *m)
     m->depth++;
     if (reason) {
         (void)ORW_MISS(m, "%s", reason);
-    } else if (m->accept && (reason = m->accept(match, m->context)) && !match->was_declined) {
+    } else if (m->accept && (reason = m->accept(match, m->closure)) && !match->was_declined) {
         match->was_declined = true;
         match->miss = reason;
         match->progress = ORW_MOST_GOALS;
