@@ -4,6 +4,7 @@ library_sources = files(
   'base/buffer.c',
   'base/diag.c',
   'base/escape.c',
+  'base/json.c',
   'base/map.c',
   'base/number.c',
   'base/options.c',

@@ -29,6 +29,27 @@ size_t orw_utf8_decode(const char *text, size_t size, uint32_t *character)
     return code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
 
+size_t orw_utf8_encode(char *into, uint32_t character)
+{
+    static const uint32_t leads[] = {0x00, 0xc0, 0xe0, 0xf0};
+    if (character > 0x10ffff) {
+        character = 0xfffd;
+    }
+    size_t following = (size_t)(character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    for (size_t i = following; i > 0; i--) {
+        into[i] = (char)(0x80 | (character & 0x3f));
+        character >>= 6;
+    }
+    into[0] = (char)(leads[following] | character);
+    return following + 1;
+}
+
+void orw_put_utf8(orw_buffer *out, uint32_t character)
+{
+    char bytes[4];
+    orw_buffer_add(out, bytes, orw_utf8_encode(bytes, character));
+}
+
 static bool steers_display(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||

@@ -139,18 +139,6 @@ static void copy_element(const header *h, char *into, const char *from)
     }
 }
 
-static void put_utf8(orw_buffer *out, uint32_t character)
-{
-    static const unsigned char leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-    character = character > 0x10ffff ? 0xfffd : character;
-    int extra = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    for (int i = extra; i >= 0; i--) {
-        uint32_t bits = character >> (6 * i);
-        orw_buffer_add(out, &(unsigned char){(unsigned char)(i == extra ? leads[extra] | bits : 0x80 | (bits & 0x3f))},
-                       1);
-    }
-}
-
 /* Text is padded with zeros, and is bytes or UTF-32. */
 static orw_bytes read_string(orw_arena *arena, const header *h, const char *from)
 {
@@ -166,7 +154,7 @@ static orw_bytes read_string(orw_arena *arena, const header *h, const char *from
     }
     orw_buffer text = {.arena = arena};
     for (size_t i = 0; i * sizeof *characters < size; i++) {
-        put_utf8(&text, characters[i]);
+        orw_put_utf8(&text, characters[i]);
     }
     return (orw_bytes){orw_buffer_text(&text), text.size};
 }

@@ -19,18 +19,6 @@ static int hexadecimal(const char *text, size_t count)
     return value;
 }
 
-static char *encode_utf8(char *into, int code)
-{
-    if (code >= 0x800) {
-        *into++ = (char)(0xe0 | code >> 12);
-        *into++ = (char)(0x80 | (code >> 6 & 0x3f));
-    } else if (code >= 0x80) {
-        *into++ = (char)(0xc0 | code >> 6);
-    }
-    *into++ = (char)(code >= 0x80 ? 0x80 | (code & 0x3f) : code);
-    return into;
-}
-
 /* Decodes what follows a backslash, and returns its length. */
 static size_t unescape(char **into, const char *text)
 {
@@ -41,7 +29,7 @@ static size_t unescape(char **into, const char *text)
         return 1;
     }
     if (*text == 'u') {
-        *into = encode_utf8(*into, code);
+        *into += orw_utf8_encode(*into, (uint32_t)code);
     } else {
         *(*into)++ = (char)code;
     }

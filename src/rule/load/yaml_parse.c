@@ -220,16 +220,6 @@ static orw_status read_document(const orw_yaml **out, reader *r)
     return ORW_OK;
 }
 
-static void put_utf8(orw_buffer *out, uint32_t code)
-{
-    size_t more = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    unsigned char bytes[4] = {(unsigned char)(more ? 0xff80U >> more | code >> 6 * more : code)};
-    for (size_t i = 1; i <= more; i++) {
-        bytes[i] = (unsigned char)(0x80 | (code >> 6 * (more - i) & 0x3f));
-    }
-    orw_buffer_add(out, bytes, more + 1);
-}
-
 /* libyaml reads UTF-16 too, but excerpts and offsets need the text as UTF-8. It reports what is malformed. */
 static orw_bytes as_utf8(orw_arena *arena, orw_bytes content)
 {
@@ -246,7 +236,7 @@ static orw_bytes as_utf8(orw_arena *arena, orw_bytes content)
             i += 2;
             code = 0x10000 + ((code & 0x3ff) << 10 | (bytes[i + little] & 3U) << 8 | bytes[i + big]);
         }
-        put_utf8(&out, code);
+        orw_put_utf8(&out, code);
     }
     const char *text = orw_buffer_text(&out);
     size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
