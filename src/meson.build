@@ -13,6 +13,8 @@ library_sources = files(
   'os/file.c',
 
   'ir/attribute.c',
+  'ir/bulk_cast.c',
+  'ir/bulk_cast_vector.c',
   'ir/clone.c',
   'ir/constant.c',
   'ir/dtype.c',

@@ -2,6 +2,7 @@
 suites = [
   'test_api',
   'test_base',
+  'test_bulk_cast',
   'test_diff',
   'test_eval',
   'test_hook',
