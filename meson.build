@@ -15,6 +15,10 @@ add_project_arguments('-D_XOPEN_SOURCE=700', '-D_FILE_OFFSET_BITS=64',
     '-Wno-missing-field-initializers', '-ffp-contract=off'),
   language: 'c')
 
+# These builds verify the graph's links after each pass and each sweep of rules.
+checks_invariants = get_option('fuzz') or get_option('b_sanitize') != 'none' or get_option('optimization') == '0'
+add_project_arguments('-DORW_CHECK_INVARIANTS=@0@'.format(checks_invariants.to_int()), language: 'c')
+
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
 endif

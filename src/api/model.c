@@ -5,6 +5,7 @@
 #include "command/pipeline/files.h"
 #include "command/pipeline/rewrite.h"
 #include "command/pipeline/steps.h"
+#include "ir/marks.h"
 
 #include <stdatomic.h>
 
@@ -39,7 +40,14 @@ static orw_status guarded(orw_status (*work)(void *), api_call *call)
         call->model->owner->context.diags = call->diags;
     }
     orw_arena *const arenas[] = {call->diags->arena, call->arena, call->rules ? call->rules->arena : NULL};
-    return call->arena ? orw_guard(arenas, call->rules ? 3 : 2, work, call) : ORW_NO_MEMORY;
+    if (!call->arena) {
+        return ORW_NO_MEMORY;
+    }
+    orw_status status = orw_guard(arenas, call->rules ? 3 : 2, work, call);
+    if (status == ORW_NO_MEMORY && call->model) {
+        orw_marks_abandon(call->model);
+    }
+    return status;
 }
 
 /* Runs `work` on a new arena, which lasts only if it succeeds. */

@@ -1,6 +1,8 @@
 /* Checks the definitions of local functions, and that they do not recurse. */
 #include "check/checker.h"
 
+#include "ir/marks.h"
+
 #include <string.h>
 
 static const orw_problem defined_twice = {"duplicate-function", ORW_UNSOUND,
@@ -133,6 +135,7 @@ void orw_check_functions(orw_checker *checker)
 {
     const orw_model *model = checker->model;
     orw_map identities = {0};
+    orw_marks_hold(model, ORW_FUNCTION_MARKS, "check");
     for (orw_function *function = model->first_function; function; function = function->next) {
         check_definition(checker, function, &identities);
         function->mark = unvisited;
@@ -144,6 +147,7 @@ void orw_check_functions(orw_checker *checker)
             follow_calls(checker, &path);
         }
     }
+    orw_marks_release(model, ORW_FUNCTION_MARKS);
     if (model->function_count > ONNX_MOST_FUNCTIONS) {
         orw_flag_graph(checker, &over_limit, NULL, "has more than %d functions", ONNX_MOST_FUNCTIONS);
     }

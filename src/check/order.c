@@ -2,6 +2,7 @@
 #include "check/order.h"
 
 #include "check/checker.h"
+#include "ir/marks.h"
 
 static const orw_problem cycle = {"cycle", ORW_UNSOUND, "break one of these links; only a Loop or Scan can repeat"};
 
@@ -123,7 +124,7 @@ static void place(orw_nodes *out, search *s, visit *root, orw_diags *diags)
     }
 }
 
-orw_status orw_graph_order(orw_nodes *out, orw_arena *arena, const orw_graph *graph, orw_diags *diags)
+static orw_status find_order(orw_nodes *out, orw_arena *arena, const orw_graph *graph, orw_diags *diags)
 {
     search s = {.arena = arena, .graph = graph};
     *out = (orw_nodes){0};
@@ -140,4 +141,12 @@ orw_status orw_graph_order(orw_nodes *out, orw_arena *arena, const orw_graph *gr
         place(out, &s, &s.visits[i], diags);
     }
     return s.cycles > 0 ? ORW_REFUSED : ORW_OK;
+}
+
+orw_status orw_graph_order(orw_nodes *out, orw_arena *arena, const orw_graph *graph, orw_diags *diags)
+{
+    orw_marks_hold(graph->model, ORW_NODE_MARKS, "order");
+    orw_status status = find_order(out, arena, graph, diags);
+    orw_marks_release(graph->model, ORW_NODE_MARKS);
+    return status;
 }

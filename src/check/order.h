@@ -6,7 +6,7 @@
 #include "ir/model.h"
 
 /* The nodes, with each producer brought forward to just before its first reader; none if they are in order already.
- * What a subgraph captures counts as read by its node. Refuses cycles, naming their nodes. Uses `node->mark`. */
+ * What a subgraph captures counts as read by its node. Refuses cycles, naming their nodes. Holds node marks. */
 orw_status orw_graph_order(orw_nodes *out, orw_arena *arena, const orw_graph *graph, orw_diags *diags);
 
 #endif

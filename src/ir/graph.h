@@ -52,9 +52,10 @@ struct orw_value {
     const orw_type *type;          /* all that is known; set by infer/ */
     const struct orw_facts *facts; /* private to infer/ */
     uint32_t use_count;
-    uint32_t mark; /* free for the running pass */
+    uint32_t mark; /* see marks.h */
     bool is_input, is_initializer;
-    bool is_pinned; /* named by a part that we do not edit, such as training_info; it must stay, under its name */
+    bool is_pinned;    /* named by a part that we do not edit, such as training_info; it must stay, under its name */
+    bool is_droppable; /* in a draft: an optional output that its node leaves out if nothing reads it */
     bool is_renamed, is_removed;
 };
 
@@ -77,7 +78,7 @@ struct orw_node {
     orw_attribute *attributes;
     uint32_t input_count, output_count, attribute_count;
     uint32_t index; /* its position when the model was read, which stands in for a missing name */
-    uint32_t mark;  /* free for the running pass */
+    uint32_t mark;  /* see marks.h */
     int32_t opset;  /* the opset by which to read it while it is being converted; 0 means the import's */
     orw_graph *graph;
     orw_node *prev, *next; /* kept when it is removed */

@@ -19,6 +19,13 @@ typedef struct orw_property {
     orw_origin origin;
 } orw_property;
 
+typedef enum orw_mark_kind {
+    ORW_NODE_MARKS,
+    ORW_VALUE_MARKS,
+    ORW_FUNCTION_MARKS,
+    ORW_MARK_KINDS
+} orw_mark_kind;
+
 struct orw_function {
     const char *domain, *name, *overload; /* "" if absent */
     const char *doc_string;               /* or NULL */
@@ -28,7 +35,7 @@ struct orw_function {
     orw_function *prev, *next;
     orw_function *namesake; /* the next with the same `key` */
     uint64_t key;           /* a hash of its domain, name and overload */
-    uint32_t mark;          /* free for the running pass */
+    uint32_t mark;          /* see marks.h */
     orw_origin origin;
 };
 
@@ -66,6 +73,7 @@ struct orw_model {
     bool may_have_subgraphs;     /* while it is false, a search for them is saved */
     bool has_standard_functions; /* some function is, or was, in ai.onnx */
     orw_file *spill;
+    const char *mark_holders[ORW_MARK_KINDS];
 };
 
 /* A model with an empty graph, in a new child of `parent`. Free it by freeing `model->arena`. */

@@ -3,7 +3,7 @@
 
 #include "check/check.h"
 #include "ir/walk.h"
-#include "pass/convert/convert.h"
+#include "pass/legalise/legalise.h"
 #include "schema/schema.h"
 
 #include <inttypes.h>

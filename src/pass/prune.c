@@ -2,6 +2,7 @@
 #include "pass/prune.h"
 
 #include "ir/constant.h"
+#include "ir/marks.h"
 #include "ir/walk.h"
 
 typedef struct pruner {
@@ -51,6 +52,7 @@ static size_t prune_functions(orw_model *model)
 {
     orw_arena *scratch = orw_arena_new(model->arena);
     orw_graphs pending = {0};
+    orw_marks_hold(model, ORW_FUNCTION_MARKS, "prune"); /* 1: some call reaches it */
     for (orw_function *function = model->first_function; function; function = function->next) {
         function->mark = 0;
     }
@@ -66,6 +68,7 @@ static size_t prune_functions(orw_model *model)
             orw_model_remove_function(model, function);
         }
     }
+    orw_marks_release(model, ORW_FUNCTION_MARKS);
     return before - model->function_count;
 }
 

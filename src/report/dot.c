@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "infer/infer.h"
 #include "ir/constant.h"
+#include "ir/marks.h"
 #include "ir/walk.h"
 #include "pass/hook/hook.h"
 #include "schema/traits.h"
@@ -265,6 +266,7 @@ void orw_put_dot(orw_buffer *out, orw_model *model, const orw_picture *picture)
     drawing d = {
         .arena = arena, .out = out, .edges.arena = arena, .row.arena = arena, .is_whole = !picture->centres.count};
     d.printer = (orw_printer){.out = &d.row, .is_inline = true};
+    orw_marks_hold(model, ORW_NODE_MARKS, "dot");
     orw_mark_picture(arena, model, picture);
     orw_buffer_put(
         out,
@@ -276,6 +278,7 @@ void orw_put_dot(orw_buffer *out, orw_model *model, const orw_picture *picture)
     for (const orw_function *function = model->first_function; function; function = function->next) {
         draw_cluster(&d, function->body);
     }
+    orw_marks_release(model, ORW_NODE_MARKS);
     orw_buffer_add(out, d.edges.data, d.edges.size);
     orw_buffer_put(out, "}\n");
     orw_arena_free(arena);

@@ -1,6 +1,7 @@
 /* Models from short texts, and assertions about them. */
 #include "models.h"
 
+#include "ir/invariants.h"
 #include "ir/walk.h"
 #include "text/printer.h"
 
@@ -139,98 +140,10 @@ orw_node *node_named(const orw_model *model, const char *name)
     return producer;
 }
 
-/* Each passing ck_assert writes to a file, which is too slow for every link. */
-#define VERIFY(condition, name) \
-    do { \
-        if (!(condition)) { \
-            ck_abort_msg("at '%s': %s does not hold", (name), #condition); \
-        } \
-    } while (0)
-
-static bool sees(const orw_graph *graph, const orw_value *value)
-{
-    while (graph != value->graph && graph->parent) {
-        graph = graph->parent->graph;
-    }
-    return graph == value->graph;
-}
-
-static void verify_use(orw_map *live, orw_use *use, const orw_graph *graph)
-{
-    if (use->value) {
-        VERIFY(use->link && *use->link == use, use->value->name);
-        VERIFY(!use->value->is_removed, use->value->name);
-        VERIFY(sees(graph, use->value), use->value->name);
-        *orw_map_slot_pointer(test_arena, live, use) = use;
-    }
-}
-
-static void verify_node(orw_map *live, const orw_graph *graph, orw_node *node)
-{
-    VERIFY(node->graph == graph && !node->is_removed, node->op_type);
-    VERIFY((node->next ? node->next->prev : graph->last) == node, node->op_type);
-    for (size_t i = 0; i < node->input_count; i++) {
-        VERIFY(node->inputs[i].node == node, node->op_type);
-        verify_use(live, &node->inputs[i], graph);
-    }
-    for (size_t i = 0; i < node->output_count; i++) {
-        const orw_value *value = node->outputs[i];
-        VERIFY(!value || (value->producer == node && value->graph == graph), node->op_type);
-    }
-    const orw_graph *inner;
-    for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
-        VERIFY(inner->parent == node && inner->function == graph->function, node->op_type);
-    }
-}
-
-static void verify_declaration(const orw_graph *graph, const orw_declaration *declaration)
-{
-    const orw_declaration *listed = declaration->use.value->declarations;
-    while (listed && listed != declaration) {
-        listed = listed->sibling;
-    }
-    VERIFY(listed && declaration->graph == graph, declaration->use.value->name);
-}
-
-static void verify_graph(orw_map *live, const orw_graph *graph)
-{
-    size_t count = 0;
-    for (orw_node *node = graph->first; node; node = node->next, count++) {
-        verify_node(live, graph, node);
-    }
-    VERIFY(count == graph->node_count, graph->name);
-    for (size_t i = 0; i < graph->inputs.count; i++) {
-        VERIFY(graph->inputs.items[i]->use.value->is_input, graph->name);
-        verify_declaration(graph, graph->inputs.items[i]);
-    }
-    for (size_t i = 0; i < graph->outputs.count; i++) {
-        verify_use(live, &graph->outputs.items[i]->use, graph);
-        verify_declaration(graph, graph->outputs.items[i]);
-    }
-    for (const orw_declaration *info = graph->first_info; info; info = info->next) {
-        verify_declaration(graph, info);
-    }
-    for (const orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
-        VERIFY(value->is_initializer && value->tensor && value->graph == graph, value->name);
-    }
-}
-
 void assert_links(const orw_model *model)
 {
-    orw_map live = {0};
-    orw_graphs graphs = orw_model_graphs(test_arena, model);
-    for (size_t i = 0; i < graphs.count; i++) {
-        verify_graph(&live, graphs.items[i]);
-    }
-    orw_values values = defined_values(model);
-    for (size_t i = 0; i < values.count; i++) {
-        const orw_value *value = values.items[i];
-        size_t count = 0;
-        for (const orw_use *use = value->uses; use; use = use->next, count++) {
-            VERIFY(use->value == value && orw_map_get_pointer(&live, use), value->name);
-        }
-        VERIFY(count == value->use_count, value->name);
-    }
+    orw_breach breach = orw_find_breach(model);
+    ck_assert_msg(!breach.condition, "at '%s': %s does not hold", breach.place, breach.condition);
 }
 
 static bool names_nodes(const orw_model *model)

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "check/check.h"
 #include "command/pipeline/files.h"
+#include "ir/invariants.h"
 #include "ir/link.h"
 #include "pass/imports.h"
 #include "pass/sort.h"
@@ -31,10 +32,12 @@ orw_status orw_edit_model(orw_context *context, orw_model *model, orw_status (*e
     ORW_TRY(orw_check_structure(model, context->diags));
     const orw_import_use *imports = orw_imports_before(context->arena, model);
     ORW_TRY(edit(closure, model));
+    orw_assert_invariants(model, "the rewrite");
     if (model->edits != edits) {
         ORW_TRY(orw_imports_align_functions(context, model, imports));
         orw_model_unshadow(model);
         orw_imports_settle(model, imports);
+        orw_assert_invariants(model, "settling names and imports");
     }
     return ORW_OK;
 }

@@ -2,6 +2,7 @@
 #include "command/pipeline/steps.h"
 
 #include "command/pipeline/flags.h"
+#include "ir/invariants.h"
 #include "os/file.h"
 #include "pass/convert/convert.h"
 #include "rule/drive/drive.h"
@@ -232,6 +233,7 @@ static orw_status run_step(const use *outer, const orw_rule_file *file, const or
     size_t matches = context->matches;
     ORW_TRY(resolve_use(&found, &command, context, file, step));
     ORW_TRY(command ? run_command(&inner, file, step, command) : run_found(&inner, outer, file, step, found));
+    orw_assert_invariants(outer->model, step->use->text);
     return orw_check_expectation(context, outer->model, step->use->text, step->expect, params,
                                  context->matches - matches);
 }

@@ -1,6 +1,7 @@
 /* Moves models into one graph, and gives it the interface that their links leave open. */
 #include "pass/compose/compose.h"
 
+#include "ir/identity.h"
 #include "ir/link.h"
 #include "ir/names.h"
 #include "pass/compose/composer.h"
@@ -157,13 +158,9 @@ static void set_name(interface *face, orw_value *value, const char *name)
 /* One value cannot have the names of two ports. */
 static orw_value *through_identity(orw_graph *graph, orw_value *source, const char *name)
 {
-    if (!orw_graph_opset(graph, "")) {
-        orw_graph_set_opset(graph, "", 1);
-    }
-    orw_node *node = orw_graph_add_node(graph, NULL, "", "Identity", 1, 1);
-    orw_node_set_input(node, 0, source);
-    orw_node_set_output(node, 0, orw_value_new(graph, orw_fresh_name(graph->model, ORW_VALUE_NAME, name)));
-    return node->outputs[0];
+    orw_value *copy = orw_value_new(graph, orw_fresh_name(graph->model, ORW_VALUE_NAME, name));
+    orw_graph_add_identity(graph, NULL, source, copy);
+    return copy;
 }
 
 /* The port's own name, unless an earlier port or a pinned value has it. An inner value makes way. */

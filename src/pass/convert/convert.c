@@ -3,85 +3,35 @@
 
 #include "check/check.h"
 #include "ir/walk.h"
-#include "pass/convert/converter.h"
+#include "pass/convert/functions.h"
 #include "rule/drive/requirements.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum {
-    LOWEST_OPSET = 11,
     IR_WITH_FREE_INITIALIZERS = 4
 };
 
-static orw_status check_range(orw_context *context, const orw_model *model, const char *domain, int64_t old,
-                              int64_t opset)
+static orw_status convert_imports(orw_converter *converter, const char *domain, int64_t opset)
 {
-    int64_t newest = orw_newest_opset(domain);
-    const char *why = NULL;
-    if (!newest) {
-        why = "the domain's versions are not known";
-    } else if (old > newest || opset > newest || old < 0) {
-        why = orw_format(context->arena, "the newest that this onnxrw knows is %" PRId64, newest);
-    } else if (opset < old && opset < LOWEST_OPSET && !*domain) {
-        why = orw_format(context->arena, "the lowest to convert down to is %d", LOWEST_OPSET);
-    } else if (model->has_training_info) {
-        why = "the graphs in the model's training_info cannot be converted";
+    if (orw_graph_opset(converter->model->graph, domain) != opset) {
+        ORW_TRY(orw_inline_graph_defaults(converter));
     }
-    if (why) {
-        orw_error(context->diags, "cannot-convert", model->path,
-                  "cannot take %s from opset %" PRId64 " to %" PRId64 ": %s", orw_domain_label(domain), old, opset,
-                  why);
+    for (orw_function *function = converter->model->first_function; function; function = function->next) {
+        ORW_TRY(orw_convert_import(converter->search.context, function->body, domain, opset));
     }
-    return why ? ORW_REFUSED : ORW_OK;
-}
-
-orw_status orw_convert_import(orw_context *context, orw_graph *root, const char *domain, int64_t opset)
-{
-    /* Runtimes read a function that lacks the import by the model's. */
-    int64_t own = orw_graph_opset(root, domain);
-    int64_t old = own ? own : orw_graph_opset(root->model->graph, domain);
-    bool is_imported = own;
-    if (!old || old == opset) {
-        return ORW_OK;
-    }
-    ORW_TRY(check_range(context, root->model, domain, old, opset));
-    for (orw_node *node = root->first; node; node = orw_graph_next(root, node)) {
-        if (!node->opset && strcmp(node->domain, domain) == 0) {
-            node->opset = (int32_t)old;
-            is_imported = true;
-        }
-    }
-    if (is_imported) {
-        orw_graph_set_opset(root, domain, opset);
-    }
-    return ORW_OK;
-}
-
-static orw_status convert_imports(orw_converter *c, const char *domain, int64_t opset)
-{
-    if (orw_graph_opset(c->model->graph, domain) != opset) {
-        ORW_TRY(orw_inline_graph_defaults(c));
-    }
-    for (orw_function *function = c->model->first_function; function; function = function->next) {
-        ORW_TRY(orw_convert_import(c->search.context, function->body, domain, opset));
-    }
-    return orw_convert_import(c->search.context, c->model->graph, domain, opset);
+    return orw_convert_import(converter->search.context, converter->model->graph, domain, opset);
 }
 
 orw_status orw_convert_opset(orw_context *context, orw_model *model, const char *domain, int64_t opset)
 {
     orw_conversion plain = {0};
-    orw_converter c = orw_converter_start(context, model, &plain);
-    orw_status status = convert_imports(&c, domain, opset);
-    return orw_converter_finish(&c, status == ORW_OK ? orw_legalise_or_inline(&c) : status);
-}
-
-orw_status orw_convert_nodes(orw_context *context, orw_model *model)
-{
-    orw_conversion plain = {0};
-    orw_converter c = orw_converter_start(context, model, &plain);
-    return orw_converter_finish(&c, orw_legalise(&c));
+    orw_converter converter = orw_converter_start(context, model, &plain);
+    orw_status status = convert_imports(&converter, domain, opset);
+    if (status == ORW_OK) {
+        status = orw_legalise_or_inline(&converter);
+    }
+    return orw_converter_finish(&converter, status);
 }
 
 static void unlist_initializers(orw_graph *graph)
@@ -94,11 +44,11 @@ static void unlist_initializers(orw_graph *graph)
 }
 
 /* From IR version 4 on, an initializer that is listed as an input could be overridden. */
-static void set_ir_version(orw_converter *c, int64_t version)
+static void set_ir_version(orw_converter *converter, int64_t version)
 {
-    orw_model *model = c->model;
+    orw_model *model = converter->model;
     if (model->ir_version < IR_WITH_FREE_INITIALIZERS && version >= IR_WITH_FREE_INITIALIZERS) {
-        orw_graphs graphs = orw_model_graphs(c->arena, model);
+        orw_graphs graphs = orw_model_graphs(converter->arena, model);
         for (size_t i = 0; i < graphs.count; i++) {
             unlist_initializers(graphs.items[i]);
         }
@@ -109,20 +59,22 @@ static void set_ir_version(orw_converter *c, int64_t version)
     }
 }
 
-static int64_t choose_ir_version(const orw_converter *c, int64_t opset)
+static int64_t choose_ir_version(const orw_converter *converter, int64_t opset)
 {
-    const orw_model *model = c->model;
-    const orw_conversion *conversion = c->search.conversion;
-    int64_t most = c->search.require ? c->search.require->ir_version : 0;
+    const orw_model *model = converter->model;
+    const orw_requirements *require = converter->search.require;
+    if (converter->search.conversion->ir_version) {
+        return converter->search.conversion->ir_version;
+    }
     int64_t version = opset ? orw_opset_ir_version(opset) : model->ir_version;
     /* Going back to IR version 3 would turn every weight into an input. */
     if (version < IR_WITH_FREE_INITIALIZERS && model->ir_version >= IR_WITH_FREE_INITIALIZERS) {
         version = IR_WITH_FREE_INITIALIZERS;
     }
-    if (conversion->ir_version) {
-        return conversion->ir_version;
+    if (require && require->ir_version && require->ir_version < version) {
+        return require->ir_version;
     }
-    return most && most < version ? most : version;
+    return version;
 }
 
 static orw_status check_features(orw_context *context, const orw_model *model)
@@ -138,19 +90,25 @@ static orw_status check_features(orw_context *context, const orw_model *model)
     return ORW_REFUSED;
 }
 
-static orw_status convert_model(orw_converter *c, int64_t opset, int64_t ir_version)
+static orw_status convert_model(orw_converter *converter, int64_t opset, int64_t ir_version)
 {
-    bool sets_ir = opset || ir_version != c->model->ir_version;
-    ORW_TRY(opset ? convert_imports(c, "", opset) : ORW_OK);
-    ORW_TRY(orw_fit_functions(c, sets_ir ? ir_version : 0));
-    set_ir_version(c, ir_version);
-    ORW_TRY(orw_legalise_or_inline(c));
-    return sets_ir && c->failures.count == 0 ? check_features(c->search.context, c->model) : ORW_OK;
+    bool sets_ir = opset || ir_version != converter->model->ir_version;
+    if (opset) {
+        ORW_TRY(convert_imports(converter, "", opset));
+    }
+    ORW_TRY(orw_fit_functions(converter, sets_ir ? ir_version : 0));
+    set_ir_version(converter, ir_version);
+    ORW_TRY(orw_legalise_or_inline(converter));
+    if (!sets_ir || converter->failures.count > 0) {
+        return ORW_OK;
+    }
+    return check_features(converter->search.context, converter->model);
 }
 
 orw_status orw_convert(orw_context *context, orw_model *model, const orw_conversion *conversion)
 {
-    const orw_requirements *require = conversion->target ? conversion->target->require : NULL;
+    orw_converter converter = orw_converter_start(context, model, conversion);
+    const orw_requirements *require = converter.search.require;
     if (conversion->opset && orw_model_predates_imports(model)) {
         orw_graph_set_opset(model->graph, "", 1);
     }
@@ -160,8 +118,8 @@ orw_status orw_convert(orw_context *context, orw_model *model, const orw_convers
     if (!opset && require && require->opset && old_opset > require->opset) {
         opset = require->opset;
     }
-    orw_converter c = orw_converter_start(context, model, conversion);
-    orw_status status = orw_converter_finish(&c, convert_model(&c, opset, choose_ir_version(&c, opset)));
+    orw_status status =
+        orw_converter_finish(&converter, convert_model(&converter, opset, choose_ir_version(&converter, opset)));
     if (status == ORW_REFUSED && require && require->needs_static_shapes) {
         orw_check_static_inputs(context, model);
     }

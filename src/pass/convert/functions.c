@@ -1,5 +1,5 @@
 /* Inlining the local functions that stand in the way of a conversion. */
-#include "pass/convert/converter.h"
+#include "pass/convert/functions.h"
 
 #include "ir/walk.h"
 #include "pass/inline/inline.h"
@@ -16,26 +16,26 @@ enum {
 
 typedef ORW_VEC(orw_function *) function_list;
 
-static orw_status inline_chosen(orw_converter *c, const function_list *chosen, const char *reason)
+static orw_status inline_chosen(orw_converter *converter, const function_list *chosen, const char *reason)
 {
     if (chosen->count == 0) {
         return ORW_OK;
     }
-    const char *first = orw_graph_path(c->arena, chosen->items[0]->body);
-    const char *more = chosen->count > 1 ? orw_format(c->arena, " and %zu more", chosen->count - 1) : "";
-    orw_note(c->search.context->diags, "convert", "inlined the function %s%s, as %s", first, more, reason);
-    return orw_inline_functions(c->search.context, c->model, chosen->items, chosen->count);
+    const char *first = orw_graph_path(converter->arena, chosen->items[0]->body);
+    const char *more = chosen->count > 1 ? orw_format(converter->arena, " and %zu more", chosen->count - 1) : "";
+    orw_note(converter->search.context->diags, "convert", "inlined the function %s%s, as %s", first, more, reason);
+    return orw_inline_functions(converter->search.context, converter->model, chosen->items, chosen->count);
 }
 
-static orw_status inline_where(orw_converter *c, bool (*is_chosen)(const orw_function *), const char *reason)
+static orw_status inline_where(orw_converter *converter, bool (*is_chosen)(const orw_function *), const char *reason)
 {
     function_list chosen = {0};
-    for (orw_function *function = c->model->first_function; function; function = function->next) {
+    for (orw_function *function = converter->model->first_function; function; function = function->next) {
         if (!is_chosen || is_chosen(function)) {
-            ORW_PUSH(c->arena, &chosen, function);
+            ORW_PUSH(converter->arena, &chosen, function);
         }
     }
-    return inline_chosen(c, &chosen, reason);
+    return inline_chosen(converter, &chosen, reason);
 }
 
 static bool has_graph_default(const orw_function *function)
@@ -62,27 +62,29 @@ static bool has_default_or_overload(const orw_function *function)
     return found;
 }
 
-orw_status orw_inline_graph_defaults(orw_converter *c)
+orw_status orw_inline_graph_defaults(orw_converter *converter)
 {
-    return inline_where(c, has_graph_default, "an attribute's default cannot be converted in its place");
+    return inline_where(converter, has_graph_default, "an attribute's default cannot be converted in its place");
 }
 
-orw_status orw_fit_functions(orw_converter *c, int64_t ir_version)
+orw_status orw_fit_functions(orw_converter *converter, int64_t ir_version)
 {
-    if (c->search.require && c->search.require->forbids_functions) {
-        return inline_where(c, NULL, "the target takes no local functions");
+    if (converter->search.require && converter->search.require->forbids_functions) {
+        return inline_where(converter, NULL, "the target takes no local functions");
     }
     if (!ir_version || ir_version >= IR_WITH_OVERLOADS) {
         return ORW_OK;
     }
-    const char *reason = orw_format(c->arena, "IR version %" PRId64 " is too old", ir_version);
-    ORW_TRY(inline_where(c,
-                         ir_version < IR_WITH_FUNCTIONS  ? NULL
-                         : ir_version < IR_WITH_DEFAULTS ? has_default_or_overload
-                                                         : has_overload,
-                         reason));
+    const char *reason = orw_format(converter->arena, "IR version %" PRId64 " is too old", ir_version);
+    if (ir_version < IR_WITH_FUNCTIONS) {
+        ORW_TRY(inline_where(converter, NULL, reason));
+    } else if (ir_version < IR_WITH_DEFAULTS) {
+        ORW_TRY(inline_where(converter, has_default_or_overload, reason));
+    } else {
+        ORW_TRY(inline_where(converter, has_overload, reason));
+    }
     /* value_info came to functions with overloads, and only annotates. */
-    for (orw_function *function = c->model->first_function; function; function = function->next) {
+    for (orw_function *function = converter->model->first_function; function; function = function->next) {
         while (function->body->first_info) {
             orw_declaration_remove(function->body->first_info);
         }
@@ -91,27 +93,31 @@ orw_status orw_fit_functions(orw_converter *c, int64_t ir_version)
 }
 
 /* The failures come in the model's order, so those of one function are together. */
-static function_list failing_functions(const orw_converter *c)
+static function_list failing_functions(const orw_converter *converter)
 {
     function_list found = {0};
-    for (size_t i = 0; i < c->failures.count; i++) {
-        orw_function *function = c->failures.items[i].node->graph->function;
+    for (size_t i = 0; i < converter->failures.count; i++) {
+        orw_function *function = converter->failures.items[i].node->graph->function;
         if (function && (found.count == 0 || found.items[found.count - 1] != function)) {
-            ORW_PUSH(c->arena, &found, function);
+            ORW_PUSH(converter->arena, &found, function);
         }
     }
     return found;
 }
 
-orw_status orw_legalise_or_inline(orw_converter *c)
+orw_status orw_legalise_or_inline(orw_converter *converter)
 {
     static const char reason[] = "no one conversion serves every call";
     for (int round = 1;; round++) {
-        ORW_TRY(orw_legalise(c));
-        function_list failing = failing_functions(c);
+        ORW_TRY(orw_legalise(converter));
+        function_list failing = failing_functions(converter);
         if (failing.count == 0 || round > MOST_ROUNDS) {
             return ORW_OK;
         }
-        ORW_TRY(round < MOST_ROUNDS ? inline_chosen(c, &failing, reason) : inline_where(c, NULL, reason));
+        if (round < MOST_ROUNDS) {
+            ORW_TRY(inline_chosen(converter, &failing, reason));
+        } else {
+            ORW_TRY(inline_where(converter, NULL, reason));
+        }
     }
 }

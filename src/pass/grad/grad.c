@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "infer/infer.h"
 #include "ir/constant.h"
+#include "ir/identity.h"
 #include "ir/names.h"
 #include "pass/declared.h"
 #include "pass/edit/edit.h"
@@ -236,9 +237,7 @@ static orw_value *name_gradient(const orw_tape *tape, orw_value *gradient, const
         orw_value_rename(gradient, name);
         return gradient;
     }
-    orw_node *identity = orw_graph_add_node(tape->graph, NULL, "", "Identity", 1, 1);
-    orw_node_set_input(identity, 0, gradient);
-    orw_node_set_output(identity, 0, orw_value_new(tape->graph, name));
+    orw_node *identity = orw_graph_add_identity(tape->graph, NULL, gradient, orw_value_new(tape->graph, name));
     identity->firing = tape->firing;
     return identity->outputs[0];
 }

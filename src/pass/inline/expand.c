@@ -2,6 +2,7 @@
 #include "pass/inline/inliner.h"
 
 #include "ir/constant.h"
+#include "ir/identity.h"
 #include "ir/names.h"
 
 #include <string.h>
@@ -148,19 +149,16 @@ static void bind(expansion *e)
     }
 }
 
-static void add_identity(const expansion *e, orw_value *source, orw_value *target)
+static void add_identity(const expansion *e, orw_value *source, orw_value *output)
 {
     orw_graph *graph = e->call->graph;
-    if (!orw_graph_opset(graph, "")) {
-        int64_t opset = orw_graph_opset(graph->model->graph, "");
-        opset = opset ? opset : orw_graph_opset(e->function->body, "");
-        orw_graph_set_opset(graph, "", opset ? opset : 1);
+    int64_t own_opset = orw_graph_opset(e->function->body, "");
+    if (own_opset && !orw_graph_opset(graph, "") && !orw_graph_opset(graph->model->graph, "")) {
+        orw_graph_set_opset(graph, "", own_opset);
     }
-    orw_node *node = orw_graph_add_node(graph, e->call, "", "Identity", 1, 1);
+    orw_node *node = orw_graph_add_identity(graph, e->call, source, output);
     orw_node_set_name(node, orw_fresh_name(graph->model, ORW_NODE_NAME, under_call(e, "Identity")));
     node->firing = e->cloner.firing;
-    orw_node_set_input(node, 0, source);
-    orw_node_set_output(node, 0, target);
 }
 
 /* No copy has taken over an output that is one of the function's inputs, or that the function returns twice. */

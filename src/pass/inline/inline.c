@@ -4,8 +4,8 @@
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/suggest.h"
-#include "pass/convert/convert.h"
 #include "pass/inline/inliner.h"
+#include "pass/legalise/legalise.h"
 #include "schema/schema.h"
 
 #include <string.h>

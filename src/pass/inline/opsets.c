@@ -1,7 +1,7 @@
 /* Reconciles a function's imports with those of the graph that its body moves into. */
 #include "pass/inline/inliner.h"
 
-#include "pass/convert/convert.h"
+#include "pass/legalise/legalise.h"
 #include "schema/schema.h"
 
 #include <inttypes.h>

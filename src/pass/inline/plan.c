@@ -2,6 +2,7 @@
 #include "pass/inline/inliner.h"
 
 #include "base/limits.h"
+#include "ir/marks.h"
 
 orw_callee *orw_inliner_callee(orw_inliner *inliner, orw_function *function)
 {
@@ -196,7 +197,10 @@ static orw_status check_size(orw_inliner *inliner)
 
 orw_status orw_inliner_plan(orw_inliner *inliner)
 {
-    ORW_TRY(order_functions(inliner));
+    orw_marks_hold(inliner->model, ORW_FUNCTION_MARKS, "inline");
+    orw_status status = order_functions(inliner);
+    orw_marks_release(inliner->model, ORW_FUNCTION_MARKS);
+    ORW_TRY(status);
     for (size_t i = 0; i < inliner->order.count; i++) {
         orw_callee *callee = inliner->order.items[i];
         /* We cannot see the calls in training_info. */

@@ -2,6 +2,7 @@
 #include "report/diff/diff.h"
 
 #include "base/escape.h"
+#include "ir/marks.h"
 #include "report/diff/changes.h"
 
 static const struct {
@@ -46,8 +47,11 @@ static void put_json(orw_buffer *out, const orw_changes *changes)
     orw_buffer_put(out, changes->count ? "\n  ]\n}\n" : "]\n}\n");
 }
 
+/* The marks lead to the signatures, until release_marks(). */
 static void sign(orw_signatures *signatures, orw_arena *arena, orw_model *model, orw_diags *diags)
 {
+    orw_marks_hold(model, ORW_NODE_MARKS, "diff");
+    orw_marks_hold(model, ORW_VALUE_MARKS, "diff");
     size_t unread = orw_sign_model(signatures, arena, model);
     if (unread > 0) {
         orw_diag *diag = orw_warning(diags, "not-compared", model->path,
@@ -58,6 +62,12 @@ static void sign(orw_signatures *signatures, orw_arena *arena, orw_model *model,
     }
 }
 
+static void release_marks(const orw_model *model)
+{
+    orw_marks_release(model, ORW_NODE_MARKS);
+    orw_marks_release(model, ORW_VALUE_MARKS);
+}
+
 orw_status orw_diff_models(orw_buffer *out, orw_model *a, orw_model *b, orw_diff_style style, orw_diags *diags)
 {
     orw_arena *arena = orw_arena_new(a->arena);
@@ -66,6 +76,8 @@ orw_status orw_diff_models(orw_buffer *out, orw_model *a, orw_model *b, orw_diff
     sign(&signatures, arena, b, diags);
     orw_matching matching = orw_match_models(arena, &signatures, a, b);
     orw_changes changes = orw_list_changes(&matching, a, b);
+    release_marks(a);
+    release_marks(b);
     if (style == ORW_DIFF_JSON) {
         put_json(out, &changes);
     } else {

@@ -1,8 +1,8 @@
 /* Searching the rules for the cheapest way to make one node legal. */
-#ifndef ORW_PASS_CONVERT_SEARCH_H
-#define ORW_PASS_CONVERT_SEARCH_H
+#ifndef ORW_PASS_LEGALISE_SEARCH_H
+#define ORW_PASS_LEGALISE_SEARCH_H
 
-#include "pass/convert/convert.h"
+#include "pass/legalise/legalise.h"
 #include "rule/drive/rewrite.h"
 
 /* A node is legal when it has no `opset` of its own and the requirements allow it. */

@@ -1,8 +1,8 @@
-/* The state of one conversion, which the files of this folder share. */
-#ifndef ORW_PASS_CONVERT_CONVERTER_H
-#define ORW_PASS_CONVERT_CONVERTER_H
+/* The state of one conversion, which `convert` drives. */
+#ifndef ORW_PASS_LEGALISE_CONVERTER_H
+#define ORW_PASS_LEGALISE_CONVERTER_H
 
-#include "pass/convert/search.h"
+#include "pass/legalise/search.h"
 
 typedef struct orw_usage {
     const char *name;
@@ -23,21 +23,10 @@ typedef struct orw_converter {
     ORW_VEC(orw_failure) failures;
 } orw_converter;
 
-/* legalise.c */
-
 orw_converter orw_converter_start(orw_context *context, orw_model *model, const orw_conversion *conversion);
 /* Rewrites each illegal node, and leaves in `failures` those for which there is no way. */
 orw_status orw_legalise(orw_converter *converter);
 /* If `status` is good, reports the failures or else the rules that were used. Frees the converter. */
 orw_status orw_converter_finish(orw_converter *converter, orw_status status);
-
-/* functions.c: each inlines as few local functions as it can, and says which. */
-
-/* Those with a graph as an attribute's default, which has no place of its own to be converted in. */
-orw_status orw_inline_graph_defaults(orw_converter *converter);
-/* Those that the IR version cannot express. */
-orw_status orw_fit_functions(orw_converter *converter, int64_t ir_version);
-/* Legalises, with those inlined whose nodes can be converted only for one call at a time. */
-orw_status orw_legalise_or_inline(orw_converter *converter);
 
 #endif

@@ -1,11 +1,12 @@
 /* A depth-first search over rules, each level on a draft of its own, as a compiler legalises instructions. */
-#include "pass/convert/search.h"
+#include "pass/legalise/search.h"
 
 #include "rule/build/callers.h"
 #include "rule/build/versions.h"
 #include "rule/drive/requirements.h"
 #include "rule/load/params.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -69,8 +70,11 @@ static bool is_unchanged(const orw_call *before, const orw_call *after)
 /* In a function the type of a value may be open, and some call may bring one that only the node's own version takes. */
 static const char *open_type_obstacle(const orw_search *search, orw_arena *scratch, const orw_node *node, int64_t opset)
 {
-    const orw_schema *own = node->graph->function ? orw_node_schema(node) : NULL;
-    const orw_schema *wanted = own ? orw_schema_at(own->op, opset) : NULL;
+    const orw_schema *own = orw_node_schema(node);
+    if (!own || !node->graph->function) {
+        return NULL;
+    }
+    const orw_schema *wanted = orw_schema_at(own->op, opset);
     for (size_t i = 0; wanted && i < node->input_count; i++) {
         const orw_value *input = node->inputs[i].value;
         const orw_formal *before = orw_schema_input(own, i);
@@ -85,36 +89,58 @@ static const char *open_type_obstacle(const orw_search *search, orw_arena *scrat
     return NULL;
 }
 
+/* Why the node, as it is written, would be wrong or mean something else at `opset`. NULL if it would not. */
+static const char *misfit(orw_search *search, orw_arena *scratch, orw_node *node, int64_t opset)
+{
+    orw_builder builder = orw_builder_start(scratch, search->context, node->graph);
+    orw_call before = orw_call_of_node(scratch, node);
+    orw_call after = before;
+    const char *problem = orw_call_fit(&builder, &after, opset);
+    if (!problem) {
+        problem = open_type_obstacle(search, scratch, node, opset);
+    }
+    if (problem) {
+        return problem;
+    }
+    if (!is_unchanged(&before, &after)) {
+        return orw_format(scratch, "%s takes other parameters there", node->op_type);
+    }
+    problem = orw_call_misfit(&builder, &before, after.schema);
+    return problem ? problem : orw_outputs_misfit(&builder, node, after.schema);
+}
+
 static const char *version_obstacle(orw_search *search, orw_arena *scratch, orw_node *node)
 {
     int64_t opset = orw_graph_opset(node->graph, node->domain);
     const orw_schema *schema = orw_node_schema(node);
+    if (!schema && orw_node_operator(node) && !orw_node_callee(node)) {
+        return orw_format(scratch, "uses %s, which its own opset lacks", node->op_type);
+    }
     if (!schema || !opset || (schema == orw_schema_at(schema->op, opset) && !schema->is_deprecated)) {
-        bool is_later = !schema && orw_node_operator(node) && !orw_node_callee(node);
-        return is_later ? orw_format(scratch, "uses %s, which its own opset lacks", node->op_type) : NULL;
+        return NULL;
     }
-    orw_builder b = orw_builder_start(scratch, search->context, node->graph);
-    orw_call before = orw_call_of_node(scratch, node);
-    orw_call after = before;
-    const char *problem = orw_call_fit(&b, &after, opset);
-    problem = problem ? problem : open_type_obstacle(search, scratch, node, opset);
-    if (!problem && is_unchanged(&before, &after)) {
-        problem = orw_call_misfit(&b, &before, after.schema);
-        problem = problem ? problem : orw_outputs_misfit(&b, node, after.schema);
-    } else if (!problem) {
-        problem = orw_format(scratch, "%s takes other parameters there", node->op_type);
+    const char *problem = misfit(search, scratch, node, opset);
+    if (!problem) {
+        return NULL;
     }
-    return problem ? orw_format(scratch, "does not fit opset %" PRId64 ": %s", opset, problem) : NULL;
+    return orw_format(scratch, "does not fit opset %" PRId64 ": %s", opset, problem);
 }
 
 const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node *node)
 {
-    const char *obstacle = node->opset ? version_obstacle(search, scratch, node) : NULL;
-    if (obstacle) {
-        return obstacle;
+    if (node->opset) {
+        const char *obstacle = version_obstacle(search, scratch, node);
+        if (obstacle) {
+            return obstacle;
+        }
     }
-    node->opset = orw_graph_opset(node->graph, node->domain) ? 0 : node->opset;
-    return search->require ? orw_node_obstacle(scratch, search->context, search->require, node) : NULL;
+    if (orw_graph_opset(node->graph, node->domain)) {
+        node->opset = 0;
+    }
+    if (!search->require) {
+        return NULL;
+    }
+    return orw_node_obstacle(scratch, search->context, search->require, node);
 }
 
 static orw_status index_rule(orw_search *search, const orw_rule *rule)
@@ -127,7 +153,10 @@ static orw_status index_rule(orw_search *search, const orw_rule *rule)
     ORW_TRY(
         orw_bind_params(&bound.params, search->arena, rule->file->params, NULL, rule->name, search->context->diags));
     void **slot = orw_map_slot(search->arena, &search->rules, orw_rule_root(rule)->value->name);
-    candidates *list = *slot = *slot ? *slot : ORW_NEW(search->arena, candidates);
+    if (!*slot) {
+        *slot = ORW_NEW(search->arena, candidates);
+    }
+    candidates *list = *slot;
     ORW_PUSH(search->arena, list, bound);
     return ORW_OK;
 }
@@ -149,29 +178,30 @@ static orw_status load_rules(orw_search *search)
     return ORW_OK;
 }
 
-static void hold_contest(contest *c);
+static void hold_contest(contest *race);
 
 /* Keeps the first of the rules that got furthest. */
-static void note_dead_end(contest *c, const char *name, const char *reason, size_t progress)
+static void note_dead_end(contest *race, const char *name, const char *reason, size_t progress)
 {
-    if (reason && (!c->plan.dead_end || progress > c->progress)) {
-        c->progress = progress;
-        c->plan.dead_end = orw_format(c->arena, "%s: %s", name, reason);
+    if (reason && (!race->plan.dead_end || progress > race->progress)) {
+        race->progress = progress;
+        race->plan.dead_end = orw_format(race->arena, "%s: %s", name, reason);
     }
 }
 
-static cost cost_of_draft(contest *c, orw_arena *arena, const orw_graph *draft, const chain *link, cost total)
+static cost cost_of_draft(contest *race, orw_arena *arena, const orw_graph *draft, const chain *link, cost total)
 {
-    for (orw_node *node = draft->first; node && is_cheaper(total, c->cost); node = orw_graph_next(draft, node)) {
-        const char *obstacle = orw_search_obstacle(c->search, arena, node);
-        contest inner = {c->search, arena, node, link, {0}, NULL, obstacle ? impossible : (cost){.nodes = 1}, 0};
+    for (orw_node *node = draft->first; node && is_cheaper(total, race->cost); node = orw_graph_next(draft, node)) {
+        const char *obstacle = orw_search_obstacle(race->search, arena, node);
+        contest inner = {race->search, arena, node, link, {0}, NULL, obstacle ? impossible : (cost){.nodes = 1}, 0};
         if (obstacle && link) {
             hold_contest(&inner);
             orw_arena_free(inner.plan_arena);
         }
         if (!is_cheaper(inner.cost, impossible)) {
-            note_dead_end(c, link && link->rule ? link->rule->name : "",
-                          link && link->rule ? orw_format(arena, "a node that it makes %s", obstacle) : NULL, SIZE_MAX);
+            if (link) {
+                note_dead_end(race, link->rule->name, orw_format(arena, "a node that it makes %s", obstacle), SIZE_MAX);
+            }
             return impossible;
         }
         total = (cost){total.approximations + inner.cost.approximations, total.assumptions + inner.cost.assumptions,
@@ -181,27 +211,31 @@ static cost cost_of_draft(contest *c, orw_arena *arena, const orw_graph *draft, 
 }
 
 /* Takes over `arena`, in which the entry lives. Its new nodes may be rewritten further only if it has a `link`. */
-static void enter(contest *c, orw_arena *arena, orw_plan entry, const chain *link)
+static void enter(contest *race, orw_arena *arena, orw_plan entry, const chain *link)
 {
     cost own = {entry.rule && entry.rule->is_approximate, entry.rule && entry.rule->assumes, 0, 1};
-    cost total = entry.name ? cost_of_draft(c, arena, entry.rewrite.draft, link, own) : impossible;
-    if (!is_cheaper(total, c->cost)) {
+    cost total = entry.name ? cost_of_draft(race, arena, entry.rewrite.draft, link, own) : impossible;
+    if (!is_cheaper(total, race->cost)) {
         orw_arena_free(arena);
         return;
     }
-    orw_arena_free(c->plan_arena);
-    c->plan = entry;
-    c->plan_arena = arena;
-    c->cost = total;
+    orw_arena_free(race->plan_arena);
+    race->plan = entry;
+    race->plan_arena = arena;
+    race->cost = total;
 }
 
 /* A rule comes once in a chain, except while it whittles down a list of inputs, which does not count as depth. */
-static bool extend_chain(chain *out, const contest *c, const orw_rule *rule)
+static bool extend_chain(chain *out, const contest *race, const orw_rule *rule)
 {
-    const chain *outer = c->outer;
-    bool whittles = outer && outer->rule == rule && c->node->input_count < outer->root_inputs;
-    *out = (chain){outer, rule, c->node->input_count, (outer ? outer->depth : 0) + !whittles,
-                   (outer ? outer->length : 0) + 1};
+    const chain *outer = race->outer;
+    bool whittles = outer && outer->rule == rule && race->node->input_count < outer->root_inputs;
+    *out =
+        (chain){.outer = outer, .rule = rule, .root_inputs = race->node->input_count, .depth = !whittles, .length = 1};
+    if (outer) {
+        out->depth += outer->depth;
+        out->length += outer->length;
+    }
     for (; outer && !whittles; outer = outer->outer) {
         if (outer->rule == rule) {
             return false;
@@ -210,8 +244,9 @@ static bool extend_chain(chain *out, const contest *c, const orw_rule *rule)
     return out->depth <= DEEPEST_CHAIN && out->length <= LONGEST_CHAIN;
 }
 
-/* A step may lead away from the opset, towards the rules for another version, but never back over the same ground. */
-static bool can_take_step(const orw_rule *rule, const orw_node *node)
+/* A version step may lead away from the opset, towards the rules for another version, but never back over the same
+ * ground. */
+static bool can_take_version_step(const orw_rule *rule, const orw_node *node)
 {
     const orw_schema *schema = orw_node_schema(node);
     if (rule->step_from > rule->step_to) {
@@ -220,101 +255,110 @@ static bool can_take_step(const orw_rule *rule, const orw_node *node)
     return orw_node_opset(node) < rule->step_to || (schema && schema->is_deprecated);
 }
 
-static void try_rule(contest *c, const orw_bound_rule *bound)
+static void try_rule(contest *race, const orw_bound_rule *bound)
 {
     const orw_rule *rule = bound->rule;
     chain link;
-    if (!orw_rule_may_match(rule, c->node) || (rule->step_from && !can_take_step(rule, c->node)) ||
-        !extend_chain(&link, c, rule) || ++c->search->attempts > MOST_ATTEMPTS) {
+    if (!orw_rule_may_match(rule, race->node) || (rule->step_from && !can_take_version_step(rule, race->node)) ||
+        !extend_chain(&link, race, rule) || ++race->search->attempts > MOST_ATTEMPTS) {
         return;
     }
-    if (rule->is_approximate && !c->search->allows_approximate) {
-        c->search->passed_approximate = true;
+    if (rule->is_approximate && !race->search->allows_approximate) {
+        race->search->passed_approximate = true;
         return;
     }
-    orw_arena *arena = orw_arena_new(c->arena);
+    orw_arena *arena = orw_arena_new(race->arena);
     orw_plan entry = {.rule = rule};
-    orw_match match = orw_match_start(arena, c->search->context, bound, c->node);
+    orw_match match = orw_match_start(arena, race->search->context, bound, race->node);
     match.builder.keeps_versions = true;
-    match.explains = !c->outer;
+    match.explains = !race->outer;
     if (orw_match_run(&match, orw_build_replacement, &entry.rewrite)) {
         entry.name = orw_rewrite_changes_nothing(&entry.rewrite) ? NULL : rule->name;
     } else {
-        note_dead_end(c, rule->name, match.miss, match.progress);
+        note_dead_end(race, rule->name, match.miss, match.progress);
     }
-    enter(c, arena, entry, &link);
+    enter(race, arena, entry, &link);
 }
 
-static void try_move(contest *c, const char *name, orw_move *move, orw_dtype wider)
+static void try_move(contest *race, const char *name, orw_move *move, orw_dtype wider)
 {
-    orw_arena *arena = orw_arena_new(c->arena);
-    orw_builder b = orw_builder_start(arena, c->search->context, c->node->graph);
+    orw_arena *arena = orw_arena_new(race->arena);
+    orw_builder builder = orw_builder_start(arena, race->search->context, race->node->graph);
     orw_plan entry = {0};
-    entry.name =
-        (move ? move(&entry.rewrite, &b, c->node) : orw_move_through(&entry.rewrite, &b, c->node, wider)) ? NULL : name;
-    enter(c, arena, entry, NULL);
+    assert(!move == (wider != ORW_UNDEFINED));
+    const char *problem = move ? move(&entry.rewrite, &builder, race->node)
+                               : orw_move_through(&entry.rewrite, &builder, race->node, wider);
+    if (!problem) {
+        entry.name = name;
+    }
+    enter(race, arena, entry, NULL);
 }
 
-static void try_moving_parameters(contest *c)
+static void try_moving_parameters(contest *race)
 {
-    int64_t opset = orw_graph_opset(c->node->graph, c->node->domain);
-    if (c->node->opset && orw_node_schema(c->node) && !open_type_obstacle(c->search, c->arena, c->node, opset)) {
-        try_move(c, "move-parameters", orw_move_version, ORW_UNDEFINED);
+    int64_t opset = orw_graph_opset(race->node->graph, race->node->domain);
+    if (race->node->opset && orw_node_schema(race->node) &&
+        !open_type_obstacle(race->search, race->arena, race->node, opset)) {
+        try_move(race, "move-parameters", orw_move_version, ORW_UNDEFINED);
     }
 }
 
-static void hold_contest(contest *c)
+static void hold_contest(contest *race)
 {
     static const orw_dtype wider[] = {ORW_UINT8, ORW_INT32, ORW_INT64, ORW_FLOAT, ORW_DOUBLE};
-    const candidates *list = orw_map_get(&c->search->rules, c->node->op_type);
-    bool is_standard = orw_node_schema(c->node);
+    const candidates *list = orw_map_get(&race->search->rules, race->node->op_type);
+    bool is_standard = orw_node_schema(race->node);
     size_t next = 0;
-    if (list && list->items[0].rule == c->search->conversion->preferred) {
-        try_rule(c, &list->items[next++]);
+    if (list && list->items[0].rule == race->search->conversion->preferred) {
+        try_rule(race, &list->items[next++]);
     }
-    if (!c->plan.name) {
-        try_moving_parameters(c);
+    if (!race->plan.name) {
+        try_moving_parameters(race);
     }
-    if (!c->plan.name && is_standard) {
-        try_move(c, "fold-constants", orw_move_fold, ORW_UNDEFINED);
+    if (!race->plan.name && is_standard) {
+        try_move(race, "fold-constants", orw_move_fold, ORW_UNDEFINED);
     }
-    if (c->plan.name) {
+    if (race->plan.name) {
         return;
     }
     for (; list && next < list->count; next++) {
-        try_rule(c, &list->items[next]);
+        try_rule(race, &list->items[next]);
     }
     for (size_t i = 0; is_standard && i < ORW_COUNT(wider); i++) {
-        try_move(c, "through-cast", NULL, wider[i]);
+        try_move(race, "through-cast", NULL, wider[i]);
     }
 }
 
 static const char *approximate_way(orw_search *search, orw_arena *scratch, orw_node *node)
 {
-    contest c = {search, scratch, node, NULL, {0}, NULL, impossible, 0};
+    contest race = {search, scratch, node, NULL, {0}, NULL, impossible, 0};
     search->attempts = 0;
     search->allows_approximate = true;
-    hold_contest(&c);
+    hold_contest(&race);
     search->allows_approximate = false;
-    return c.plan.name ? orw_format(scratch, "%s, which needs --allow-approximate here", c.plan.name) : NULL;
+    return race.plan.name ? orw_format(scratch, "%s, which needs --allow-approximate here", race.plan.name) : NULL;
 }
 
 orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node)
 {
-    contest c = {search, scratch, node, NULL, {0}, NULL, impossible, 0};
+    contest race = {search, scratch, node, NULL, {0}, NULL, impossible, 0};
     search->attempts = 0;
     search->allows_approximate = search->conversion->allows_approximate;
     search->passed_approximate = false;
     /* Most nodes only move a parameter, which spares parsing the library. */
     if (!search->has_rules && !search->conversion->preferred) {
-        try_moving_parameters(&c);
+        try_moving_parameters(&race);
     }
-    if (!c.plan.name) {
-        ORW_TRY(search->has_rules ? ORW_OK : load_rules(search));
-        hold_contest(&c);
+    if (!race.plan.name) {
+        if (!search->has_rules) {
+            ORW_TRY(load_rules(search));
+        }
+        hold_contest(&race);
     }
-    const char *way = !c.plan.name && search->passed_approximate ? approximate_way(search, scratch, node) : NULL;
-    *out = c.plan;
-    out->dead_end = way ? way : out->dead_end;
+    *out = race.plan;
+    if (!out->name && search->passed_approximate) {
+        const char *way = approximate_way(search, scratch, node);
+        out->dead_end = way ? way : out->dead_end;
+    }
     return ORW_OK;
 }

@@ -1,29 +1,30 @@
 /* Conversions that follow from the tables alone. */
-#include "pass/convert/search.h"
+#include "pass/legalise/search.h"
 
 #include "schema/traits.h"
 
-static const char *finish(orw_rewrite *out, orw_builder *b, orw_node *node, const orw_term *outputs)
+static const char *finish(orw_rewrite *out, orw_builder *builder, orw_node *node, const orw_term *outputs)
 {
     if (outputs->kind != ORW_TERM_LIST) {
         return outputs->reason;
     }
-    const orw_term **results = ORW_ARRAY(b->arena, const orw_term *, node->output_count);
+    const orw_term **results = ORW_ARRAY(builder->arena, const orw_term *, node->output_count);
     for (size_t i = 0; i < outputs->items.count; i++) {
         results[i] = outputs->items.items[i];
         orw_value *output = results[i]->value;
-        if (output && output->graph == b->draft && !node->outputs[i]) {
-            output->mark = 1; /* stays omitted */
+        if (output && output->graph == builder->draft && !node->outputs[i]) {
+            output->mark = 1;
+            output->is_droppable = true;
         }
     }
-    const char *problem = orw_rewrite_finish(out, b, node, results);
-    ORW_PUSH(b->arena, &out->matched, node);
+    const char *problem = orw_rewrite_finish(out, builder, node, results);
+    ORW_PUSH(builder->arena, &out->matched, node);
     return problem;
 }
 
-static orw_call trimmed_call(orw_builder *b, const orw_node *node)
+static orw_call trimmed_call(orw_builder *builder, const orw_node *node)
 {
-    orw_call call = orw_call_of_node(b->arena, node);
+    orw_call call = orw_call_of_node(builder->arena, node);
     while (call.output_count > 1 && !node->outputs[call.output_count - 1] &&
            orw_schema_output(call.schema, call.output_count - 1) &&
            orw_schema_output(call.schema, call.output_count - 1)->arity == ORW_OPTIONAL) {
@@ -32,10 +33,10 @@ static orw_call trimmed_call(orw_builder *b, const orw_node *node)
     return call;
 }
 
-const char *orw_move_version(orw_rewrite *out, orw_builder *b, orw_node *node)
+const char *orw_move_version(orw_rewrite *out, orw_builder *builder, orw_node *node)
 {
-    orw_call call = trimmed_call(b, node);
-    return finish(out, b, node, orw_emit(b, &call));
+    orw_call call = trimmed_call(builder, node);
+    return finish(out, builder, node, orw_emit(builder, &call));
 }
 
 static bool are_constant(orw_terms terms)
@@ -47,14 +48,21 @@ static bool are_constant(orw_terms terms)
     return constant;
 }
 
-const char *orw_move_fold(orw_rewrite *out, orw_builder *b, orw_node *node)
+const char *orw_move_fold(orw_rewrite *out, orw_builder *builder, orw_node *node)
 {
-    orw_call call = trimmed_call(b, node);
-    const orw_term *outputs = are_constant(call.inputs) ? orw_apply(b, &call) : NULL;
-    if (outputs && outputs->kind != ORW_TERM_LIST) {
-        outputs = orw_term_list(b->arena, (orw_terms){orw_copy(b->arena, &outputs, sizeof(orw_term *)), 1, 1});
+    orw_call call = trimmed_call(builder, node);
+    if (!are_constant(call.inputs)) {
+        return "its inputs are not constant";
     }
-    return outputs && are_constant(outputs->items) ? finish(out, b, node, outputs) : "its results are not constant";
+    const orw_term *outputs = orw_apply(builder, &call);
+    if (outputs->kind != ORW_TERM_LIST) {
+        outputs =
+            orw_term_list(builder->arena, (orw_terms){orw_copy(builder->arena, &outputs, sizeof(orw_term *)), 1, 1});
+    }
+    if (!are_constant(outputs->items)) {
+        return "its results are not constant";
+    }
+    return finish(out, builder, node, outputs);
 }
 
 static bool holds_every_value(orw_dtype wide, orw_dtype narrow)
@@ -81,9 +89,9 @@ static bool keeps_results(const orw_schema *schema, orw_dtype wide, orw_dtype na
            !orw_operator_is(schema->op, ORW_READS_BITS);
 }
 
-const char *orw_move_through(orw_rewrite *out, orw_builder *b, orw_node *node, orw_dtype wider)
+const char *orw_move_through(orw_rewrite *out, orw_builder *builder, orw_node *node, orw_dtype wider)
 {
-    orw_call call = trimmed_call(b, node);
+    orw_call call = trimmed_call(builder, node);
     const orw_schema *schema = call.schema;
     /* The data is the last input that shares its type with the first output, or else the first input. */
     const orw_formal *data = schema->input_count ? schema->inputs : NULL;
@@ -101,16 +109,18 @@ const char *orw_move_through(orw_rewrite *out, orw_builder *b, orw_node *node, o
     for (size_t i = 0; i < call.inputs.count; i++) {
         const orw_formal *formal = orw_schema_input(schema, i);
         const orw_term **input = &call.inputs.items[i];
-        if (formal && formal->variable == data->variable && (*input)->kind != ORW_TERM_ABSENT &&
-            (*input = orw_cast(b, *input, wider))->kind == ORW_TERM_UNKNOWN) {
-            return (*input)->reason;
+        if (formal && formal->variable == data->variable && (*input)->kind != ORW_TERM_ABSENT) {
+            *input = orw_cast(builder, *input, wider);
+            if ((*input)->kind == ORW_TERM_UNKNOWN) {
+                return (*input)->reason;
+            }
         }
     }
-    const orw_term *outputs = orw_emit(b, &call);
+    const orw_term *outputs = orw_emit(builder, &call);
     for (size_t i = 0; i < outputs->items.count; i++) {
         if (orw_schema_output(schema, i)->variable == data->variable) {
-            outputs->items.items[i] = orw_cast(b, outputs->items.items[i], narrow);
+            outputs->items.items[i] = orw_cast(builder, outputs->items.items[i], narrow);
         }
     }
-    return finish(out, b, node, outputs);
+    return finish(out, builder, node, outputs);
 }
