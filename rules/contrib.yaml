@@ -50,3 +50,5 @@ rules:
           (float[3,7] X) => (int64[3,7] Y) <int64[1] k = {7}, int64[7] back = {6, 5, 4, 3, 2, 1, 0}> {
             R = Gather<axis = 1>(X, back)  V, I = TopK(R, k)  Y = Gather(back, I)
           }
+      - model: "(float[8] X, int64 A) => (int64[8] Y) { T = acme.Op(X)  Y = ai.onnx.contrib.ArgSort(T, A) }"
+        fires: false

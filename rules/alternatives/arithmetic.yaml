@@ -90,6 +90,7 @@ rules:
     replace: Y = Reciprocal(X)
     examples:
       - "(float[8] X) => (float[8] Y) <float One = {1}> { Y = Div(One, X) }"
+      - {model: "(int32[8] X) => (int32[8] Y) <int32 One = {1}> { Y = Div(One, X) }", fires: false}
 
   - name: div-to-reciprocal
     doc: Div as a product with Reciprocal.
@@ -99,6 +100,7 @@ rules:
     replace: Y = CastLike(raised(A) * Reciprocal(raised(B)), A)
     examples:
       - "(float[4,1] A, float[8] B) => (float[4,8] Y) { Y = Div(A, B) }"
+      - {model: "(int32[8] X) => (int32[8] Y) { Y = Div(X, X) }", fires: false}
 
   - name: reciprocal-to-div
     doc: Reciprocal as Div.
@@ -137,6 +139,7 @@ rules:
     replace: Y = Expand(CastLike(1, X), dims(X))
     examples:
       - "(float[N,2] X) => (float[N,2] Y) <float E = {0}> { Y = Pow(X, E) }"
+      - {model: "(float[8] X) => (float[8] Y) <float E = {2}> { Y = Pow(X, E) }", fires: false}
 
   - name: pow-of-constant-to-exp
     doc: Pow of a positive constant other than 1 from Exp.
@@ -155,6 +158,7 @@ rules:
     replace: Y = if number_of(E) > 0 then Sqrt(X) else Reciprocal(Sqrt(X))
     examples:
       - "(float[8] X) => (float[8] Y) <float E = {-0.5}> { Y = Pow(X, E) }"
+      - {model: "(float[8] X) => (float[8] Y) <float E = {1.5}> { Y = Pow(X, E) }", fires: false}
 
   - name: pow-to-exp
     doc: Pow by a constant fraction from Exp and Log. A negative base gives NaN either way.
@@ -188,6 +192,7 @@ rules:
     replace: Y = Relu(X) + Relu(Neg(X))
     examples:
       - "(float[8] X) => (float[8] Y) { Y = Abs(X) }"
+      - {model: "(int32[8] X) => (int32[8] Y) { Y = Abs(X) }", fires: false}
 
   - name: ceil-to-floor
     doc: Ceil from Floor.
@@ -214,6 +219,7 @@ rules:
     examples:
       - "() => (int32[6] Y) <int32[6] A = {7, -7, 7, -7, 6, 0}, int32[6] B = {3, 3, -3, -3, -3, 2}> { Y = Mod(A, B) }"
       - "(int64[3] X) => (int64[3] Y) <int64[3] B = {2, -2, 3}> { A = Neg(X)  Y = Mod<fmod = 1>(A, B) }"
+      - {model: "(float[8] X) => (float[8] Y) { Y = Mod<fmod = 1>(X, X) }", fires: false}
 
   - name: float-mod-to-floor
     doc: Mod of floats from Div and Floor, in double, where the product with the quotient is exact.
@@ -226,6 +232,7 @@ rules:
       Y = Where(Top < Bottom, A, Sign(A) * CastLike(Top - Floor(Top / Bottom) * Bottom, A))
     examples:
       - "(float[4,8] A, float[8] B) => (float[4,8] Y) { Y = Mod<fmod = 1>(A, B) }"
+      - {model: "(double[8] X) => (double[8] Y) { Y = Mod<fmod = 1>(X, X) }", fires: false}
 
   - name: sum-to-add
     doc: Sum as Add of its two halves.
@@ -258,6 +265,7 @@ rules:
         (float[4,3] A, float[4,5] B, float[3,1] C) => (float[3,5] Y) {
           Y = Gemm<transA = 1, alpha = 0.5, beta = 2.0>(A, B, C)
         }
+      - {model: "(float[2,3,4] A, float[4,5] B) => (float[2,3,5] Y) { Y = Gemm(A, B) }", fires: false}
 
   - name: matmul-to-gemm
     doc: MatMul by a matrix as Gemm, with the leading axes of the other side joined.

@@ -109,6 +109,7 @@ rules:
     examples:
       - "(float[8] A, float[8] B, float C) => (float[8] Y) { Y = Max(A, B, C) }"
       - "(float[8] A) => (float[8] Y) { Y = Max(A) }"
+      - {model: "(float[8] X) => (float[8] Y) { Y = Max(X, X) }", fires: false}
 
   - name: min-in-pairs
     doc: Min of one input as that input, and of many as Min of two halves.
@@ -120,6 +121,7 @@ rules:
     examples:
       - "(float[8] A, float[8] B, float C) => (float[8] Y) { Y = Min(A, B, C) }"
       - "(float[8] A) => (float[8] Y) { Y = Min(A) }"
+      - {model: "(float[8] X) => (float[8] Y) { Y = Min(X, X) }", fires: false}
 
   - name: where-to-mul
     doc: Where of integers or of finite constants as a sum of products with 0 and 1.
@@ -186,6 +188,7 @@ rules:
       - "(float[2,N,M] X) => (float[2,N,M] Y) { Y = Trilu(X) }"
       - "(int64[3,5] X) => (int64[3,5] Y) <int64 K = {-1}> { Y = Trilu<upper = 0>(X, K) }"
       - "(bool[4,4] X) => (bool[4,4] Y) <int64 K = {1}> { Y = Trilu(X, K) }"
+      - {model: "(string[3,3] X) => (string[3,3] Y) { Y = Trilu(X) }", fires: false}
 
   - name: cast-like-to-cast
     doc: CastLike as Cast, where the type is known.
@@ -194,3 +197,4 @@ rules:
     replace: Y = Cast<to = dtype(Like), ...rest>(X)
     examples:
       - "(float[8] X, double[2] L) => (double[8] Y) { Y = CastLike(X, L) }"
+      - {model: "(float[8] X) => (float[8] Y) { T = acme.Op(X)  Y = CastLike(X, T) }", fires: false}

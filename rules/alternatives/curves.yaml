@@ -45,6 +45,7 @@ rules:
     replace: Y = X * 0.5 + Abs(X * 0.5)
     examples:
       - "(float[4,8] X) => (float[4,8] Y) { Y = Relu(X) }"
+      - {model: "(int32[8] X) => (int32[8] Y) { Y = Relu(X) }", fires: false}
 
   - name: relu-to-greater
     doc: Relu from Greater, Cast and Mul.
@@ -69,6 +70,7 @@ rules:
     replace: Y = Relu(X)
     examples:
       - "(float[8] X) => (float[8] Y) <float Z = {0}> { Y = Max(X, Z) }"
+      - {model: "(int32[8] X) => (int32[8] Y) <int32 Z = {0}> { Y = Max(X, Z) }", fires: false}
 
   - name: min-to-relu
     doc: Min with zero from Relu.
@@ -77,6 +79,7 @@ rules:
     replace: Y = Neg(Relu(Neg(X)))
     examples:
       - "(float[8] X) => (float[8] Y) <float Z = {0}> { Y = Min(X, Z) }"
+      - {model: "(int32[8] X) => (int32[8] Y) <int32 Z = {0}> { Y = Min(X, Z) }", fires: false}
 
   - name: max-to-clip
     doc: Max with one constant number as Clip.
@@ -85,6 +88,7 @@ rules:
     replace: Y = Clip(X, Reshape(Low, []), inf)
     examples:
       - "(float[8] X) => (float[8] Y) <float[1] L = {0.3}> { Y = Max(L, X) }"
+      - {model: "(float[2] X) => (float[2] Y) <float[2] L = {0, 1}> { Y = Max(X, L) }", fires: false}
 
   - name: min-to-clip
     doc: Min with one constant number as Clip.
@@ -93,6 +97,7 @@ rules:
     replace: Y = Clip(X, -inf, Reshape(High, []))
     examples:
       - "(float[8] X) => (float[8] Y) <float H = {0.3}> { Y = Min(X, H) }"
+      - {model: "(float[8] X) => (float[1,8] Y) <float[1,1] H = {1}> { Y = Min(X, H) }", fires: false}
 
   - name: max-to-shifted-relu
     doc: Max with a small constant from Relu. The error is a rounding of that constant.
@@ -112,6 +117,7 @@ rules:
     replace: Y = High - Relu(High - X)
     examples:
       - "(float[8] X) => (float[8] Y) <float H = {0.5}> { Y = Min(X, H) }"
+      - {model: "(float[8] X) => (float[8] Y) <float H = {1e9}> { Y = Min(X, H) }", fires: false}
 
   - name: leaky-relu-to-relu
     doc: LeakyRelu from two Relus.
@@ -150,6 +156,7 @@ rules:
     replace: Y = Relu(X) + Relu(X * -1) * (Slope * -1)
     examples:
       - "(float[4,8] X, float[4,1] S) => (float[4,8] Y) { Y = PRelu(X, S) }"
+      - {model: "(int32[8] X) => (int32[8] Y) { Y = PRelu(X, X) }", fires: false}
 
   - name: thresholded-relu-to-where
     doc: ThresholdedRelu from Where.
@@ -180,6 +187,7 @@ rules:
     examples:
       - "(float[4,8] X) => (float[4,8] Y) { Y = Celu<alpha = 2.0>(X) }"
       - "(float[4,8] X) => (float[4,8] Y) { Y = Celu(X) }"
+      - {model: "(float[8] X) => (float[8] Y) { Y = Celu<alpha = 0.0>(X) }", fires: false}
 
   - name: hard-sigmoid-to-clip
     doc: HardSigmoid from Clip.
@@ -197,6 +205,7 @@ rules:
       - "(float[4,8] X, float A) => (float[4,8] Y) { H = Abs(A)  L = Neg(H)  Y = Clip(X, L, H) }"
       - "(float[4,8] X, float A) => (float[4,8] Y) { L = Abs(A)  H = Neg(L)  Y = Clip(X, L, H) }"
       - "(int64[8] X) => (int64[8] Y) <int64 L = {1}> { Y = Clip(X, L) }"
+      - {model: "(float[8] X, float L) => (float[8] Y) { Y = Clip(X, L) }", fires: false}
 
   - name: open-ended-clip-to-min-max
     doc: Clip of floats with a bound left out, from Max or Min. Such a Clip still stops at the largest finite number.
@@ -206,6 +215,7 @@ rules:
     replace: Y = held_between(X, Low, High)
     examples:
       - "(float[4,8] X, float L) => (float[4,8] Y) { Y = Clip(X, L) }"
+      - {model: "(float[8] X, float L, float H) => (float[8] Y) { Y = Clip(X, L, H) }", fires: false}
 
   - name: clip-to-relu
     doc: Clip between small bounds, as in ReLU6, from two Relus. The error is a rounding of the bounds, which are met exactly.
@@ -281,6 +291,7 @@ rules:
     replace: Y = move_back(Softmax<axis = -1>(move_last(X, a)), a)
     examples:
       - "(float[2,3,4] X) => (float[2,3,4] Y) { Y = Softmax<axis = 0>(X) }"
+      - {model: "(float[8] X) => (float[8] Y) { Y = Softmax<axis = 0>(X) }", fires: false}
 
   - name: log-softmax-to-exp
     doc: LogSoftmax from Exp and Log, after subtracting the largest element.
@@ -299,6 +310,7 @@ rules:
     replace: Y = Tanh(X * (X * X * 0.10091094891335171 + 1.1283791670955126))
     examples:
       - "(float[4,8] X) => (float[4,8] Y) { Y = Erf(X) }"
+      - {model: "(int32[8] X) => (int32[8] Y) { Y = Erf(X) }", fires: false}
 
   - name: log1p-to-log
     doc: Log1p from Log, corrected for the rounding of 1 + x so that small results stay.

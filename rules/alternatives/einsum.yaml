@@ -64,6 +64,7 @@ rules:
     examples:
       - '(float[2,3,3] X) => (float[2,3] Y) { Y = Einsum<equation = "...ii->...i">(X) }'
       - '(float[3,2,3] X) => (float[2] Y) { Y = Einsum<equation = "iji">(X) }'
+      - {model: '(float[3,3,3] X) => (float[3] Y) { Y = Einsum<equation = "iii->i">(X) }', fires: false}
 
   - name: einsum-to-matmul
     doc: Einsum of two inputs, without a diagonal, as one batched MatMul.

@@ -125,6 +125,11 @@ rules:
     examples:
       - "(float[N,8,2,3] X) => (float[N,2,4,6] Y) { Y = DepthToSpace<blocksize = 2>(X) }"
       - '(float[1,8,H,W] X) => (float[1,2,A,B] Y) { Y = DepthToSpace<blocksize = 2, mode = "CRD">(X) }'
+      - model: |
+          <ir_version: 9, opset_import: ["": 20, "f": 1]>
+          g (float[1,4,2,2] X) => (float[1,1,4,4] Y) { Y = f.F<a = "CRD">(X) }
+          <domain: "f", opset_import: ["": 20]> F <a> (X) => (Y) { Y = DepthToSpace<blocksize = 2, mode: string = @a>(X) }
+        fires: false
 
   - name: space-to-depth-to-transpose
     doc: SpaceToDepth from Reshape and Transpose.
@@ -138,6 +143,8 @@ rules:
       Y = reshaped(Moved, [dim(X, 0), dim(X, 1) * b * b, H, W])
     examples:
       - "(float[N,2,4,6] X) => (float[N,8,2,3] Y) { Y = SpaceToDepth<blocksize = 2>(X) }"
+      - model: '(float[1,1,4,4] X) => (float[1,4,2,2] Y) { Y = SpaceToDepth<blocksize = 2, mode = "RCD">(X) }'
+        fires: false
 
   - name: pad-to-gather
     doc: A Pad that reflects, wraps or repeats the edge, as a Gather on each of up to five axes.
@@ -152,6 +159,7 @@ rules:
       - '(float[2,N] X) => (float[2,M] Y) <int64[4] P = {0, 4, 0, 1}> { Y = Pad<mode = "edge">(X, P) }'
       - model: '(float[2,3] X) => (float[2,6] Y) <int64[2] P = {1, 2}, int64[1] A = {-1}> { Y = Pad<mode = "wrap">(X, P, "", A) }'
         opset: 19
+      - {model: "(float[4] X) => (float[6] Y) <int64[2] P = {1, 1}> { Y = Pad(X, P) }", fires: false}
 
   - name: reflect-pad-to-slices
     doc: A Pad that reflects, as reversed Slices and a Concat on each of up to five axes.
@@ -162,6 +170,7 @@ rules:
       Y = mirrored(mirrored(mirrored(mirrored(mirrored(X, Ms, 0), Ms, 1), Ms, 2), Ms, 3), Ms, 4)
     examples:
       - '(float[2,3,4] X) => (float[2,6,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad<mode = "reflect">(X, P) }'
+      - {model: '(float[N] X) => (float[M] Y) <int64[2] P = {3, 0}> { Y = Pad<mode = "reflect">(X, P) }', fires: false}
 
   - name: edge-pad-to-slices
     doc: A Pad that repeats the edge up to 64 times, as Slices and a Concat on each of up to five axes.
@@ -172,6 +181,7 @@ rules:
       Y = repeated(repeated(repeated(repeated(repeated(X, Ms, 0), Ms, 1), Ms, 2), Ms, 3), Ms, 4)
     examples:
       - '(float[2,N,4] X) => (float[2,M,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad<mode = "edge">(X, P) }'
+      - {model: '(float[4] X) => (float[104] Y) <int64[2] P = {100, 0}> { Y = Pad<mode = "edge">(X, P) }', fires: false}
 
   - name: constant-pad-to-concat
     doc: A Pad with a value, as a Concat on each of up to five axes.
@@ -184,6 +194,7 @@ rules:
     examples:
       - "(float[N,3,4] X) => (float[N,6,7] Y) <int64[6] P = {0, 1, 3, 0, 2, 0}> { Y = Pad(X, P) }"
       - "(float[2,3] X) => (float[3,5] Y) <int64[4] P = {1, 0, 0, 2}, float V = {1.5}> { Y = Pad(X, P, V) }"
+      - {model: "(float[4] X) => (float[5] Y) <int64[2] P = {-1, 2}> { Y = Pad(X, P) }", fires: false}
 
   - name: conv-auto-pad-to-pads
     doc: A Conv with explicit pads in place of `auto_pad`.
@@ -220,6 +231,11 @@ rules:
           Y = ConvTranspose<auto_pad = "SAME_LOWER", strides = [1, 2]>(X, W)
         }
       - '(float[1,2,5] X, float[2,3,2] W) => (float[1,3,6] Y) { Y = ConvTranspose<auto_pad = "VALID">(X, W) }'
+      - model: |
+          (float[1,1,4] X, float[1,1,1] W) => (float[1,1,N] Y) {
+            Y = ConvTranspose<auto_pad = "SAME_UPPER", strides = [3]>(X, W)
+          }
+        fires: false
 
   - name: max-pool-auto-pad-to-pads
     doc: A MaxPool with explicit pads in place of `auto_pad`.
@@ -231,6 +247,11 @@ rules:
         (float[1,2,5,6] X) => (float[1,2,3,3] Y) {
           Y = MaxPool<auto_pad = "SAME_UPPER", kernel_shape = [2, 3], strides = [2, 2]>(X)
         }
+      - model: |
+          (float[1,1,N] X) => (float[1,1,M] Y) {
+            Y = MaxPool<auto_pad = "SAME_UPPER", kernel_shape = [3], strides = [2]>(X)
+          }
+        fires: false
 
   - name: average-pool-auto-pad-to-pads
     doc: An AveragePool with explicit pads in place of `auto_pad`.
@@ -245,6 +266,11 @@ rules:
           Y = AveragePool<auto_pad = "SAME_LOWER", kernel_shape = [2, 3], strides = [2, 2]>(X)
         }
       - '(float[1,2,N] X) => (float[1,2,N] Y) { Y = AveragePool<auto_pad = "SAME_UPPER", kernel_shape = [4]>(X) }'
+      - model: |
+          (float[1,1,N] X) => (float[1,1,M] Y) {
+            Y = AveragePool<auto_pad = "SAME_UPPER", kernel_shape = [3], strides = [2]>(X)
+          }
+        fires: false
 
   - name: lp-pool-auto-pad-to-pads
     doc: An LpPool with explicit pads in place of `auto_pad`.
@@ -253,3 +279,8 @@ rules:
     replace: Y = LpPool<pads = explicit_pads(mode, pool_totals(X, k, s)), kernel_shape = k, strides = s, p = p>(X)
     examples:
       - '(float[1,2,N] X) => (float[1,2,N] Y) { Y = LpPool<auto_pad = "SAME_UPPER", kernel_shape = [4]>(X) }'
+      - model: |
+          (float[1,1,N] X) => (float[1,1,M] Y) {
+            Y = LpPool<auto_pad = "SAME_UPPER", kernel_shape = [3], strides = [2]>(X)
+          }
+        fires: false

@@ -15,6 +15,11 @@ rules:
     replace: Y, I = MaxPool<kernel_shape = k, strides = s, dilations = d, pads = floor_pads(k, s, d, p), storage_order = o>(X)
     examples:
       - "(float[1,2,6,7] X) => (float[1,2,3,3] Y) { Y = MaxPool<ceil_mode = 1, kernel_shape = [3, 3], strides = [2, 2]>(X) }"
+      - model: |
+          (float[1,1,9] X) => (float[1,1,N] Y) {
+            Y = MaxPool<ceil_mode = 1, kernel_shape = [2], dilations = [3], strides = [3]>(X)
+          }
+        fires: false
 
   - name: average-pool-ceil-to-pads
     doc: An AveragePool with more padding at the end in place of `ceil_mode`. The pads that count become a Pad.
@@ -31,6 +36,11 @@ rules:
         (float[1,2,6] X) => (float[1,2,4] Y) {
           Y = AveragePool<ceil_mode = 1, count_include_pad = 1, kernel_shape = [3], strides = [2], pads = [1, 1]>(X)
         }
+      - model: |
+          (float[1,1,9] X) => (float[1,1,N] Y) {
+            Y = AveragePool<ceil_mode = 1, kernel_shape = [2], dilations = [3], strides = [3]>(X)
+          }
+        fires: false
 
   - name: lp-pool-ceil-to-pads
     doc: An LpPool with more padding at the end in place of `ceil_mode`.
@@ -39,3 +49,8 @@ rules:
     replace: Y = LpPool<p = power, kernel_shape = k, strides = s, dilations = d, pads = floor_pads(k, s, d, p)>(X)
     examples:
       - "(float[1,2,6] X) => (float[1,2,3] Y) { Y = LpPool<ceil_mode = 1, kernel_shape = [3], strides = [2]>(X) }"
+      - model: |
+          (float[1,1,9] X) => (float[1,1,N] Y) {
+            Y = LpPool<ceil_mode = 1, kernel_shape = [2], dilations = [3], strides = [3]>(X)
+          }
+        fires: false

@@ -26,6 +26,7 @@ rules:
     replace: Y = CastLike(Sqrt(ReduceSum<...rest>(raised(X) * raised(X), Axes)), X)
     examples:
       - "(float[2,3,4] X) => (float[2,3,1] Y) { Y = ReduceL2<axes = [-1]>(X) }"
+      - {model: "(int32[2,3] X) => (int32[1,1] Y) { Y = ReduceL2(X) }", fires: false}
 
   - name: reduce-sum-square-to-sum
     doc: ReduceSumSquare from Mul and ReduceSum.
@@ -63,6 +64,7 @@ rules:
       Y = CastLike(if keep != 0 then Kept else ReduceSum<keepdims = 0, ...rest>(Kept, Axes), X)
     examples:
       - "(float[2,3,4] X) => (float[2,4] Y) { Y = ReduceLogSumExp<axes = [1], keepdims = 0>(X) }"
+      - {model: "(double[2,3] X) => (double[1,1] Y) { Y = ReduceLogSumExp(X) }", fires: false}
 
   - name: lp-norm-to-max
     doc: LpNormalization with a floor under the norm, which keeps a row of zeros at zero.
@@ -75,6 +77,7 @@ rules:
     examples:
       - "(float[3,4] X) => (float[3,4] Y) { Y = LpNormalization(X) }"
       - "(float[8,2] X) => (float[8,2] Y) { R = Relu(X)  Y = LpNormalization<p = 1>(R) }"
+      - {model: "(float[8] X) => (float[8] Y) { Y = LpNormalization<p = 3>(X) }", fires: false}
 
   - name: reduce-mean-to-sum
     doc: ReduceMean from ReduceSum.
@@ -84,6 +87,7 @@ rules:
     examples:
       - "(float[2,N,4] X) => (float[2] Y) { Y = ReduceMean<axes = [1, -1], keepdims = 0>(X) }"
       - "(float[2,3] X) => (float[1,1] Y) { Y = ReduceMean(X) }"
+      - {model: "(int32[2,3] X) => (int32[1,1] Y) { Y = ReduceMean(X) }", fires: false}
 
   - name: reduce-sum-to-mean
     doc: ReduceSum over axes of known size from ReduceMean.
@@ -101,6 +105,7 @@ rules:
     replace: Y = Neg(ReduceMax<...rest>(Neg(X), Axes))
     examples:
       - "(float[2,3,4] X) => (float[2,1,4] Y) { Y = ReduceMin<axes = [1]>(X) }"
+      - {model: "(int32[2,3] X) => (int32[1,1] Y) { Y = ReduceMin(X) }", fires: false}
 
   - name: reduce-max-to-min
     doc: ReduceMax of floats from ReduceMin.
@@ -109,6 +114,7 @@ rules:
     replace: Y = Neg(ReduceMin<...rest>(Neg(X), Axes))
     examples:
       - "(float[2,3,4] X) => (float[2,1,4] Y) { Y = ReduceMax<axes = [1]>(X) }"
+      - {model: "(int32[2,3] X) => (int32[1,1] Y) { Y = ReduceMax(X) }", fires: false}
 
   - name: reduce-mean-to-pool
     doc: ReduceMean over the spatial axes as GlobalAveragePool.
@@ -129,6 +135,7 @@ rules:
       Y = if keep != 0 then Kept else Squeeze(Kept, Axes)
     examples:
       - "(float[2,3,4,5] X) => (float[2,3,4] Y) { Y = ReduceMean<axes = [-1], keepdims = 0>(X) }"
+      - {model: "(float[2,3,N] X) => (float[2,3,1] Y) { Y = ReduceMean<axes = [2]>(X) }", fires: false}
 
   - name: reduce-max-to-window
     doc: ReduceMax over spatial axes of known size as MaxPool.
@@ -149,6 +156,7 @@ rules:
     replace: Y = ReduceMean<axes = spatial_axes(X)>(X)
     examples:
       - "(float[2,3,H,W] X) => (float[2,3,1,1] Y) { Y = GlobalAveragePool(X) }"
+      - {model: "(float[8] X) => (float[1,2,1] Y) { T = acme.Op(X)  Y = GlobalAveragePool(T) }", fires: false}
 
   - name: global-max-pool-to-reduce
     doc: GlobalMaxPool as ReduceMax.
@@ -157,6 +165,7 @@ rules:
     replace: Y = ReduceMax<axes = spatial_axes(X)>(X)
     examples:
       - "(float[2,3,H,W] X) => (float[2,3,1,1] Y) { Y = GlobalMaxPool(X) }"
+      - {model: "(float[8] X) => (float[1,2,1] Y) { T = acme.Op(X)  Y = GlobalMaxPool(T) }", fires: false}
 
   - name: global-lp-pool-to-reduce
     doc: GlobalLpPool as ReduceL1 or ReduceL2.
@@ -166,6 +175,7 @@ rules:
     examples:
       - "(float[2,3,4,5] X) => (float[2,3,1,1] Y) { Y = GlobalLpPool(X) }"
       - "(float[2,3,4] X) => (float[2,3,1] Y) { Y = GlobalLpPool<p = 1>(X) }"
+      - {model: "(float[2,3,4] X) => (float[2,3,1] Y) { Y = GlobalLpPool<p = 3>(X) }", fires: false}
 
   - name: global-average-pool-to-window
     doc: GlobalAveragePool over a known size as AveragePool.
@@ -174,6 +184,7 @@ rules:
     replace: Y = AveragePool<kernel_shape = dims(X)[2:]>(X)
     examples:
       - "(float[N,3,4,5] X) => (float[N,3,1,1] Y) { Y = GlobalAveragePool(X) }"
+      - {model: "(float[2,3,N] X) => (float[2,3,1] Y) { Y = GlobalAveragePool(X) }", fires: false}
 
   - name: global-max-pool-to-window
     doc: GlobalMaxPool over a known size as MaxPool.
@@ -182,3 +193,4 @@ rules:
     replace: Y = MaxPool<kernel_shape = dims(X)[2:]>(X)
     examples:
       - "(float[N,3,4,5] X) => (float[N,3,1,1] Y) { Y = GlobalMaxPool(X) }"
+      - {model: "(float[2,3,N] X) => (float[2,3,1] Y) { Y = GlobalMaxPool(X) }", fires: false}

@@ -25,6 +25,7 @@ rules:
     examples:
       - "(float[2,N] X) => (float[2,N] Y) <int64 A = {-1}> { Y = CumProd(X, A) }"
       - "(float[5] X) => (float[5] Y) <int32 A = {0}> { Y = CumProd<exclusive = 1, reverse = 1>(X, A) }"
+      - {model: "(float[2,3] X, int64 A) => (float[2,3] Y) { Y = CumProd(X, A) }", fires: false}
 
   - name: log-cum-sum-exp-to-loop
     doc: LogCumSumExp as a Loop that adds in the logarithmic domain.

@@ -89,3 +89,5 @@ rules:
     examples:
       - "(float[2,20,1] X, float[8] W) => (float[2,5,5,2] Y) <int64 S = {3}> { Y = STFT(X, S, W) }"
       - "(float[2,N] X) => (float[2,M,2,2] Y) <int64 S = {1}, int64 L = {2}> { Y = STFT(X, S, , L) }"
+      - model: "(float[1,N,1] X) => (float[1,M,K,2] Y) <int64 S = {1}, int64 L = {10000}> { Y = STFT(X, S, , L) }"
+        fires: false

@@ -17,6 +17,11 @@ rules:
       - "(float[4,8] X) => (float[4,8] Y) { Y = Gelu(X) }"
       - '(float[4,8] X) => (float[4,8] Y) { Y = Gelu<approximate = "tanh">(X) }'
       - "(float16[N] X) => (float16[N] Y) { Y = Gelu(X) }"
+      - model: |
+          <ir_version: 9, opset_import: ["": 20, "f": 1]>
+          g (float[8] X) => (float[8] Y) { Y = f.F<a = "tanh">(X) }
+          <domain: "f", opset_import: ["": 20]> F <a> (X) => (Y) { Y = Gelu<approximate: string = @a>(X) }
+        fires: false
 
   - name: open-hard-swish
     doc: HardSwish from HardSigmoid.
@@ -56,3 +61,4 @@ rules:
     examples:
       - model: "(float[8] A, float[8] B) => (float[8] Y) { Y = GeGLU(A, B) }"
         same_as: "(float[8] A, float[8] B) => (float[8] Y) { G = Gelu(A)  Y = Mul(G, B) }"
+      - {model: '(float[8] X) => (float[8] Y) { Y = GeGLU<approximate = "fast">(X, X) }', fires: false}

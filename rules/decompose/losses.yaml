@@ -25,6 +25,11 @@ rules:
         (float[2,3,2] X, float[3] W) => (float[2,2] Y) <int64[2,2] T = {2, 7, 0, 1}> {
           Y = NegativeLogLikelihoodLoss<ignore_index = 7, reduction = "none">(X, T, W)
         }
+      - model: |
+          <ir_version: 9, opset_import: ["": 20, "f": 1]>
+          g (float[3,4] X, int64[3] T) => (float Y) { Y = f.F<a = "sum">(X, T) }
+          <domain: "f", opset_import: ["": 20]> F <a> (X, T) => (Y) { Y = NegativeLogLikelihoodLoss<reduction: string = @a>(X, T) }
+        fires: false
 
   - name: open-cross-entropy-loss
     doc: SoftmaxCrossEntropyLoss from LogSoftmax, GatherElements and ReduceSum.
@@ -39,3 +44,8 @@ rules:
         (float[2,3,2] X) => (float Y, float[2,3,2] P) <int64[2,2] T = {2, -1, 0, 1}> {
           Y, P = SoftmaxCrossEntropyLoss<ignore_index = -1>(X, T)
         }
+      - model: |
+          <ir_version: 9, opset_import: ["": 20, "f": 1]>
+          g (float[3,4] X, int64[3] T) => (float Y) { Y = f.F<a = "sum">(X, T) }
+          <domain: "f", opset_import: ["": 20]> F <a> (X, T) => (Y) { Y = SoftmaxCrossEntropyLoss<reduction: string = @a>(X, T) }
+        fires: false

@@ -76,6 +76,11 @@ rules:
         (float[2,3,8] X, float[3,8] S, float[8] G) => (float[2,3,8] Y) {
           Y = com.microsoft.SkipLayerNormalization(X, S, G)
         }
+      - model: |
+          (float[2,3,8] X, float[8] G) => (float[2,3,8] Y, float[2,3,1] M) {
+            Y, M = com.microsoft.SkipLayerNormalization(X, X, G)
+          }
+        fires: false
 
   - name: open-skip-simplified-layer-norm
     doc: SkipSimplifiedLayerNormalization from Add, ReduceMean and arithmetic.
@@ -90,6 +95,11 @@ rules:
         (float[2,3,8] X, float[2,3,8] S, float[8] G) => (float[2,3,8] Y, float[2,3,8] T) {
           Y, M, I, T = com.microsoft.SkipSimplifiedLayerNormalization<epsilon = 0.01>(X, S, G)
         }
+      - model: |
+          (float[2,3,8] X, float[8] G) => (float[2,3,8] Y, float[2,3,1] M) {
+            Y, M = com.microsoft.SkipSimplifiedLayerNormalization(X, X, G)
+          }
+        fires: false
 
   - name: open-simplified-layer-norm
     doc: SimplifiedLayerNormalization, which ONNX Runtime puts into the standard domain, from ReduceMean and arithmetic.

@@ -67,6 +67,10 @@ rules:
           }
         opset: 18
         same_as: "(float[2,4,3] X, float[4] G, float[4] B) => (float[2,4,3] Y) { Y = InstanceNormalization(X, G, B) }"
+      - model: "(float[2,4,3] X, float[4] G) => (float[2,4,3] Y) { Y = GroupNormalization<num_groups = 2>(X, G, G) }"
+        opset: 18
+        same_as: "() => (float Y) { Y = Constant<value = float {0}>() }"
+        fires: false
 
   - name: open-instance-norm
     doc: InstanceNormalization from ReduceMean and arithmetic.
@@ -77,6 +81,7 @@ rules:
       Y = CastLike(Normal, X) * by_channel(G, X) + by_channel(B, X)
     examples:
       - "(float[N,3,4,5] X, float[3] G, float[3] B) => (float[N,3,4,5] Y) { Y = InstanceNormalization(X, G, B) }"
+      - {model: "(float[8] X) => (float[1,8,2] Y) { T = acme.Op(X)  Y = InstanceNormalization(T, X, X) }", fires: false}
 
   - name: open-batch-norm
     doc: BatchNormalization for inference, as a shift, a factor and a bias for each channel.
@@ -109,6 +114,7 @@ rules:
     examples:
       - "(float[3,4] X) => (float[3,4] Y) { Y = LpNormalization(X) }"
       - "(float[3,4] X) => (float[3,4] Y) { R = Relu(X)  Y = LpNormalization<p = 1, axis = 0>(R) }"
+      - {model: "(float[8] X) => (float[8] Y) { Y = LpNormalization<p = 3>(X) }", fires: false}
 
   - name: open-mean-variance-norm
     doc: MeanVarianceNormalization from ReduceMean and arithmetic.
@@ -121,3 +127,5 @@ rules:
     examples:
       - "(float[2,3,4,5] X) => (float[2,3,4,5] Y) { Y = MeanVarianceNormalization(X) }"
       - "(float[3,8] X) => (float[3,8] Y) { Y = MeanVarianceNormalization<axes = [1]>(X) }"
+      - model: "(float[8] X) => (float[8] Y) { T = acme.Op(X)  Y = MeanVarianceNormalization<axes = [0]>(T) }"
+        fires: false

@@ -60,6 +60,11 @@ rules:
           (float[1,1,4] Q, float[1,1,4] K, float[1,1,3] V) => (float[1,1,3] Y, float[1,1,4,3] S) {
             S = Einsum<equation = "btk,btv->btkv">(K, V)  Y = Einsum<equation = "btk,btkv->btv">(Q, S)
           }
+      - model: |
+          (float[1,1,4] Q) => (float[1,1,4] Y) {
+            Y, S = LinearAttention<q_num_heads = 1, kv_num_heads = 1, update_rule = "gated">(Q, Q, Q)
+          }
+        fires: false
 
   - name: open-causal-conv
     doc: CausalConvWithState from Concat, a depthwise Conv and Slice.
@@ -77,3 +82,5 @@ rules:
     examples:
       - model: "(float[1,2,5] X, float[2,1,3] W) => (float[1,2,5] Y) { Y, S = CausalConvWithState(X, W) }"
         same_as: "(float[1,2,5] X, float[2,1,3] W) => (float[1,2,5] Y) { Y = Conv<group = 2, pads = [2, 0]>(X, W) }"
+      - model: "(float[1,C,5] X, float[C,1,3] W) => (float[1,C,5] Y) { Y, S = CausalConvWithState(X, W) }"
+        fires: false

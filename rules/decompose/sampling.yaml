@@ -52,6 +52,7 @@ rules:
         (float[1,2,3,4,5] X, float[1,2,3,2,3] G) => (float[1,2,2,3,2] Y) {
           Y = GridSample<mode = "nearest", padding_mode = "border">(X, G)
         }
+      - {model: "(int32[1,1,4,4] X, float[1,2,2,2] G) => (int32[1,1,2,2] Y) { Y = GridSample(X, G) }", fires: false}
 
   - name: open-grid-sample-16
     doc: The GridSample of opsets 16 to 19, whose modes have other names, from Gather and arithmetic.
@@ -64,6 +65,7 @@ rules:
     examples:
       - "(float[1,2,4,5] X, float[1,3,6,2] G) => (float[1,2,3,6] Y) { Y = GridSample(X, G) }"
       - '(float[1,2,4,5] X, float[1,3,6,2] G) => (float[1,2,3,6] Y) { Y = GridSample<mode = "bicubic">(X, G) }'
+      - {model: "(int32[1,1,4,4] X, float[1,2,2,2] G) => (int32[1,1,2,2] Y) { Y = GridSample(X, G) }", fires: false}
 
   - name: open-deform-conv
     doc: DeformConv as an interpolation at the shifted places and a Conv of size 1 over them.
@@ -153,3 +155,5 @@ rules:
         (float[1,4,6] X) => (float[1,1,5,6] Y) <int64[2] I = {5, 6}, int64[2] B = {2, 2}> {
           Y = Col2Im<strides = [2, 3], pads = [1, 0, 0, 1], dilations = [1, 2]>(X, I, B)
         }
+      - model: "(float[1,4,6] X, int64[2] I) => (float[1,1,H,W] Y) <int64[2] B = {2, 2}> { Y = Col2Im(X, I, B) }"
+        fires: false

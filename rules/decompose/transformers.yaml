@@ -104,6 +104,7 @@ rules:
         (float[B,2,S,4] Q, float[B,2,S,4] K, float[S,T] M) => (float[B,2,S,4] Y) {
           Y = Attention<is_causal = 1>(Q, K, K, M)
         }
+      - {model: "(float[1,1,3,4] Q, int32[3,3] M) => (float[1,1,3,4] Y) { Y = Attention(Q, Q, Q, M) }", fires: false}
 
   - name: open-rotary-embedding
     doc: RotaryEmbedding from Slice, arithmetic and Concat.
@@ -132,6 +133,7 @@ rules:
         (float[1,3,12] X, float[5,2] C, float[5,2] S) => (float[1,3,12] Y) <int64[1,3] P = {4, 0, 2}> {
           Y = RotaryEmbedding<interleaved = 1, num_heads = 2, rotary_embedding_dim = 4>(X, C, S, P)
         }
+      - {model: "(float[1,3,4] X) => (float[1,2,3,8] Y) { T = acme.Op(X)  Y = RotaryEmbedding(T, X, X) }", fires: false}
 
   - name: open-tensor-scatter
     doc: TensorScatter from ScatterElements.
@@ -149,6 +151,8 @@ rules:
         (float[2,2,4,3] C, float[2,2,2,3] U) => (float[2,2,4,3] Y) <int64[2] S = {3, 1}> {
           Y = TensorScatter<mode = "circular">(C, U, S)
         }
+      - model: '(float[2,4,3] C, float[2,2,3] U) => (float[2,4,3] Y) { Y = TensorScatter<mode = "spiral">(C, U) }'
+        fires: false
 
   - name: open-grouped-matmul
     doc: GroupedMatMul as the product with every group, of which Gather keeps the chosen. It copies no weights.

@@ -126,3 +126,4 @@ rules:
       X: Y_grad
     examples:
       - "(float[2,3] X) => (float[2,3] Y) { Y = Dropout(X) }"
+      - {model: "(float[4] X) => (float[4] Y) <float R = {0.5}, bool T = {1}> { Y = Dropout(X, R, T) }", fires: false}

@@ -142,6 +142,7 @@ rules:
       - "(float[3] A, float[2,3,4] B) => (float[2,4] Y) { Y = MatMul(A, B) }"
       - "(float[2,4,3] A, float[3] B) => (float[2,4] Y) { Y = MatMul(A, B) }"
       - "(float[3] A, float[3] B) => (float Y) { Y = MatMul(A, B) }"
+      - {model: "(float[2,2] X) => (float[2,2] Y) { T = acme.Op(X)  Y = MatMul(T, X) }", fires: false}
 
   - name: grad-gemm
     doc: Gemm, with its factors and transpositions.
@@ -158,3 +159,4 @@ rules:
     examples:
       - "(float[N,3] A, float[3,4] B, float[4] C) => (float[N,4] Y) { Y = Gemm<alpha = 0.5, beta = 2.0>(A, B, C) }"
       - "(float[3,2] A, float[4,3] B) => (float[2,4] Y) { Y = Gemm<transA = 1, transB = 1>(A, B) }"
+      - {model: "(float[2,3,4] A, float[4,5] B) => (float[2,3,5] Y) { Y = Gemm(A, B) }", fires: false}

@@ -113,6 +113,11 @@ rules:
         (float[N,6] X) => (float[N,3] Y) <int64[1] s = {-4}, int64[1] e = {5}, int64[1] a = {-1}>
         { Y = Slice(X, s, e, a) }
       - "(float[N,4] X) => (float[M,2] Y) <int32[2] s = {1,-9}, int32[2] e = {99,2}> { Y = Slice(X, s, e) }"
+      - model: |
+          (float[6] X) => (float[3] Y) <int64[1] s = {0}, int64[1] e = {6}, int64[1] t = {2}> {
+            Y = Slice(X, s, e, s, t)
+          }
+        fires: false
 
   - name: grad-slice-strided
     doc: Any other slice puts each gradient where its element came from.
@@ -182,6 +187,7 @@ rules:
       X: returned_to(Y_grad, X, Pad<mode = m>(positions(X), Pads, none, Axes))
     examples:
       - '(float[3,4] X) => (float[6,5] Y) <int64[4] p = {1,0,2,1}> { Y = Pad<mode = "reflect">(X, p) }'
+      - {model: "(float[4] X) => (float[6] Y) <int64[2] p = {1,1}> { Y = Pad(X, p) }", fires: false}
 
   - name: grad-trilu
     doc: The same triangle of the gradient.
@@ -202,6 +208,11 @@ rules:
         returned_to(Y_grad, X, Cast<to = int64>(From))
     examples:
       - '(float[1,2,2,3] X) => (float[1,2,4,4] Y) <float[4] s = {1,1,2,1.5}> { Y = Resize(X, "", s) }'
+      - model: |
+          (float[4] X) => (float[3] Y) <float[2] r = {0,0.5}, int64[1] s = {3}> {
+            Y = Resize<coordinate_transformation_mode = "tf_crop_and_resize">(X, r, "", s)
+          }
+        fires: false
 
   - name: grad-resize-smooth
     doc: Linear and cubic Resize of the last two axes. Each is a product with a resized identity matrix.
@@ -224,6 +235,8 @@ rules:
       - |
         (float[N,2,2,3] X) => (float[N,2,4,4] Y) <float[4] s = {1,1,2,1.5}>
         { Y = Resize<mode = "linear">(X, "", s) }
+      - model: '(float[2,2,2] X) => (float[4,4,4] Y) <float[3] s = {2,2,2}> { Y = Resize<mode = "linear">(X, "", s) }'
+        fires: false
 
   - name: grad-depth-to-space
     doc: Each gradient goes back to where its element came from.
@@ -250,6 +263,11 @@ rules:
       Updates: GatherElements<axis = a>(Y_grad, Indices)
     examples:
       - "(float[4] X, float[2] U) => (float[4] Y) <int64[2] i = {3,1}> { Y = ScatterElements(X, i, U) }"
+      - model: |
+          (float[4] X, float[2] U) => (float[4] Y) <int64[2] i = {3,1}> {
+            Y = ScatterElements<reduction = "mul">(X, i, U)
+          }
+        fires: false
 
   - name: grad-scatter-nd
     doc: An update gets the gradient of its place, and the data keeps those of the other places.
@@ -260,3 +278,8 @@ rules:
       Updates: GatherND(Y_grad, Indices)
     examples:
       - "(float[3,2] X, float[1,2] U) => (float[3,2] Y) <int64[1,1] i = {2}> { Y = ScatterND(X, i, U) }"
+      - model: |
+          (float[4] X, float[1] U) => (float[4] Y) <int64[1,1] i = {2}> {
+            Y = ScatterND<reduction = "mul">(X, i, U)
+          }
+        fires: false

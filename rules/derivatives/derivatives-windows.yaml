@@ -86,6 +86,11 @@ rules:
       - |
         (float[1,2,5] X) => (float[1,2,5] Y)
         { Y = AveragePool<kernel_shape = [3], pads = [1,1], count_include_pad = 1>(X) }
+      - model: |
+          (float[1,1,4] X) => (float[1,1,2] Y) {
+            Y = AveragePool<kernel_shape = [3], strides = [2], ceil_mode = 1, count_include_pad = 1>(X)
+          }
+        fires: false
 
   - name: grad-max-pool
     doc: The largest element of each window gets its gradient.

@@ -44,6 +44,7 @@ rules:
       - '(float[1,1,2,3] X) => (float[1,1,3,7] Y) <float[4] S = {1,1,1.5,2.5}> { Y = Resize(X, S) }'
       - '(float[1,1,4,4] X) => (float[1,1,2,8] Y) <float[4] S = {1,1,0.5,2}> { Y = Resize<mode = "linear">(X, S) }'
       - '(float[1,1,4,5] X) => (float[1,1,2,2] Y) <float[4] S = {1,1,0.5,0.5}> { Y = Resize(X, S) }'
+      - {model: "(float[1,1,5] X) => (float[1,1,3] Y) <float[3] S = {1,1,0.6}> { Y = Resize(X, S) }", fires: false}
 
   - name: resize-shrinking-11-up
     doc: The older Resize does not say how a nearest rounds. ONNX Runtime rounds up on the axes that shrink.
@@ -57,6 +58,7 @@ rules:
       Y = if any(S > 1) then Large else Small
     examples:
       - '(float[1,1,7,3] X) => (float[1,1,4,4] Y) <float[4] S = {1,1,0.6,1.5}> { Y = Resize(X, S) }'
+      - {model: "(float[1,1,2] X) => (float[1,1,4] Y) <float[3] S = {1,1,2}> { Y = Resize(X, S) }", fires: false}
 
   - name: resize-nearest-11-up
     doc: A nearest with scales that are computed.
@@ -67,6 +69,7 @@ rules:
     replace: Y = Resize<coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">(X, float[0] {}, S)
     examples:
       - '(float[1,1,2,3] X) => (float[1,1,4,9] Y) <float[4] C = {1,1,4,9}> { S = Sqrt(C) Y = Resize(X, S) }'
+      - {model: "(float[1,1,5] X) => (float[1,1,3] Y) <float[3] S = {1,1,0.6}> { Y = Resize(X, S) }", fires: false}
 
   - name: resize-13-up
     doc: Rounding down from half a cell further is rounding to the nearest.
@@ -114,6 +117,11 @@ rules:
       - |
         (float[1,1,2,4] X) => (float[1,1,3,6] Y) <int64[2] S = {3,9}> {
           Y = Resize<axes = [2,3], keep_aspect_ratio_policy = "not_larger", mode = "linear">(X, "", "", S) }
+      - model: |
+          (float[2,3] X) => (float[?,?] Y) <int64[2] S = {3,9}> {
+            Y = Resize<keep_aspect_ratio_policy = "not_larger">(X, "", "", S)
+          }
+        fires: false
 
   - name: resize-19-down
     doc: Where no size is rounded, the samples are symmetric already.
@@ -125,6 +133,11 @@ rules:
       - |
         (float[1,1,2,4] X) => (float[1,1,3,2] Y) <float[4] C = {1,1,1.5,0.5}> {
           Y = Resize<coordinate_transformation_mode = "half_pixel_symmetric", mode = "linear">(X, "", C) }
+      - model: |
+          (float[5] X) => (float[3] Y) <float[1] C = {0.7}> {
+            Y = Resize<coordinate_transformation_mode = "half_pixel_symmetric">(X, "", C)
+          }
+        fires: false
 
   - name: resize-antialias-18-down
     doc: Filtering an image is a product with a constant matrix on each side.
@@ -147,6 +160,11 @@ rules:
       - |
         (float[1,2,9,8] X) => (float[1,2,5,12] Y) <float[4] C = {1,1,0.6,1.5}> {
           Y = Resize<antialias = 1, mode = "cubic", cubic_coeff_a = -0.5, exclude_outside = 1>(X, "", C) }
+      - model: |
+          (float[1,2,H,8] X) => (float[1,2,4,3] Y) <int64[4] S = {1,2,4,3}> {
+            Y = Resize<antialias = 1, mode = "linear">(X, "", "", S)
+          }
+        fires: false
 
   - name: roi-align-16-up
     doc: The older RoiAlign did not shift its coordinates.
@@ -195,6 +213,8 @@ rules:
     replace: Y = GridSample<mode = if m == "linear" then "bilinear" else if m == "cubic" then "bicubic" else m, ...rest>(X, G)
     examples:
       - '(float[1,2,4,4] X, float[1,3,3,2] G) => (float[1,2,3,3] Y) { Y = GridSample(X, G) }'
+      - model: "(float[1,1,2,2,2] X, float[1,1,1,1,3] G) => (float[1,1,1,1,1] Y) { Y = GridSample(X, G) }"
+        fires: false
 
   - name: group-normalization-21-up
     doc: The scale and bias of a group become those of each of its channels.
@@ -218,6 +238,11 @@ rules:
     replace: Y = (X - M) * (S / Sqrt(V + e)) + B
     examples:
       - '(float[3,2,2] X, float[2,2] S, float[2,2] B, float[2,2] M) => (float[3,2,2] Y) { V = Abs(S) Y = BatchNormalization<spatial = 0>(X, S, B, M, V) }'
+      - model: |
+          (float[3,2,2] X, float[N] S) => (float[3,2,2] Y) {
+            Y = BatchNormalization<spatial = 0>(X, S, S, S, S)
+          }
+        fires: false
 
   - name: batch-normalization-14-down
     doc: In training, the statistics are those of the batch.
@@ -237,3 +262,8 @@ rules:
       - |
         (float[3,2,4] X, float[2] S, float[2] B, float[2] M, float[2] V) => (float[3,2,4] Y, float[2] P, float[2] Q) {
           Y, P, Q = BatchNormalization<training_mode = 1>(X, S, B, M, V) }
+      - model: |
+          (float[3] X, float[1] S) => (float[3] Y) {
+            Y, P, Q = BatchNormalization<training_mode = 1>(X, S, S, S, S)
+          }
+        fires: false

@@ -41,6 +41,8 @@ rules:
     replace: Y = Reshape(X, S)
     examples:
       - '(float[N,4] X, float[N,2,2] Z) => (float[N,2,2] Y) { S = Shape(Z) Y = Reshape<allowzero = 1>(X, S) }'
+      - model: "(float[0,3] X) => (float[3,0] Y) <int64[2] S = {3,0}> { Y = Reshape<allowzero = 1>(X, S) }"
+        fires: false
 
   - name: reshape-to-empty-14-down
     doc: An empty result has no values to keep.
@@ -50,6 +52,8 @@ rules:
     replace: Y = Expand(CastLike(0, X), S)
     examples:
       - '(float[0,3] X) => (float[3,0] Y) <int64[2] S = {3,0}> { Y = Reshape<allowzero = 1>(X, S) }'
+      - model: "(float[2,3] X) => (float[3,2] Y) <int64[2] S = {3,2}> { Y = Reshape<allowzero = 1>(X, S) }"
+        fires: false
 
   - name: pad-18-down
     doc: Gives every axis its pads.
@@ -74,6 +78,7 @@ rules:
       Y = wrap(wrap(wrap(wrap(wrap(X, pads, 0), pads, 1), pads, 2), pads, 3), pads, 4)
     examples:
       - '(float[2,3] X) => (float[3,9] Y) <int64[4] P = {1,2,0,4}> { Y = Pad<mode = "wrap">(X, P) }'
+      - {model: '(float[4] X) => (float[5] Y) <int64[2] P = {-1,2}> { Y = Pad<mode = "wrap">(X, P) }', fires: false}
 
   - name: scatter-11-up
     doc: Scatter became ScatterElements.
@@ -94,6 +99,7 @@ rules:
           (float[3,4] X, int32[2,1] I) => (float[2,4] Y) { Y = GatherND(X, I) }
         same_as: |
           (float[3,4] X, int32[2,1] I) => (float[2,4] Y) { J = Cast<to = 7>(I) Y = GatherND(X, J) }
+      - {model: "(float[3,4] X, int64[2,1] I) => (float[2,4] Y) { Y = GatherND(X, I) }", fires: false}
 
   - name: scatter-nd-29-down
     doc: Widens the indices.
@@ -104,6 +110,7 @@ rules:
     examples:
       - model: '(float[3,4] X, float[1,4] U) => (float[3,4] Y) <int32[1,1] I = {2}> { Y = ScatterND(X, I, U) }'
         same_as: '(float[3,4] X, float[1,4] U) => (float[3,4] Y) <int64[1,1] I = {2}> { Y = ScatterND(X, I, U) }'
+      - {model: "(float[3] X, int64[1,1] I, float[1] U) => (float[3] Y) { Y = ScatterND(X, I, U) }", fires: false}
 
   - name: scatter-nd-mean-29-down
     doc: Adds the updates, and counts them in the same way.
@@ -116,6 +123,8 @@ rules:
     examples:
       - model: '() => (int32[2] Y) <int32[2] X = {1,5}, int64[2,1] I = {0,0}, int32[2] U = {-3,-5}> { Y = ScatterND<reduction = "mean">(X, I, U) }'
         same_as: '() => (int32[2] Y) { Y = Constant<value = int32[2] {-3,5}>() }'
+      - model: '(int64[3] X, int64[1,1] I, int64[1] U) => (int64[3] Y) { Y = ScatterND<reduction = "mean">(X, I, U) }'
+        fires: false
 
   - name: scatter-elements-mean-29-down
     doc: Adds the updates, and counts them in the same way.
@@ -128,3 +137,5 @@ rules:
     examples:
       - model: '() => (float[2] Y) <float[2] X = {1,5}, int64[2] I = {0,0}, float[2] U = {3,5}> { Y = ScatterElements<reduction = "mean">(X, I, U) }'
         same_as: '() => (float[2] Y) { Y = Constant<value = float[2] {3,5}>() }'
+      - model: '(int64[3] X, int64[1] I) => (int64[3] Y) { Y = ScatterElements<reduction = "mean">(X, I, I) }'
+        fires: false

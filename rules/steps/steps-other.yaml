@@ -9,6 +9,11 @@ rules:
     replace: Y = v
     examples:
       - '() => (float Y) { Y = Constant<value_float = 1.5>() }'
+      - model: |
+          <ir_version: 9, opset_import: ["": 12, "f": 1]>
+          g (float X) => (float Y) { Y = Neg(X) }
+          <domain: "f", opset_import: ["": 12]> F <v: float = 1.5> () => (Y) { Y = Constant<value_float: float = @v>() }
+        fires: false
 
   - name: constant-floats-12-down
     doc: Writes value_floats as a tensor.
@@ -18,6 +23,11 @@ rules:
     replace: Y = v
     examples:
       - '() => (float[2] Y) { Y = Constant<value_floats = [1.5, 2.0]>() }'
+      - model: |
+          <ir_version: 9, opset_import: ["": 12, "f": 1]>
+          g (float X) => (float Y) { Y = Neg(X) }
+          <domain: "f", opset_import: ["": 12]> F <v: floats = [1.5, 2.0]> () => (Y) { Y = Constant<value_floats: floats = @v>() }
+        fires: false
 
   - name: constant-int-12-down
     doc: Writes value_int as a tensor.
@@ -27,6 +37,11 @@ rules:
     replace: Y = v
     examples:
       - '() => (int64 Y) { Y = Constant<value_int = 3>() }'
+      - model: |
+          <ir_version: 9, opset_import: ["": 12, "f": 1]>
+          g (float X) => (float Y) { Y = Neg(X) }
+          <domain: "f", opset_import: ["": 12]> F <v: int = 3> () => (Y) { Y = Constant<value_int: int = @v>() }
+        fires: false
 
   - name: constant-ints-12-down
     doc: Writes value_ints as a tensor.
@@ -36,6 +51,11 @@ rules:
     replace: Y = v
     examples:
       - '() => (int64[2] Y) { Y = Constant<value_ints = [3, 4]>() }'
+      - model: |
+          <ir_version: 9, opset_import: ["": 12, "f": 1]>
+          g (float X) => (float Y) { Y = Neg(X) }
+          <domain: "f", opset_import: ["": 12]> F <v: ints = [3, 4]> () => (Y) { Y = Constant<value_ints: ints = @v>() }
+        fires: false
 
   - name: constant-string-12-down
     doc: Writes value_string as a tensor.
@@ -45,6 +65,11 @@ rules:
     replace: Y = v
     examples:
       - '() => (string Y) { Y = Constant<value_string = "a">() }'
+      - model: |
+          <ir_version: 9, opset_import: ["": 12, "f": 1]>
+          g (float X) => (float Y) { Y = Neg(X) }
+          <domain: "f", opset_import: ["": 12]> F <v: string = "a"> () => (Y) { Y = Constant<value_string: string = @v>() }
+        fires: false
 
   - name: constant-strings-12-down
     doc: Writes value_strings as a tensor.
@@ -54,6 +79,11 @@ rules:
     replace: Y = v
     examples:
       - '() => (string[2] Y) { Y = Constant<value_strings = ["a", "b"]>() }'
+      - model: |
+          <ir_version: 9, opset_import: ["": 12, "f": 1]>
+          g (float X) => (float Y) { Y = Neg(X) }
+          <domain: "f", opset_import: ["": 12]> F <v: strings = ["a", "b"]> () => (Y) { Y = Constant<value_strings: strings = @v>() }
+        fires: false
 
   - name: dropout-10-up
     doc: Drops a mask that nobody reads, as its type changed.
@@ -74,6 +104,7 @@ rules:
     examples:
       - '(float[N] X) => (float[N] Y, bool[N] M) { Y, M = Dropout(X) }'
       - '(float[4] X, float A) => (float[4] Y) { R = Sigmoid(A) Y = Dropout(X, R) }'
+      - {model: "(float[4] X, float R, bool T) => (float[4] Y) { Y = Dropout(X, R, T) }", fires: false}
 
   - name: one-hot-11-up
     doc: A negative index gave no hot value, and now counts from the end.
@@ -97,6 +128,7 @@ rules:
           (float[16] A, float[16] B) => (float[16] Y) { Y = Mod(A, B) }
         same_as: |
           (float[16] A, float[16] B) => (float[16] Y) { Q = Div(A, B) F = Floor(Q) M = Mul(F, B) Y = Sub(A, M) }
+      - {model: "(int32[8] X) => (int32[8] Y) { Y = Mod(X, X) }", fires: false}
 
   - name: gemm-29-down
     doc: A Gemm of another rank than 2 is a MatMul.
@@ -162,6 +194,11 @@ rules:
         (float[1,2] S, float[1,3,2] X) => (float[1,2] T, float[1,3,2] Y) {
           T, Y = Scan<num_scan_inputs = 1, directions = [1], body = sums (float[2] A, float[2] B) => (float[2] C, float[2] D) {
             C = Add(A, B) D = Neg(C) }>("", S, X) }
+      - model: |
+          (float[2,3] X) => (float[2,3] Y) {
+            Y = Scan<num_scan_inputs = 1, body = b (float A) => (float B) { B = Neg(A) }>("", X)
+          }
+        fires: false
 
   - name: optional-has-element-18-down
     doc: A tensor is always there, and an omitted input never.
@@ -171,6 +208,7 @@ rules:
     replace: Y = has(X)
     examples:
       - '(float[4] X) => (bool Y) { Y = OptionalHasElement(X) }'
+      - {model: "(optional(float[4]) X) => (bool Y) { Y = OptionalHasElement(X) }", fires: false}
 
   - name: optional-get-element-18-down
     doc: A tensor is its own element.
@@ -180,3 +218,4 @@ rules:
     replace: Y = X
     examples:
       - '(float[4] X) => (float[4] Y) { Y = OptionalGetElement(X) }'
+      - {model: "(optional(float[4]) X) => (float[4] Y) { Y = OptionalGetElement(X) }", fires: false}

@@ -27,6 +27,11 @@ rules:
     replace: Y = MaxPool<kernel_shape = k, strides = s, dilations = d, pads = p, ...rest>(X)
     examples:
       - '(float[1,1,2,2] X) => (float[1,1,1,1] Y) { Y = MaxPool<ceil_mode = 1, kernel_shape = [1,1], strides = [2,2]>(X) }'
+      - model: |
+          (float[1,1,5] X) => (float[1,1,3] Y) {
+            Y = MaxPool<ceil_mode = 1, kernel_shape = [2], strides = [2]>(X)
+          }
+        fires: false
 
   - name: average-pool-22-down
     doc: Where opset 22 drops the window that ceil_mode adds, rounding down gives the same windows.
@@ -36,6 +41,11 @@ rules:
     replace: Y = AveragePool<kernel_shape = k, strides = s, dilations = d, pads = p, ...rest>(X)
     examples:
       - '(float[1,1,2,2] X) => (float[1,1,1,1] Y) { Y = AveragePool<ceil_mode = 1, kernel_shape = [1,1], strides = [2,2]>(X) }'
+      - model: |
+          (float[1,1,5] X) => (float[1,1,3] Y) {
+            Y = AveragePool<ceil_mode = 1, kernel_shape = [2], strides = [2]>(X)
+          }
+        fires: false
 
   - name: max-pool-22-up
     doc: The older ceil_mode may add a window of nothing but padding, which has no value. Opset 22 drops it.

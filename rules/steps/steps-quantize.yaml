@@ -15,6 +15,7 @@ rules:
     replace: Y = QuantizeLinear<...rest>(X, S, Cast<to = t>(Expand(0, dims(S))))
     examples:
       - '(float[8] X) => (int8[8] Y) <float S = {0.1}> { Y = QuantizeLinear<output_dtype = 3>(X, S) }'
+      - {model: "(float[8] X, float S) => (uint8[8] Y) { Y = QuantizeLinear(X, S) }", fires: false}
 
   - name: open-quantize-linear
     doc: QuantizeLinear to 8 or 16 bits from Div, Round and Clip.
@@ -34,6 +35,8 @@ rules:
           (float[2,3] X) => (uint16[2,3] Y) <float[2,2] S = {0.5,0.25,0.125,1}, uint16[2,2] Z = {1,500,65535,3}> {
             Y = QuantizeLinear<block_size = 2>(X, S, Z) }
         opset: 21
+      - model: "(float[8] X, float S) => (float8e5m2[8] Y) { Y = QuantizeLinear<output_dtype = 19>(X, S) }"
+        fires: false
 
   - name: open-dequantize-linear
     doc: DequantizeLinear of whole bytes from Cast, Sub and Mul.
@@ -45,6 +48,7 @@ rules:
     examples:
       - '(uint8[2,3,4] X, float[2] S) => (float[2,3,4] Y) <uint8[2] Z = {1,200}> { Y = DequantizeLinear<axis = 0>(X, S, Z) }'
       - '(int16[2,3] X, float[2,2] S) => (float[2,3] Y) { Y = DequantizeLinear<block_size = 2>(X, S) }'
+      - {model: "(float8e5m2[8] X, float S) => (float[8] Y) { Y = DequantizeLinear(X, S) }", fires: false}
 
   - name: q-linear-mat-mul-21-down
     doc: Widens the scales.

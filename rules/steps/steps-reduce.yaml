@@ -8,6 +8,8 @@ rules:
     replace: Y = X
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceSum<noop_with_empty_axes = 1>(X) }'
+      - model: "(float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> { Y = ReduceSum<noop_with_empty_axes = 1>(X, A) }"
+        fires: false
 
   - name: reduce-mean-18-down
     doc: ReduceMean over no axes.
@@ -17,6 +19,8 @@ rules:
     replace: Y = X
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceMean<noop_with_empty_axes = 1>(X) }'
+      - model: "(float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> { Y = ReduceMean<noop_with_empty_axes = 1>(X, A) }"
+        fires: false
 
   - name: reduce-max-18-down
     doc: ReduceMax over no axes.
@@ -26,6 +30,8 @@ rules:
     replace: Y = X
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceMax<noop_with_empty_axes = 1>(X) }'
+      - model: "(float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> { Y = ReduceMax<noop_with_empty_axes = 1>(X, A) }"
+        fires: false
 
   - name: reduce-min-18-down
     doc: ReduceMin over no axes.
@@ -35,6 +41,8 @@ rules:
     replace: Y = X
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceMin<noop_with_empty_axes = 1>(X) }'
+      - model: "(float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> { Y = ReduceMin<noop_with_empty_axes = 1>(X, A) }"
+        fires: false
 
   - name: reduce-prod-18-down
     doc: ReduceProd over no axes.
@@ -44,6 +52,8 @@ rules:
     replace: Y = X
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceProd<noop_with_empty_axes = 1>(X) }'
+      - model: "(float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> { Y = ReduceProd<noop_with_empty_axes = 1>(X, A) }"
+        fires: false
 
   - name: reduce-l1-18-down
     doc: ReduceL1 over no axes.
@@ -53,6 +63,8 @@ rules:
     replace: Y = Abs(X)
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceL1<noop_with_empty_axes = 1>(X) }'
+      - model: "(float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> { Y = ReduceL1<noop_with_empty_axes = 1>(X, A) }"
+        fires: false
 
   - name: reduce-l2-18-down
     doc: ReduceL2 over no axes.
@@ -62,6 +74,8 @@ rules:
     replace: Y = Abs(X)
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceL2<noop_with_empty_axes = 1>(X) }'
+      - model: "(float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> { Y = ReduceL2<noop_with_empty_axes = 1>(X, A) }"
+        fires: false
 
   - name: reduce-sum-square-18-down
     doc: ReduceSumSquare over no axes.
@@ -71,6 +85,11 @@ rules:
     replace: Y = X * X
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceSumSquare<noop_with_empty_axes = 1>(X) }'
+      - model: |
+          (float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> {
+            Y = ReduceSumSquare<noop_with_empty_axes = 1>(X, A)
+          }
+        fires: false
 
   - name: reduce-log-sum-18-down
     doc: ReduceLogSum over no axes.
@@ -80,6 +99,11 @@ rules:
     replace: Y = Log(X)
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceLogSum<noop_with_empty_axes = 1>(X) }'
+      - model: |
+          (float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> {
+            Y = ReduceLogSum<noop_with_empty_axes = 1>(X, A)
+          }
+        fires: false
 
   - name: reduce-log-sum-exp-18-down
     doc: ReduceLogSumExp over no axes.
@@ -89,6 +113,11 @@ rules:
     replace: Y = X
     examples:
       - '(float[2,3] X) => (float[2,3] Y) { Y = ReduceLogSumExp<noop_with_empty_axes = 1>(X) }'
+      - model: |
+          (float[2,3] X) => (float[2,1] Y) <int64[1] A = {1}> {
+            Y = ReduceLogSumExp<noop_with_empty_axes = 1>(X, A)
+          }
+        fires: false
 
   - name: arg-max-12-down
     doc: The last index is the first one from the other end.

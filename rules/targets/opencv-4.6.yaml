@@ -83,6 +83,7 @@ rules:
     replace: Y = dims(X)
     examples:
       - {model: '(float[2,3] X) => (int64[2] Y) { Y = Shape(X) }', opset: 11}
+      - {model: "(float[N,3] X) => (int64[2] Y) { Y = Shape(X) }", fires: false}
 
   - name: opencv-expand
     doc: Repeats by Concat.
@@ -91,6 +92,7 @@ rules:
     replace: Y = filled(X, Y)
     examples:
       - '(float[3,1] X) => (float[2,3,4] Y) <int64[3] S = {2,1,4}> { Y = Expand(X, S) }'
+      - {model: "(float[1] X) => (float[1,1,1,1,2] Y) <int64[5] S = {1,1,1,1,2}> { Y = Expand(X, S) }", fires: false}
 
   - name: opencv-add
     doc: Broadcasts the operands beforehand.
@@ -99,6 +101,7 @@ rules:
     replace: Y = filled(A, Y) + filled(B, Y)
     examples:
       - '(float[2,3,1] A, float[4] B) => (float[2,3,4] Y) { Y = Add(A, B) }'
+      - {model: "(float[N,1] A, float[4] B) => (float[N,4] Y) { Y = Add(A, B) }", fires: false}
 
   - name: opencv-sub
     doc: Broadcasts the operands beforehand.
@@ -107,6 +110,7 @@ rules:
     replace: Y = filled(A, Y) - filled(B, Y)
     examples:
       - '(float[2,3,4] A, float[2,3,1] B) => (float[2,3,4] Y) { Y = Sub(A, B) }'
+      - {model: "(float[N,1] A, float[4] B) => (float[N,4] Y) { Y = Sub(A, B) }", fires: false}
 
   - name: opencv-mul
     doc: Broadcasts the operands beforehand.
@@ -115,6 +119,7 @@ rules:
     replace: Y = filled(A, Y) * filled(B, Y)
     examples:
       - '(float[2,3,1] A, float[4] B) => (float[2,3,4] Y) { Y = Mul(A, B) }'
+      - {model: "(float[3,1] A) => (float[3,2] Y) <float[2] B = {1,2}> { Y = Mul(A, B) }", fires: false}
 
   - name: opencv-scale
     doc: A constant scales only the second axis, so the axes that it spans become that one.
@@ -125,6 +130,7 @@ rules:
       Y = Reshape(Reshape(X, [product(dims(X)) / product(Span), product(Span)]) * Reshape(Expand(W, Span), [-1]), dims(X))
     examples:
       - '(float[2,3,2] X) => (float[2,3,2] Y) <float[3,1] W = {1.0,2.0,3.0}> { Y = Mul(X, W) }'
+      - {model: "(float[3,1] A) => (float[3,2] Y) <float[2] B = {1,2}> { Y = Mul(A, B) }", fires: false}
 
   - name: opencv-clip
     doc: A Clip from 0 is a stretched HardSigmoid.
@@ -133,6 +139,7 @@ rules:
     replace: Y = HardSigmoid<alpha = 1 / Cast<to = float>(Top), beta = 0>(X) * Top
     examples:
       - '(float[4,8] X) => (float[4,8] Y) <float L = {0.0}, float H = {1.5}> { Y = Clip(X, L, H) }'
+      - {model: "(float[8] X) => (float[8] Y) <float L = {0}, float H = {1e9}> { Y = Clip(X, L, H) }", fires: false}
 
   - name: opencv-conv
     doc: Spells out the kernel's shape.
@@ -167,6 +174,7 @@ rules:
     examples:
       - '(float[1,2,5,4] X) => (float[1,2,3,4] Y) { Y = AveragePool<kernel_shape = [3,2], strides = [2,1], pads = [1,0,1,1]>(X) }'
       - '(float[1,2,4,4] X) => (float[1,2,4,4] Y) { Y = AveragePool<kernel_shape = [3,3], pads = [1,1,1,1], count_include_pad = 1>(X) }'
+      - {model: "(float[1,1,4,4] X) => (float[1,1,3,3] Y) { Y = AveragePool<kernel_shape = [2,2]>(X) }", fires: false}
 
   - name: opencv-slice
     doc: Slices one axis at a time.
@@ -178,6 +186,8 @@ rules:
       Y = one_axis(one_axis(one_axis(one_axis(X, S, E, Axes, Steps, 0), S, E, Axes, Steps, 1), S, E, Axes, Steps, 2), S, E, Axes, Steps, 3)
     examples:
       - '(float[4,5] X) => (float[2,3] Y) <int64[2] S = {1,0}, int64[2] E = {3,3}> { Y = Slice(X, S, E) }'
+      - model: "(float[4] X) => (float[1] Y) <int64[1] S = {0}, int64[1] E = {1}> { Y = Slice(X, S, E, S) }"
+        fires: false
 
   - name: opencv-resize
     doc: Spells out the defaults.
@@ -193,3 +203,5 @@ rules:
     replace: Y = Resize<mode = "nearest", coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">(X, R, C, S)
     examples:
       - '(float[1,1,2,3] X) => (float[1,1,4,9] Y) <float[4] C = {1,1,2,3}> { Y = Resize(X, "", C) }'
+      - model: '(float[1,1,2,2] X) => (float[1,1,3,3] Y) <float[4] C = {1,1,1.5,1.5}> { Y = Resize(X, "", C) }'
+        fires: false
