@@ -1,12 +1,11 @@
 /* Takes a fuzzed model through the reports, the rewrites and the writer. */
 #include "trial.h"
 
+#include "blind_spots.h"
 #include "check/check.h"
 #include "command/pipeline/rewrite.h"
 #include "files.h"
-#include "infer/infer.h"
 #include "io/io.h"
-#include "ir/walk.h"
 #include "report/diff/diff.h"
 #include "report/dot.h"
 #include "report/info.h"
@@ -139,36 +138,11 @@ static orw_status call_command(void *closure, orw_model *model)
     return call->command->rewrite(&call->job, model);
 }
 
-/* What inference cannot tell about a model, so that a fault may hide there until folding or inlining uncovers it. */
-typedef struct blind_spots {
-    bool sizes, types;
-} blind_spots;
-
-static blind_spots blind_spots_of(orw_model *model)
-{
-    blind_spots spots = {0};
-    orw_infer_model(model);
-    for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
-        spots.types |= !orw_node_callee(node) && !orw_node_operator(node);
-        for (size_t i = 0; i < node->output_count; i++) {
-            spots.sizes |= node->outputs[i] && !orw_type_is_static(node->outputs[i]->type);
-        }
-    }
-    return spots;
-}
-
-static bool may_hide(blind_spots spots, const char *code)
-{
-    bool is_size = strcmp(code, "wrong-declaration") == 0 || strcmp(code, "shape-mismatch") == 0;
-    bool is_type = strcmp(code, "wrong-type") == 0 || strcmp(code, "type-mismatch") == 0;
-    return (spots.sizes && is_size) || (spots.types && is_type);
-}
-
 /* False if the command refuses, or if its result would be refused for a fault that was hidden. */
 static bool rewrite(orw_context *context, orw_model *model, const char *name, orw_option option, bool valid)
 {
     size_t errors = context->diags->errors;
-    blind_spots spots = valid ? blind_spots_of(model) : (blind_spots){0};
+    fuzz_blind_spots *spots = valid ? fuzz_find_blind_spots(context->arena, model) : NULL;
     command_call call = {orw_command_find(name), {.context = context, .options = {&option, option.name ? 1 : 0, 1}}};
     if (!fuzz_succeeded(context, errors, orw_edit_model(context, model, call_command, &call))) {
         return false;
@@ -179,7 +153,7 @@ static bool rewrite(orw_context *context, orw_model *model, const char *name, or
     }
     for (size_t i = first; i < context->diags->list.count; i++) {
         const orw_diag *diag = context->diags->list.items[i];
-        fuzz_require(context, diag->severity != ORW_ERROR || may_hide(spots, diag->code),
+        fuzz_require(context, diag->severity != ORW_ERROR || fuzz_was_hidden(spots, model, diag),
                      orw_format(context->arena, "%s keeps a model valid", name));
     }
     return false;
