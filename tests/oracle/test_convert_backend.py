@@ -1,6 +1,7 @@
 """ONNX's node tests, taken down to older opsets. As a script, prints the tables of docs/convert.md."""
 
 import collections
+import fnmatch
 import functools
 import warnings
 
@@ -13,7 +14,15 @@ from onnx.reference import ReferenceEvaluator
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 from test_convert import NEWEST_RUNNABLE
 
-FLOORS = {17: 0.95, 13: 0.95, 11: 0.95}
+# The cases that are first refused on the way down to each opset, as globs. They stay refused below it.
+REFUSED = {
+    17: """averagepool_1d_dilations_same_* bitcast_*float* dequantizepacked_* negative_pad_wrap
+        resize_downsample_sizes_nearest_not_smaller resize_*_half_pixel_symmetric scatter*_mean_integer
+        scatter_elements_with_reduction_m[ai]? scatternd_max* scatternd_min*""",
+    13: """melweightmatrix roialign_aligned_true scatter*_mean scatter_elements_with_duplicate_indices
+        scatter_elements_with_reduction_mul scatternd_*add* scatternd_multiply stft*""",
+    11: "gathernd_selected_kv_int32_indices gathernd_example_int32_batch_dim1 pow_types_* reduce_m*_bool*",
+}
 DRAWING = {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
 # Exporters write these inputs as constants, where the tests feed them.
 SETTINGS = {"axes", "axis", "block_shape", "dft_length", "ends", "frame_length", "frame_step", "image_shape", "K", "k"}
@@ -122,18 +131,26 @@ def share_right(verdicts):
     return len(verdicts["right"]) / sum(map(len, verdicts.values()))
 
 
-@pytest.mark.parametrize("opset", FLOORS)
-def test_none_is_wrong_and_most_are_right(opset):
+def pinned_refusals(opset):
+    names = [case.name for case in cases() if case.model.opset_import[0].version > opset]
+    globs = [glob for first, text in REFUSED.items() if first >= opset for glob in text.split()]
+    matches = {glob: fnmatch.filter(names, f"test_{glob}") for glob in globs}
+    assert [glob for glob in globs if not matches[glob]] == []
+    return {name for names in matches.values() for name in names}
+
+
+@pytest.mark.parametrize("opset", REFUSED)
+def test_none_is_wrong_and_only_the_pinned_are_refused(opset):
     verdicts = score(by_onnxrw, opset)
     assert [case.name for case in verdicts["wrong"]] == []
     assert len(verdicts["unjudged"]) <= 15
-    assert share_right(verdicts) >= FLOORS[opset]
+    assert {case.name for case in verdicts["refused"]} == pinned_refusals(opset)
 
 
 def print_tables():
     print("| to opset | converter | right | refused | wrong | unjudged | share right |\n" + "|---" * 7 + "|")
     refused = {}
-    for opset in FLOORS:
+    for opset in REFUSED:
         ours = score(by_onnxrw, opset)
         refused[opset] = {case.name: case.model.graph.node[0].op_type for case in ours["refused"]}
         for name, verdicts in (("onnxrw", ours), ("onnx.version_converter", score(by_onnx, opset))):
