@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import cli
+import yaml
+from harness import ROOT, cli
 
 
 def example(body, shape="4,8"):
@@ -12,6 +13,7 @@ def example(body, shape="4,8"):
 
 
 RELU = {"match": "Y = Relu(X)", "examples": [example("Y = Relu(X)")]}
+MISH = example("Y = Mish(X)")
 FOREIGN = {"match": "Y = acme.Twice(X)", "replace": "Y = X + X"}
 
 
@@ -53,6 +55,29 @@ def test_sound_rules_pass(rule):
 )
 def test_unsound_rules_fail(rule, message):
     assert message in check(rule, 1).err
+
+
+def test_dropped_variants_are_counted_and_explained():
+    """Mish came with opset 18, and takes no integers."""
+    rule = {"match": "Y = Mish(X)", "where": "dtype(X) == float", "replace": "Y = X * Tanh(Softplus(X))"}
+    assert "14 dropped: 12 invalid, 2 not fired on, 0 not runnable" in check({**rule, "examples": [MISH]}, 0).out
+    report = json.loads(cli("rules", "test", "mine.yaml", "--format", "json").out)
+    assert report["rules"][0]["dropped"] == {"invalid": 12, "not_fired": 2, "not_run": 0}
+    lines = cli("rules", "test", "mine.yaml", "--explain").err.splitlines()
+    assert len(lines) == 14 and "dropped example 1 at opset 17, it is invalid" in lines[0]
+
+
+def test_every_guard_has_an_example_that_it_stops():
+    rules = [
+        rule for path in ROOT.glob("rules/**/*.yaml") for rule in yaml.safe_load(path.read_text()).get("rules", [])
+    ]
+    guarded = [rule for rule in rules if "where" in rule]
+
+    def is_stopped(example):
+        return isinstance(example, dict) and example.get("fires") is False
+
+    assert len(guarded) > 100
+    assert [rule["name"] for rule in guarded if not any(map(is_stopped, rule["examples"]))] == []
 
 
 def test_every_built_in_rule_has_examples_and_passes_them():

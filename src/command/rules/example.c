@@ -11,6 +11,7 @@
 #include "text/text.h"
 #include "verify/gradient_check.h"
 
+#include <assert.h>
 #include <float.h>
 #include <inttypes.h>
 #include <string.h>
@@ -21,8 +22,9 @@ enum {
 
 #define APPROXIMATE_TOLERANCE 3e-2
 
-/* How far a variant got. All but the last two leave it out. */
+/* How far a variant got. */
 typedef enum stage {
+    REDUNDANT, /* it is the same as one that has passed */
     INVALID,
     NOT_FIRED,
     NOT_RUN,
@@ -34,10 +36,10 @@ typedef struct trial {
     orw_context *context;
     const orw_rule *rule;
     const orw_example *example;
-    const orw_run_options *settings;
+    const orw_run_options *run_options;
     orw_arena *arena;
     orw_map versions; /* the combinations of operator versions that have run */
-    size_t passed;
+    orw_variant_counts counts;
     int64_t passed_opset; /* the newest */
     stage furthest;
     const char *reason; /* why the furthest variant got no further */
@@ -55,6 +57,7 @@ typedef struct variant {
 
 static const orw_text *retyped(const variant *v, const orw_text *text)
 {
+    assert(v->dtype);
     orw_buffer out = {.arena = v->context.arena};
     size_t copied = 0;
     for (orw_lexer lexer = orw_lexer_start(v->context.arena, text, v->context.diags); lexer.token.kind != ORW_TOKEN_END;
@@ -67,14 +70,26 @@ static const orw_text *retyped(const variant *v, const orw_text *text)
     }
     orw_buffer_add(&out, text->content.data + copied, text->content.size - copied);
     orw_text result = {.content = {orw_buffer_text(&out), out.size}, .file = text->file};
-    return copied > 0 ? orw_copy(v->context.arena, &result, sizeof result) : NULL;
+    return orw_copy(v->context.arena, &result, sizeof result);
+}
+
+static bool mentions_float(const trial *t)
+{
+    orw_diags unheard = {.arena = t->arena};
+    orw_lexer lexer = orw_lexer_start(t->arena, t->example->model, &unheard);
+    while (lexer.token.kind != ORW_TOKEN_END && !orw_lexer_at_word(&lexer, "float")) {
+        orw_lexer_next(&lexer);
+    }
+    return lexer.token.kind != ORW_TOKEN_END;
 }
 
 static orw_model *parse(const variant *v, const orw_text *text, int64_t opset)
 {
     orw_model *model = NULL;
-    text = v->dtype ? retyped(v, text) : text;
-    return text && orw_parse_model(&model, v->context.arena, text, opset, v->context.diags) == ORW_OK ? model : NULL;
+    if (v->dtype) {
+        text = retyped(v, text);
+    }
+    return orw_parse_model(&model, v->context.arena, text, opset, v->context.diags) == ORW_OK ? model : NULL;
 }
 
 static const orw_diag *first_error(const orw_diags *diags)
@@ -92,11 +107,15 @@ static stage stop(variant *v, stage reached, const char *what)
 {
     const orw_diags *diags = v->context.diags;
     const orw_diag *cause = first_error(diags);
-    cause = cause || diags->list.count == 0 ? cause : diags->list.items[diags->list.count - 1];
-    v->reason = what;
-    if (cause) {
-        v->reason = orw_format(v->context.arena, "%s: %s%s%s", what, cause->place ? cause->place : "",
-                               cause->place ? " " : "", cause->message);
+    if (!cause && diags->list.count > 0) {
+        cause = diags->list.items[diags->list.count - 1];
+    }
+    if (!cause) {
+        v->reason = what;
+    } else if (cause->place) {
+        v->reason = orw_format(v->context.arena, "%s: %s %s", what, cause->place, cause->message);
+    } else {
+        v->reason = orw_format(v->context.arena, "%s: %s", what, cause->message);
     }
     return reached;
 }
@@ -110,8 +129,11 @@ static orw_status fire(void *closure, orw_model *model)
 {
     variant *v = closure;
     const orw_rule *rule = v->trial->rule;
-    return (rule->is_derivative ? orw_apply_derivative : orw_apply_rule)(&v->fired, &v->context, model, rule,
-                                                                         &v->trial->example->with);
+    const orw_options *params = &v->trial->example->with;
+    if (rule->is_derivative) {
+        return orw_apply_derivative(&v->fired, &v->context, model, rule, params);
+    }
+    return orw_apply_rule(&v->fired, &v->context, model, rule, params);
 }
 
 static void put_versions(orw_buffer *key, const orw_model *model)
@@ -130,7 +152,9 @@ static bool *has_run(const variant *v, const orw_model *before, const orw_model 
     put_versions(&key, before);
     put_versions(&key, after);
     void **slot = orw_map_slot(t->arena, &t->versions, orw_buffer_text(&key));
-    *slot = *slot ? *slot : ORW_NEW(t->arena, bool);
+    if (!*slot) {
+        *slot = ORW_NEW(t->arena, bool);
+    }
     return *slot;
 }
 
@@ -153,28 +177,33 @@ static bool lacks_kernel(const orw_diags *diags)
 
 static stage compare(variant *v, orw_model *expected, orw_model *after)
 {
-    orw_run_options settings = *v->trial->settings;
+    orw_run_options run_options = *v->trial->run_options;
     if (v->trial->rule->is_approximate) {
-        settings.rtol = settings.atol = APPROXIMATE_TOLERANCE;
+        run_options.rtol = run_options.atol = APPROXIMATE_TOLERANCE;
     }
     if (orw_first_drawing_node(expected)) {
-        settings.atol = DBL_MAX; /* other draws are no fault, so only types and shapes count */
+        run_options.atol = DBL_MAX; /* other draws are no fault, so only types and shapes count */
     }
     orw_verdict verdict;
     forget_diagnostics(v);
     bool is_derivative = v->trial->rule->is_derivative;
-    orw_status status =
-        is_derivative ? orw_verify_slopes(&verdict, v->context.arena, expected, after, &settings, v->context.diags)
-                      : orw_verify(&verdict, v->context.arena, expected, after, &settings, false, v->context.diags);
+    orw_arena *arena = v->context.arena;
+    orw_status status;
+    if (is_derivative) {
+        status = orw_verify_slopes(&verdict, arena, expected, after, &run_options, v->context.diags);
+    } else {
+        status = orw_verify(&verdict, arena, expected, after, &run_options, false, v->context.diags);
+    }
     if (status == ORW_OK) {
         return PASSED;
     }
     if (!verdict.first_ran) {
         return stop(v, NOT_RUN, "it cannot be run");
     }
-    return lacks_kernel(v->context.diags)
-               ? stop(v, NOT_RUN, "its result cannot be run")
-               : stop(v, FAILED, is_derivative ? "the derivative is wrong" : "the rule changes the results");
+    if (lacks_kernel(v->context.diags)) {
+        return stop(v, NOT_RUN, "its result cannot be run");
+    }
+    return stop(v, FAILED, is_derivative ? "the derivative is wrong" : "the rule changes the results");
 }
 
 static bool was_rewritten_by(const orw_model *model, const orw_rule *rule)
@@ -189,8 +218,10 @@ static bool was_rewritten_by(const orw_model *model, const orw_rule *rule)
 static orw_status lower(void *closure, orw_model *model)
 {
     variant *v = closure;
-    bool is_newer = orw_graph_opset(model->graph, "") > v->lowered_to;
-    return is_newer ? orw_convert(&v->context, model, &(orw_conversion){.opset = v->lowered_to}) : ORW_OK;
+    if (orw_graph_opset(model->graph, "") <= v->lowered_to) {
+        return ORW_OK;
+    }
+    return orw_convert(&v->context, model, &(orw_conversion){.opset = v->lowered_to});
 }
 
 /* The runtime lags ONNX, so what is too new for it is converted down, but never by the rule that is on trial. */
@@ -201,8 +232,8 @@ static stage compare_lowered(variant *v, orw_model *expected, orw_model *after)
     stage reached = compare(v, expected, after);
     /* Some operators run only at the opset that brought them, which a `same_as` for a newer one cannot ask for. */
     bool persists = reached == NOT_RUN && is_too_new(v->context.diags) && v->trial->example->expected;
-    while (reached == NOT_RUN && (persists || is_too_new(v->context.diags)) &&
-           --v->lowered_to >= OLDEST_RUNNABLE_OPSET) {
+    while (reached == NOT_RUN && (persists || is_too_new(v->context.diags)) && v->lowered_to > OLDEST_RUNNABLE_OPSET) {
+        v->lowered_to--;
         if (orw_edit_model(&v->context, expected, lower, v) != ORW_OK || was_rewritten_by(expected, v->trial->rule) ||
             orw_edit_model(&v->context, after, lower, v) != ORW_OK) {
             return NOT_RUN;
@@ -219,14 +250,20 @@ static stage judge_result(variant *v, orw_model *before, orw_model *after)
     if (orw_check_model(after, v->context.diags) != ORW_OK) {
         return stop(v, FAILED, "the rule makes an invalid model");
     }
-    int64_t opset = orw_graph_opset(after->graph, "");
-    orw_model *expected = same_as ? parse(v, same_as, opset ? opset : v->opset) : before;
-    if (!expected || (same_as && orw_check_model(expected, v->context.diags) != ORW_OK)) {
-        return stop(v, NOT_RUN, "`same_as` is invalid");
+    orw_model *expected = before;
+    if (same_as) {
+        int64_t opset = orw_graph_opset(after->graph, "");
+        expected = parse(v, same_as, opset ? opset : v->opset);
+        if (!expected || orw_check_model(expected, v->context.diags) != ORW_OK) {
+            return stop(v, NOT_RUN, "`same_as` is invalid");
+        }
     }
     bool *is_done = has_run(v, expected, after);
-    stage reached = *is_done ? INVALID : compare_lowered(v, expected, after);
-    *is_done |= reached == PASSED;
+    if (*is_done) {
+        return REDUNDANT;
+    }
+    stage reached = compare_lowered(v, expected, after);
+    *is_done = reached == PASSED;
     return reached;
 }
 
@@ -252,6 +289,7 @@ static stage judge(variant *v)
         return stop(v, INVALID, "it is invalid");
     }
     orw_model *after = parse(v, example->model, v->opset);
+    assert(after);
     forget_diagnostics(v);
     orw_status status = orw_edit_model(&v->context, after, fire, v);
     if (status == ORW_FAILED) {
@@ -262,7 +300,39 @@ static stage judge(variant *v)
         v->reason = "the rule fires, but must not";
         return fired ? FAILED : PASSED;
     }
-    return fired ? judge_result(v, before, after) : stop(v, NOT_FIRED, "the rule does not fire");
+    if (!fired) {
+        return stop(v, NOT_FIRED, "the rule does not fire");
+    }
+    return judge_result(v, before, after);
+}
+
+static const char *describe(const variant *v)
+{
+    assert(v->reason);
+    orw_arena *arena = v->trial->arena;
+    if (v->dtype) {
+        return orw_format(arena, "at opset %" PRId64 " with %s, %s", v->opset, v->dtype, v->reason);
+    }
+    return orw_format(arena, "at opset %" PRId64 ", %s", v->opset, v->reason);
+}
+
+static void record(trial *t, const variant *v, stage reached)
+{
+    t->counts.passed += reached == PASSED;
+    t->counts.invalid += reached == INVALID;
+    t->counts.not_fired += reached == NOT_FIRED;
+    t->counts.not_run += reached == NOT_RUN;
+    if (reached == PASSED && v->opset > t->passed_opset) {
+        t->passed_opset = v->opset;
+    }
+    if (t->context->explain && reached > REDUNDANT && reached < PASSED) {
+        size_t number = (size_t)(t->example - t->rule->examples.items) + 1;
+        orw_note(t->context->diags, t->rule->name, "dropped example %zu %s", number, describe(v));
+    }
+    if (reached > t->furthest) {
+        t->furthest = reached;
+        t->reason = reached == PASSED ? NULL : describe(v);
+    }
 }
 
 static void try_variant(trial *t, int64_t opset, const char *dtype)
@@ -270,15 +340,7 @@ static void try_variant(trial *t, int64_t opset, const char *dtype)
     orw_arena *arena = orw_arena_new(t->arena);
     orw_diags diags = {.arena = arena};
     variant v = {t, {.arena = arena, .diags = &diags, .library = t->context->library, .explain = true}, opset, dtype};
-    stage reached = judge(&v);
-    if (reached == PASSED) {
-        t->passed++;
-        t->passed_opset = opset > t->passed_opset ? opset : t->passed_opset;
-    } else if (v.reason && (reached > t->furthest || !t->reason)) {
-        t->reason = orw_format(t->arena, "at opset %" PRId64 "%s%s, %s", opset, dtype ? " with " : "",
-                               dtype ? dtype : "", v.reason);
-    }
-    t->furthest = reached > t->furthest ? reached : t->furthest;
+    record(t, &v, judge(&v));
     orw_arena_free(arena);
 }
 
@@ -288,9 +350,11 @@ static int64_t fixed_opset(const trial *t)
     orw_diags unheard = {.arena = t->arena};
     orw_model *model;
     if (orw_lexer_start(t->arena, t->example->model, &unheard).token.kind == '<') {
-        bool parsed = orw_parse_model(&model, t->arena, t->example->model, 0, &unheard) == ORW_OK;
-        int64_t opset = parsed ? orw_graph_opset(model->graph, "") : 0;
-        return opset > 0 ? opset : orw_newest_opset("");
+        if (orw_parse_model(&model, t->arena, t->example->model, 0, &unheard) == ORW_OK &&
+            orw_graph_opset(model->graph, "") > 0) {
+            return orw_graph_opset(model->graph, "");
+        }
+        return orw_newest_opset("");
     }
     return t->example->opset ? t->example->opset : t->rule->step_from;
 }
@@ -299,27 +363,42 @@ static void try_variants(trial *t)
 {
     static const char *const dtypes[] = {"float16", "double", "int32"};
     int64_t fixed = fixed_opset(t);
-    int64_t last = fixed ? fixed : OLDEST_RUNNABLE_OPSET;
-    for (int64_t opset = fixed ? fixed : orw_newest_opset(""); opset >= last && t->furthest != FAILED; opset--) {
+    int64_t newest = orw_newest_opset("");
+    int64_t oldest = OLDEST_RUNNABLE_OPSET;
+    if (fixed) {
+        newest = fixed;
+        oldest = fixed;
+    }
+    for (int64_t opset = newest; opset >= oldest && t->furthest != FAILED; opset--) {
         try_variant(t, opset, NULL);
     }
     /* Expected values are written for one type, and so is an example that must not fire. */
-    bool is_generic = t->example->fires && !t->example->expected;
+    bool is_generic = t->example->fires && !t->example->expected && mentions_float(t);
     for (size_t i = 0; i < ORW_COUNT(dtypes) && is_generic && t->furthest == PASSED; i++) {
         try_variant(t, t->passed_opset, dtypes[i]);
     }
 }
 
-size_t orw_try_example(orw_context *context, const orw_rule *rule, const orw_example *example,
-                       const orw_run_options *settings)
+void orw_add_variant_counts(orw_variant_counts *total, orw_variant_counts part)
+{
+    total->passed += part.passed;
+    total->invalid += part.invalid;
+    total->not_fired += part.not_fired;
+    total->not_run += part.not_run;
+}
+
+orw_variant_counts orw_try_example(orw_context *context, const orw_rule *rule, const orw_example *example,
+                                   const orw_run_options *run_options)
 {
     trial t = {.context = context,
                .rule = rule,
                .example = example,
-               .settings = settings,
+               .run_options = run_options,
                .arena = orw_arena_new(context->arena)};
     try_variants(&t);
     if (t.furthest != PASSED) {
+        assert(t.reason);
+        t.counts.passed = 0;
         orw_diag *diag = orw_error(context->diags, "example-failed", rule->file->path, "an example of '%s' fails: %s",
                                    rule->name, t.reason);
         orw_text_locate(example->model, 0, diag);
@@ -329,5 +408,5 @@ size_t orw_try_example(orw_context *context, const orw_rule *rule, const orw_exa
         }
     }
     orw_arena_free(t.arena);
-    return t.furthest == PASSED ? t.passed : 0;
+    return t.counts;
 }

@@ -7,7 +7,8 @@
 
 typedef struct score {
     const orw_rule *rule;
-    size_t variants, failures;
+    size_t failures;
+    orw_variant_counts variants;
 } score;
 
 static orw_status add_named(orw_rule_list *rules, orw_context *context, const char *name)
@@ -31,16 +32,19 @@ static orw_status choose_rules(orw_rule_list *rules, const orw_job *job)
     for (size_t i = 0; i < job->operands.count; i++) {
         ORW_TRY(add_named(rules, job->context, job->operands.items[i]));
     }
-    return job->operands.count > 0 ? ORW_OK : orw_library_all(rules, job->context->library, job->context->diags);
+    if (job->operands.count == 0) {
+        return orw_library_all(rules, job->context->library, job->context->diags);
+    }
+    return ORW_OK;
 }
 
-static score test_rule(orw_context *context, const orw_rule *rule, const orw_run_options *settings)
+static score test_rule(orw_context *context, const orw_rule *rule, const orw_run_options *run_options)
 {
     score result = {.rule = rule};
     for (size_t i = 0; i < rule->examples.count; i++) {
-        size_t variants = orw_try_example(context, rule, &rule->examples.items[i], settings);
-        result.variants += variants;
-        result.failures += variants == 0;
+        orw_variant_counts variants = orw_try_example(context, rule, &rule->examples.items[i], run_options);
+        orw_add_variant_counts(&result.variants, variants);
+        result.failures += variants.passed == 0;
     }
     return result;
 }
@@ -51,10 +55,28 @@ static void put_json(orw_buffer *out, const score *scores, size_t count)
     for (size_t i = 0; i < count; i++) {
         orw_buffer_put(out, i ? ", {\"name\": " : "{\"name\": ");
         orw_put_json(out, scores[i].rule->name);
-        orw_buffer_printf(out, ", \"examples\": %zu, \"failed\": %zu, \"variants\": %zu}",
-                          scores[i].rule->examples.count, scores[i].failures, scores[i].variants);
+        const orw_variant_counts *variants = &scores[i].variants;
+        orw_buffer_printf(out, ", \"examples\": %zu, \"failed\": %zu, \"variants\": %zu",
+                          scores[i].rule->examples.count, scores[i].failures, variants->passed);
+        orw_buffer_printf(out, ", \"dropped\": {\"invalid\": %zu, \"not_fired\": %zu, \"not_run\": %zu}}",
+                          variants->invalid, variants->not_fired, variants->not_run);
     }
     orw_buffer_put(out, "]}\n");
+}
+
+static void put_variants(orw_buffer *out, const score *scores, size_t count)
+{
+    orw_variant_counts all = {0};
+    for (size_t i = 0; i < count; i++) {
+        orw_add_variant_counts(&all, scores[i].variants);
+    }
+    size_t dropped = all.invalid + all.not_fired + all.not_run;
+    orw_buffer_printf(out, "%zu variant%s by opset and type passed", all.passed, orw_plural(all.passed));
+    if (dropped > 0) {
+        orw_buffer_printf(out, ", %zu dropped: %zu invalid, %zu not fired on, %zu not runnable", dropped, all.invalid,
+                          all.not_fired, all.not_run);
+    }
+    orw_buffer_put(out, "\n");
 }
 
 static void warn_of_untested(const score *scores, size_t count, orw_diags *diags)
@@ -86,6 +108,7 @@ static orw_status conclude(const orw_job *job, const score *scores, size_t count
     } else if (examples > 0) {
         orw_buffer_printf(job->out, "%zu example%s of %zu rule%s: %zu passed, %zu failed\n", examples,
                           orw_plural(examples), rules, orw_plural(rules), examples - failures, failures);
+        put_variants(job->out, scores, count);
     }
     if (examples == 0) {
         orw_diag_help(orw_error(job->context->diags, "no-examples", NULL, "there is nothing to test"),
@@ -98,13 +121,13 @@ orw_status orw_test_rules(orw_job *job)
 {
     orw_context *context = job->context;
     orw_rule_list rules = {0};
-    orw_run_options settings;
+    orw_run_options run_options;
     ORW_TRY(choose_rules(&rules, job));
-    ORW_TRY(orw_run_options_read(&settings, context->arena, &job->options, context->diags));
-    settings.threads = 1; /* starting a pool takes longer than running an example */
+    ORW_TRY(orw_run_options_read(&run_options, context->arena, &job->options, context->diags));
+    run_options.threads = 1; /* starting a pool takes longer than running an example */
     score *scores = ORW_ARRAY(context->arena, score, rules.count);
     for (size_t i = 0; i < rules.count; i++) {
-        scores[i] = test_rule(context, rules.items[i], &settings);
+        scores[i] = test_rule(context, rules.items[i], &run_options);
         orw_progress(context->diags, "testing rules", i + 1, rules.count);
     }
     return conclude(job, scores, rules.count);

@@ -13,21 +13,18 @@ enum {
 
 static const orw_flag flags[] = {
     {"ops-library", 0, "FILE", "for test: load a library of custom operators", true},
+    {"explain", 0, NULL, "for test: say why each dropped variant was dropped", false},
     {"seed", 0, "N", "for test: seed the random inputs (default: 0)", false},
     {0},
 };
-
-static const char *first_line(orw_arena *arena, const char *doc)
-{
-    return doc ? orw_strndup(arena, doc, strcspn(doc, "\n")) : "";
-}
 
 static void put_json_rule(orw_buffer *out, const orw_rule *rule, bool is_first)
 {
     const char *fields[][2] = {
         {"name", rule->name}, {"pack", rule->file->stem}, {"doc", rule->doc}, {"assumes", rule->assumes}};
+    orw_buffer_put(out, is_first ? "\n  {" : ",\n  {");
     for (size_t i = 0; i < ORW_COUNT(fields); i++) {
-        orw_buffer_printf(out, "%s\"%s\": ", i ? ", " : is_first ? "\n  {" : ",\n  {", fields[i][0]);
+        orw_buffer_printf(out, "%s\"%s\": ", i ? ", " : "", fields[i][0]);
         orw_put_json(out, fields[i][1]);
     }
     orw_buffer_printf(out, ", \"approximate\": %s}", rule->is_approximate ? "true" : "false");
@@ -35,47 +32,82 @@ static void put_json_rule(orw_buffer *out, const orw_rule *rule, bool is_first)
 
 static void put_row(const orw_job *job, const char *indent, const char *name, const char *doc)
 {
-    int gap = NAME_WIDTH - (int)(strlen(indent) + strlen(name));
-    orw_put_visible(job->out, doc ? orw_format(job->context->arena, "%s%s%*s  %s", indent, name, gap > 0 ? gap : 0, "",
-                                               first_line(job->context->arena, doc))
-                                  : orw_format(job->context->arena, "%s%s", indent, name));
+    const char *row = orw_format(job->context->arena, "%s%s", indent, name);
+    if (doc) {
+        row = orw_format(job->context->arena, "%-*s  %.*s", NAME_WIDTH, row, (int)strcspn(doc, "\n"), doc);
+    }
+    orw_put_visible(job->out, row);
     orw_buffer_put(job->out, "\n");
 }
 
-static void put_group(const orw_job *job, orw_found found, bool with_includes, size_t *count)
+/* The rules that are listed together: those of a file, or one alone. */
+typedef struct group {
+    const orw_rule_file *heading; /* NULL for a rule alone */
+    orw_rule_list rules;
+} group;
+
+typedef ORW_VEC(group) groups;
+
+static orw_status named_groups(groups *out, const orw_job *job)
 {
-    const orw_rule_list *rules = with_includes ? &found.file->rules : &found.file->own_rules;
-    if (job->format != ORW_FORMAT_JSON && !found.rule) {
-        put_row(job, "", found.file->stem, found.file->doc);
-    }
-    for (size_t i = 0; i < (found.rule ? 1 : rules->count); i++) {
-        const orw_rule *rule = found.rule ? found.rule : rules->items[i];
-        if (job->format == ORW_FORMAT_JSON) {
-            put_json_rule(job->out, rule, (*count)++ == 0);
+    orw_context *context = job->context;
+    for (size_t i = 0; i < job->operands.count; i++) {
+        orw_found found;
+        ORW_TRY(orw_library_find(&found, context->library, job->operands.items[i], context->diags));
+        group named = {0};
+        if (found.rule) {
+            ORW_PUSH(context->arena, &named.rules, found.rule);
         } else {
-            put_row(job, "  ", rule->name, rule->doc);
+            named = (group){found.file, found.file->rules};
         }
+        ORW_PUSH(context->arena, out, named);
+    }
+    return ORW_OK;
+}
+
+static orw_status builtin_groups(groups *out, orw_context *context)
+{
+    for (size_t i = 0; orw_builtins[i].stem; i++) {
+        orw_found found;
+        ORW_TRY(orw_library_find(&found, context->library, orw_builtins[i].stem, context->diags));
+        ORW_PUSH(context->arena, out, (group){found.file, found.file->own_rules});
+    }
+    return ORW_OK;
+}
+
+static void put_json_list(orw_buffer *out, groups all)
+{
+    size_t count = 0;
+    orw_buffer_put(out, "{\"rules\": [");
+    for (size_t i = 0; i < all.count; i++) {
+        for (size_t j = 0; j < all.items[i].rules.count; j++) {
+            put_json_rule(out, all.items[i].rules.items[j], count++ == 0);
+        }
+    }
+    orw_buffer_put(out, "]}\n");
+}
+
+static void put_group(const orw_job *job, const group *listed)
+{
+    if (listed->heading) {
+        put_row(job, "", listed->heading->stem, listed->heading->doc);
+    }
+    for (size_t i = 0; i < listed->rules.count; i++) {
+        put_row(job, "  ", listed->rules.items[i]->name, listed->rules.items[i]->doc);
     }
 }
 
 static orw_status list(orw_job *job)
 {
-    orw_context *context = job->context;
-    bool is_named = job->operands.count > 0;
-    ORW_VEC(orw_found) groups = {0};
-    for (size_t i = 0; is_named ? i < job->operands.count : orw_builtins[i].stem != NULL; i++) {
-        orw_found found;
-        ORW_TRY(orw_library_find(&found, context->library, is_named ? job->operands.items[i] : orw_builtins[i].stem,
-                                 context->diags));
-        found.rule = is_named ? found.rule : NULL;
-        ORW_PUSH(context->arena, &groups, found);
+    groups all = {0};
+    ORW_TRY(job->operands.count > 0 ? named_groups(&all, job) : builtin_groups(&all, job->context));
+    if (job->format == ORW_FORMAT_JSON) {
+        put_json_list(job->out, all);
+        return ORW_OK;
     }
-    size_t count = 0;
-    orw_buffer_put(job->out, job->format == ORW_FORMAT_JSON ? "{\"rules\": [" : "");
-    for (size_t i = 0; i < groups.count; i++) {
-        put_group(job, groups.items[i], is_named, &count);
+    for (size_t i = 0; i < all.count; i++) {
+        put_group(job, &all.items[i]);
     }
-    orw_buffer_put(job->out, job->format == ORW_FORMAT_JSON ? "]}\n" : "");
     return ORW_OK;
 }
 
@@ -108,6 +140,19 @@ static const char *source_of(orw_arena *arena, orw_found found)
     return orw_buffer_text(&out);
 }
 
+/* The file's own line ends become newlines, and any other control character is made visible. */
+static void put_lines(const orw_job *job, const char *text)
+{
+    while (*text) {
+        size_t size = strcspn(text, "\r\n");
+        orw_put_visible(job->out, orw_strndup(job->context->arena, text, size));
+        orw_buffer_put(job->out, "\n");
+        text += size;
+        text += strspn(text, "\r");
+        text += *text == '\n';
+    }
+}
+
 static orw_status show(orw_job *job)
 {
     orw_context *context = job->context;
@@ -124,12 +169,7 @@ static orw_status show(orw_job *job)
         orw_buffer_put(job->out, "}\n");
         return ORW_OK;
     }
-    for (size_t size; *source;
-         source += size + strspn(source + size, "\r") + (source[size + strspn(source + size, "\r")] == '\n')) {
-        size = strcspn(source, "\r\n");
-        orw_put_visible(job->out, orw_strndup(context->arena, source, size));
-        orw_buffer_put(job->out, "\n");
-    }
+    put_lines(job, source);
     return ORW_OK;
 }
 
