@@ -10,6 +10,7 @@ suites = [
   'test_inline',
   'test_ir',
   'test_npy',
+  'test_op',
   'test_prune',
   'test_rule_files',
   'test_sort',

@@ -19,7 +19,7 @@ static void check_structure(orw_checker *checker)
     orw_check_functions(checker);
 }
 
-/* Each step relies on those before it, and would only echo their problems. */
+/* Each check relies on those before it, and would only echo their problems. */
 static bool check_against(orw_checker *checker, const orw_node *node, const orw_schema *schema)
 {
     return orw_check_signature(checker, node, schema) && orw_check_attribute_values(checker, node, schema) &&
@@ -66,7 +66,7 @@ static void check_everything(orw_checker *checker)
     }
 }
 
-static orw_status run(void (*check)(orw_checker *), orw_gravity mildest, orw_model *model, orw_diags *diags)
+static orw_status perform(void (*check)(orw_checker *), orw_gravity mildest, orw_model *model, orw_diags *diags)
 {
     orw_checker checker = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags, .mildest = mildest};
     size_t errors = diags->errors;
@@ -77,10 +77,10 @@ static orw_status run(void (*check)(orw_checker *), orw_gravity mildest, orw_mod
 
 orw_status orw_check_structure(orw_model *model, orw_diags *diags)
 {
-    return run(check_structure, ORW_UNSOUND, model, diags);
+    return perform(check_structure, ORW_UNSOUND, model, diags);
 }
 
 orw_status orw_check_model(orw_model *model, orw_diags *diags)
 {
-    return run(check_everything, ORW_TOLERATED, model, diags);
+    return perform(check_everything, ORW_TOLERATED, model, diags);
 }

@@ -4,7 +4,7 @@
 
 #include "check/check.h"
 #include "ir/walk.h"
-#include "schema/schema.h"
+#include "op/row.h"
 
 typedef enum orw_gravity {
     ORW_UNSOUND,  /* an error that rewrites cannot work around */

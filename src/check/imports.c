@@ -21,24 +21,6 @@ static const orw_problem unknown_overload = {"unknown-overload", ORW_INVALID, NU
 static const orw_problem mismatch = {"function-opset-mismatch", ORW_INVALID,
                                      "export the function and the model for one opset"};
 
-/* What exporters put in ai.onnx although no opset has it: early experiments, and ONNX Runtime's own. */
-static const char *const nonstandard_operators[] = {
-    "ATen",
-    "Affine",
-    "ConstantFill",
-    "Crop",
-    "DynamicSlice",
-    "GRUUnit",
-    "GivenTensorFill",
-    "ImageScaler",
-    "Scale",
-    "ParametricSoftplus",
-    "ScaledTanh",
-    "MemcpyFromHost",
-    "MemcpyToHost",
-    "SimplifiedLayerNormalization",
-};
-
 static void check_version(orw_checker *checker, const orw_graph *owner, const orw_import *import)
 {
     const char *domain = orw_domain_label(import->domain);
@@ -108,11 +90,10 @@ static void flag_missing_import(orw_checker *checker, const orw_node *node)
 
 static void flag_unknown_operator(orw_checker *checker, const orw_node *node)
 {
-    for (size_t i = 0; i < ORW_COUNT(nonstandard_operators); i++) {
-        if (orw_node_is(node, nonstandard_operators[i])) {
-            orw_flag_node(checker, &nonstandard, node, "uses %s, which is in no standard opset", node->op_type);
-            return;
-        }
+    const orw_op_row *row = orw_node_row(node);
+    if (row && (row->traits & ORW_NONSTANDARD)) {
+        orw_flag_node(checker, &nonstandard, node, "uses %s, which is in no standard opset", node->op_type);
+        return;
     }
     orw_diag *diag = orw_flag_node(checker, &unknown, node, "uses '%s', which is not an operator of %s", node->op_type,
                                    orw_domain_label(node->domain));

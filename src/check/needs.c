@@ -26,15 +26,15 @@ static orw_need *need_to_edit(orw_checker *checker, const void *formal)
     return *slot;
 }
 
-static orw_need *likeness_of(const gatherer *g, const orw_value *value)
+static orw_need *likeness_of(const gatherer *gathering, const orw_value *value)
 {
-    return value ? orw_map_get_pointer(&g->likeness, value) : NULL;
+    return value ? orw_map_get_pointer(&gathering->likeness, value) : NULL;
 }
 
-static void set_likeness(gatherer *g, const orw_value *value, orw_need *need)
+static void set_likeness(gatherer *gathering, const orw_value *value, orw_need *need)
 {
     if (value && need) {
-        *orw_map_slot_pointer(g->checker->arena, &g->likeness, value) = need;
+        *orw_map_slot_pointer(gathering->checker->arena, &gathering->likeness, value) = need;
     }
 }
 
@@ -49,33 +49,33 @@ static void restrict_types(orw_arena *arena, orw_need *need, const orw_type_set 
     }
 }
 
-static void use_input(gatherer *g, const orw_value *value, bool is_required, const orw_type_set *types)
+static void use_input(gatherer *gathering, const orw_value *value, bool is_required, const orw_type_set *types)
 {
-    orw_need *need = likeness_of(g, value);
+    orw_need *need = likeness_of(gathering, value);
     if (need) {
         need->is_required |= is_required && value->is_input;
-        restrict_types(g->checker->arena, need, types);
+        restrict_types(gathering->checker->arena, need, types);
     }
 }
 
-static void tie_to_fixed(gatherer *g, orw_need *need, const orw_value *value)
+static void tie_to_fixed(gatherer *gathering, orw_need *need, const orw_value *value)
 {
     orw_dtype dtype = orw_type_dtype(value->type);
     if (dtype > ORW_UNDEFINED && dtype < ORW_DTYPE_COUNT) {
-        restrict_types(g->checker->arena, need, &(orw_type_set){.tensors = (uint64_t)1 << dtype});
+        restrict_types(gathering->checker->arena, need, &(orw_type_set){.tensors = (uint64_t)1 << dtype});
     }
 }
 
 /* Records that two values must have one type. An input remembers one twin, which finds most mismatches. */
-static void tie(gatherer *g, const orw_value *a, const orw_value *b)
+static void tie(gatherer *gathering, const orw_value *a, const orw_value *b)
 {
-    orw_need *left = likeness_of(g, a);
-    orw_need *right = likeness_of(g, b);
+    orw_need *left = likeness_of(gathering, a);
+    orw_need *right = likeness_of(gathering, b);
     if (!a || !b || left == right) {
         return;
     }
     if (!left || !right) {
-        tie_to_fixed(g, left ? left : right, left ? b : a);
+        tie_to_fixed(gathering, left ? left : right, left ? b : a);
     } else if (!right->twin && left->twin != right) {
         right->twin = left;
     } else if (!left->twin && right->twin != left) {
@@ -83,33 +83,35 @@ static void tie(gatherer *g, const orw_value *a, const orw_value *b)
     }
 }
 
-static void gather_from_operator(gatherer *g, const orw_node *node, const orw_schema *schema)
+static void gather_from_operator(gatherer *gathering, const orw_node *node, const orw_schema *schema)
 {
     const orw_value *first[UINT8_MAX + 1] = {0}; /* by type variable */
     const orw_formal *formal;
     for (size_t i = 0; i < node->input_count && (formal = orw_schema_input(schema, i)); i++) {
         const orw_value *value = node->inputs[i].value;
-        use_input(g, value, formal->arity != ORW_OPTIONAL, &schema->types[formal->variable]);
+        use_input(gathering, value, formal->arity != ORW_OPTIONAL, &schema->types[formal->variable]);
         if (formal->is_tied) {
-            tie(g, first[formal->variable], value);
+            tie(gathering, first[formal->variable], value);
             first[formal->variable] = first[formal->variable] ? first[formal->variable] : value;
         }
     }
     for (size_t i = 0; i < node->output_count && (formal = orw_schema_output(schema, i)); i++) {
-        set_likeness(g, node->outputs[i], formal->is_tied ? likeness_of(g, first[formal->variable]) : NULL);
+        set_likeness(gathering, node->outputs[i],
+                     formal->is_tied ? likeness_of(gathering, first[formal->variable]) : NULL);
     }
 }
 
-static void gather_from_call(gatherer *g, const orw_node *node, const orw_graph *body)
+static void gather_from_call(gatherer *gathering, const orw_node *node, const orw_graph *body)
 {
     for (size_t i = 0; i < node->input_count && i < body->inputs.count; i++) {
-        orw_need need = *orw_need_of(g->checker, body->inputs.items[i]->use.value);
-        use_input(g, node->inputs[i].value, need.is_required, need.types);
-        tie(g, need.twin ? orw_node_input(node, need.twin->index) : NULL, node->inputs[i].value);
+        orw_need need = *orw_need_of(gathering->checker, body->inputs.items[i]->use.value);
+        use_input(gathering, node->inputs[i].value, need.is_required, need.types);
+        tie(gathering, need.twin ? orw_node_input(node, need.twin->index) : NULL, node->inputs[i].value);
     }
     for (size_t i = 0; i < node->output_count && i < body->outputs.count; i++) {
-        const orw_need *source = likeness_of(g, body->outputs.items[i]->use.value);
-        set_likeness(g, node->outputs[i], source ? likeness_of(g, orw_node_input(node, source->index)) : NULL);
+        const orw_need *source = likeness_of(gathering, body->outputs.items[i]->use.value);
+        set_likeness(gathering, node->outputs[i],
+                     source ? likeness_of(gathering, orw_node_input(node, source->index)) : NULL);
     }
 }
 
@@ -125,45 +127,45 @@ static bool attribute_is_required(const orw_checker *checker, const orw_node *no
     return spec && (spec->is_required || (orw_node_is(node, "Constant") && node->attribute_count == 1));
 }
 
-static void gather_from_attribute(gatherer *g, const orw_node *node, const orw_attribute *attribute)
+static void gather_from_attribute(gatherer *gathering, const orw_node *node, const orw_attribute *attribute)
 {
     const orw_attribute *formal =
-        attribute->reference ? orw_function_attribute(g->function, attribute->reference) : NULL;
+        attribute->reference ? orw_function_attribute(gathering->function, attribute->reference) : NULL;
     if (formal) {
-        orw_need *need = need_to_edit(g->checker, formal);
-        need->is_required |= !formal->type && attribute_is_required(g->checker, node, attribute->name);
+        orw_need *need = need_to_edit(gathering->checker, formal);
+        need->is_required |= !formal->type && attribute_is_required(gathering->checker, node, attribute->name);
         need->attribute_type = need->attribute_type ? need->attribute_type : attribute->type;
-        orw_check_reference_type(g->checker, node, attribute, formal);
+        orw_check_reference_type(gathering->checker, node, attribute, formal);
     }
 }
 
-static void gather_from_function(gatherer *g)
+static void gather_from_function(gatherer *gathering)
 {
-    const orw_graph *body = g->function->body;
+    const orw_graph *body = gathering->function->body;
     for (size_t i = 0; i < body->inputs.count; i++) {
-        orw_need *need = need_to_edit(g->checker, body->inputs.items[i]->use.value);
+        orw_need *need = need_to_edit(gathering->checker, body->inputs.items[i]->use.value);
         need->index = i;
-        set_likeness(g, body->inputs.items[i]->use.value, need);
+        set_likeness(gathering, body->inputs.items[i]->use.value, need);
     }
     for (const orw_node *node = body->first; node; node = orw_graph_next(body, node)) {
         const orw_function *callee = orw_node_callee(node);
         const orw_schema *schema = orw_node_schema(node);
         if (callee) {
-            gather_from_call(g, node, callee->body);
+            gather_from_call(gathering, node, callee->body);
         } else if (schema) {
-            gather_from_operator(g, node, schema);
+            gather_from_operator(gathering, node, schema);
         }
         for (size_t i = 0; i < node->attribute_count; i++) {
-            gather_from_attribute(g, node, &node->attributes[i]);
+            gather_from_attribute(gathering, node, &node->attributes[i]);
         }
     }
 }
 
 void orw_gather_needs(orw_checker *checker)
 {
-    gatherer g = {.checker = checker};
+    gatherer gathering = {.checker = checker};
     for (size_t i = 0; i < checker->functions.count; i++) {
-        g.function = checker->functions.items[i];
-        gather_from_function(&g);
+        gathering.function = checker->functions.items[i];
+        gather_from_function(&gathering);
     }
 }

@@ -33,81 +33,81 @@ static const orw_value *visible(const orw_value *value)
     return *orw_name_slot(value->name);
 }
 
-static void bind(scopes *s, orw_value *value)
+static void bind(scopes *walk, orw_value *value)
 {
     void **slot = orw_name_slot(value->name);
-    ORW_PUSH(s->checker->arena, &s->bindings, (binding){slot, *slot});
+    ORW_PUSH(walk->checker->arena, &walk->bindings, (binding){slot, *slot});
     *slot = value;
 }
 
-static void unbind_to(scopes *s, size_t count)
+static void unbind_to(scopes *walk, size_t count)
 {
-    while (s->bindings.count > count) {
-        binding last = s->bindings.items[--s->bindings.count];
+    while (walk->bindings.count > count) {
+        binding last = walk->bindings.items[--walk->bindings.count];
         *last.slot = last.hidden;
     }
 }
 
-static const char *definition_of(const scopes *s, const orw_value *value)
+static const char *definition_of(const scopes *walk, const orw_value *value)
 {
     if (value->is_input || !value->producer) {
         return value->is_input ? "an input" : "an initializer";
     }
-    return orw_format(s->checker->arena, "an output of %s", orw_node_label(s->checker->arena, value->producer));
+    return orw_format(walk->checker->arena, "an output of %s", orw_node_label(walk->checker->arena, value->producer));
 }
 
-static void define_given(scopes *s, const orw_graph *graph, orw_value *value, const char *role)
+static void define_given(scopes *walk, const orw_graph *graph, orw_value *value, const char *role)
 {
     const orw_value *other = visible(value);
     if (other && other->graph == graph) {
-        orw_flag_graph(s->checker, &defined_twice, graph, "has %s '%s', which is already %s", role, value->name,
-                       definition_of(s, other));
+        orw_flag_graph(walk->checker, &defined_twice, graph, "has %s '%s', which is already %s", role, value->name,
+                       definition_of(walk, other));
         return;
     }
     if (other) {
-        orw_flag_graph(s->checker, &shadowed, graph, "has %s '%s', which hides %s in an outer graph", role, value->name,
-                       definition_of(s, other));
+        orw_flag_graph(walk->checker, &shadowed, graph, "has %s '%s', which hides %s in an outer graph", role,
+                       value->name, definition_of(walk, other));
     }
-    bind(s, value);
+    bind(walk, value);
 }
 
-static void define_output(scopes *s, const orw_node *node, orw_value *value)
+static void define_output(scopes *walk, const orw_node *node, orw_value *value)
 {
     const orw_value *other = visible(value);
     bool is_outer = other && other->graph != node->graph;
     if (other) {
-        orw_flag_node(s->checker, &defined_twice, node, "defines '%s', which is already %s%s", value->name,
-                      definition_of(s, other), is_outer ? " in an outer graph" : "");
+        orw_flag_node(walk->checker, &defined_twice, node, "defines '%s', which is already %s%s", value->name,
+                      definition_of(walk, other), is_outer ? " in an outer graph" : "");
     }
     if (!other || is_outer) {
-        bind(s, value);
+        bind(walk, value);
     }
 }
 
-static void suggest_visible(const scopes *s, orw_diag *diag, const orw_value *value)
+static void suggest_visible(const scopes *walk, orw_diag *diag, const orw_value *value)
 {
     orw_nearest nearest = {.typed = value->name};
-    for (size_t i = 0; diag && i < s->bindings.count; i++) {
-        const orw_value *bound = *s->bindings.items[i].slot;
+    for (size_t i = 0; diag && i < walk->bindings.count; i++) {
+        const orw_value *bound = *walk->bindings.items[i].slot;
         orw_nearest_offer(&nearest, bound->name);
     }
     orw_advise_name(diag, nearest.best);
 }
 
 /* Reports the cycle when first asked. */
-static bool has_cycle(scopes *s, const orw_graph *graph)
+static bool has_cycle(scopes *walk, const orw_graph *graph)
 {
-    void **sortable = orw_map_slot_pointer(s->checker->arena, &s->disorders, graph);
+    void **sortable = orw_map_slot_pointer(walk->checker->arena, &walk->disorders, graph);
     if (!*sortable) {
         orw_nodes order;
-        bool *answer = ORW_NEW(s->checker->arena, bool);
-        *answer = orw_graph_order(&order, s->checker->arena, graph, s->checker->diags) == ORW_OK;
+        bool *answer = ORW_NEW(walk->checker->arena, bool);
+        *answer = orw_graph_order(&order, walk->checker->arena, graph, walk->checker->diags) == ORW_OK;
         *sortable = answer;
     }
     return !*(bool *)*sortable;
 }
 
-static void check_read(scopes *s, const orw_node *node, const orw_value *value)
+static void check_read(scopes *walk, const orw_node *node, const orw_value *value)
 {
     if (!value || visible(value) == value) {
         return;
@@ -116,77 +116,78 @@ static void check_read(scopes *s, const orw_node *node, const orw_value *value)
     if (!producer || !orw_node_within(node, producer->graph)) {
         const char *scope = orw_value_is_defined(value) ? " in its scope" : "";
         suggest_visible(
-            s, orw_flag_node(s->checker, &undefined, node, "reads '%s', which nothing defines%s", value->name, scope),
+            walk,
+            orw_flag_node(walk->checker, &undefined, node, "reads '%s', which nothing defines%s", value->name, scope),
             value);
-    } else if (!visible(value) && !has_cycle(s, producer->graph)) {
-        orw_flag_node(s->checker, &unsorted, node, "reads '%s' before %s defines it", value->name,
-                      orw_node_label(s->checker->arena, producer));
+    } else if (!visible(value) && !has_cycle(walk, producer->graph)) {
+        orw_flag_node(walk->checker, &unsorted, node, "reads '%s' before %s defines it", value->name,
+                      orw_node_label(walk->checker->arena, producer));
     }
 }
 
-static void check_output(scopes *s, const orw_graph *graph, const orw_value *value)
+static void check_output(scopes *walk, const orw_graph *graph, const orw_value *value)
 {
     if (!value || !orw_value_is_defined(value)) {
-        orw_diag *diag = orw_flag_graph(s->checker, &undefined, graph, "has output '%s', which nothing defines",
+        orw_diag *diag = orw_flag_graph(walk->checker, &undefined, graph, "has output '%s', which nothing defines",
                                         value ? value->name : "");
         if (value) {
-            suggest_visible(s, diag, value);
+            suggest_visible(walk, diag, value);
         }
     } else if (value->graph != graph) {
-        orw_flag_graph(s->checker, &outer_output, graph, "has output '%s', which belongs to another graph",
+        orw_flag_graph(walk->checker, &outer_output, graph, "has output '%s', which belongs to another graph",
                        value->name);
     }
 }
 
-static void check_graph(scopes *s, const orw_graph *graph, int depth);
+static void check_graph(scopes *walk, const orw_graph *graph, int depth);
 
-static void check_node(scopes *s, const orw_node *node, int depth)
+static void check_node(scopes *walk, const orw_node *node, int depth)
 {
     for (size_t i = 0; i < node->input_count; i++) {
-        check_read(s, node, node->inputs[i].value);
+        check_read(walk, node, node->inputs[i].value);
     }
     const orw_graph *inner;
     for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
         if (depth == ORW_MAX_NESTING) {
-            orw_flag_graph(s->checker, &too_deep, NULL, "nests subgraphs more than %d deep", ORW_MAX_NESTING);
+            orw_flag_graph(walk->checker, &too_deep, NULL, "nests subgraphs more than %d deep", ORW_MAX_NESTING);
         } else {
-            check_graph(s, inner, depth + 1);
+            check_graph(walk, inner, depth + 1);
         }
     }
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i]) {
-            define_output(s, node, node->outputs[i]);
+            define_output(walk, node, node->outputs[i]);
         }
     }
 }
 
-static void check_graph(scopes *s, const orw_graph *graph, int depth)
+static void check_graph(scopes *walk, const orw_graph *graph, int depth)
 {
-    size_t outer = s->bindings.count;
-    ORW_PUSH(s->checker->arena, &s->checker->graphs, graph);
+    size_t outer = walk->bindings.count;
+    ORW_PUSH(walk->checker->arena, &walk->checker->graphs, graph);
     for (size_t i = 0; i < graph->inputs.count; i++) {
-        define_given(s, graph, graph->inputs.items[i]->use.value, "input");
+        define_given(walk, graph, graph->inputs.items[i]->use.value, "input");
     }
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
         if (!value->is_input) {
-            define_given(s, graph, value, "initializer");
+            define_given(walk, graph, value, "initializer");
         }
     }
     for (const orw_node *node = graph->first; node; node = node->next) {
-        s->visit(s->checker, node);
-        check_node(s, node, depth);
+        walk->visit(walk->checker, node);
+        check_node(walk, node, depth);
     }
     for (size_t i = 0; i < graph->outputs.count; i++) {
-        check_output(s, graph, graph->outputs.items[i]->use.value);
+        check_output(walk, graph, graph->outputs.items[i]->use.value);
     }
-    unbind_to(s, outer);
+    unbind_to(walk, outer);
 }
 
 void orw_check_scopes(orw_checker *checker, void (*visit)(orw_checker *, const orw_node *))
 {
-    scopes s = {.checker = checker, .visit = visit};
-    check_graph(&s, checker->model->graph, 0);
+    scopes walk = {.checker = checker, .visit = visit};
+    check_graph(&walk, checker->model->graph, 0);
     for (const orw_function *function = checker->model->first_function; function; function = function->next) {
-        check_graph(&s, function->body, 0);
+        check_graph(&walk, function->body, 0);
     }
 }

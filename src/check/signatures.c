@@ -102,13 +102,13 @@ static bool check_attribute(orw_checker *checker, const orw_node *node, const or
     if (spec) {
         return check_attribute_type(checker, node, attribute, spec->value.type) && !orw_attribute_flaw(attribute);
     }
-    /* The specification leaves these names to tools, and lets LayerNormalization have any. */
+    /* The specification leaves these names to tools. */
     if (strncmp(attribute->name, "__", 2) == 0 || !*attribute->name) {
         return true;
     }
-    orw_diag *diag = orw_flag_node(checker, orw_node_is(node, "LayerNormalization") ? &ignored : &unknown, node,
-                                   "has attribute '%s', which %s does not have at opset %" PRId64, attribute->name,
-                                   node->op_type, orw_node_opset(node));
+    orw_diag *diag = orw_flag_node(checker, orw_operator_is(schema->op, ORW_TAKES_ANY_ATTRIBUTE) ? &ignored : &unknown,
+                                   node, "has attribute '%s', which %s does not have at opset %" PRId64,
+                                   attribute->name, node->op_type, orw_node_opset(node));
     if (diag) {
         advise_on_attribute(diag, schema, attribute->name);
     }

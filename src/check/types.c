@@ -85,40 +85,41 @@ typedef struct binder {
     const orw_value *bound[UINT8_MAX + 1]; /* by type variable: the first value with a known type */
 } binder;
 
-static bool check_value(binder *b, const orw_value *value, const orw_formal *formal, const char *side)
+static bool check_value(binder *values, const orw_value *value, const orw_formal *formal, const char *side)
 {
     const orw_type *type = type_seen(value);
     if (!type) {
         return true;
     }
-    const orw_value **first = &b->bound[formal->variable];
+    const orw_value **first = &values->bound[formal->variable];
     if (*first && (*first)->type == type) {
         return true;
     }
-    if (formal->is_tied && !orw_check_same_type(b->checker, b->node, *first, value)) {
+    if (formal->is_tied && !orw_check_same_type(values->checker, values->node, *first, value)) {
         return false;
     }
     if (formal->is_tied && (!*first || (type->dtype && !(*first)->type->dtype))) {
         *first = value;
     }
-    return orw_check_type_allowed(b->checker, b->node, value, side, formal->name, &b->schema->types[formal->variable]);
+    return orw_check_type_allowed(values->checker, values->node, value, side, formal->name,
+                                  &values->schema->types[formal->variable]);
 }
 
 bool orw_check_types(orw_checker *checker, const orw_node *node, const orw_schema *schema)
 {
-    binder b; /* mostly left uninitialised, as this runs once a node */
-    b.checker = checker;
-    b.node = node;
-    b.schema = schema;
+    binder values; /* mostly left uninitialised, as this runs once a node */
+    values.checker = checker;
+    values.node = node;
+    values.schema = schema;
     for (size_t i = 0; i < schema->type_count; i++) {
-        b.bound[i] = NULL;
+        values.bound[i] = NULL;
     }
     bool fine = true;
     for (size_t i = 0; fine && i < node->input_count; i++) {
-        fine = check_value(&b, node->inputs[i].value, orw_schema_input(schema, i), "input");
+        fine = check_value(&values, node->inputs[i].value, orw_schema_input(schema, i), "input");
     }
     for (size_t i = 0; fine && i < node->output_count; i++) {
-        fine = check_value(&b, node->outputs[i], orw_schema_output(schema, i), "output");
+        fine = check_value(&values, node->outputs[i], orw_schema_output(schema, i), "output");
     }
     return fine;
 }

@@ -1,30 +1,18 @@
 /* Finds an operator's kernel, and gives it only operands that fit the schema. */
-#include "eval/kernel.h"
+#include "eval/eval.h"
 
 #include "base/limits.h"
+#include "op/row.h"
 
 #include <limits.h>
-#include <string.h>
-
-static const orw_kernel *const families[] = {
-    orw_binary_kernels, orw_generate_kernels, orw_reshape_kernels, orw_index_kernels,  orw_move_kernels,
-    orw_cast_kernels,   orw_unary_kernels,    orw_reduce_kernels,  orw_matmul_kernels, orw_pad_kernels,
-};
 
 static const orw_kernel *find_kernel(const orw_schema *schema)
 {
-    if (!schema || *schema->op->domain || schema->is_deprecated) {
+    if (!schema || schema->is_deprecated) {
         return NULL;
     }
-    const char *name = schema->op->name;
-    for (size_t i = 0; i < ORW_COUNT(families); i++) {
-        for (const orw_kernel *kernel = families[i]; kernel->name; kernel++) {
-            if (*kernel->name == *name && strcmp(kernel->name, name) == 0) {
-                return schema->since >= kernel->since ? kernel : NULL;
-            }
-        }
-    }
-    return NULL;
+    const orw_kernel *kernel = &orw_operator_row(schema->op)->kernel;
+    return kernel->compute && schema->since >= kernel->since ? kernel : NULL;
 }
 
 bool orw_can_evaluate(const orw_schema *schema)
@@ -120,8 +108,8 @@ bool orw_evaluate(const orw_evaluation *evaluation)
         .evaluation = evaluation,
         .arena = evaluation->arena,
         .input_count = evaluation->input_count,
-        .variant = kernel->variant,
+        .kernel = kernel,
         .budget = ORW_MAX_FOLD_GROWTH,
     };
-    return attributes_fit(&call) && load_inputs(&call, kernel) && kernel->run(&call);
+    return attributes_fit(&call) && load_inputs(&call, kernel) && kernel->compute(&call);
 }

@@ -1,5 +1,5 @@
 /* Storing a result in a value: merging its declarations, naming its unknown sizes, and sharing memory. */
-#include "infer/engine.h"
+#include "infer/bind.h"
 
 enum {
     SHARED_INPUTS = 3 /* how many of a node's inputs may lend their type */

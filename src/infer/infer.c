@@ -1,9 +1,10 @@
 /* Walking nodes, graphs and calls. */
-#include "infer/engine.h"
+#include "infer/infer.h"
 
-#include "infer/family.h"
+#include "infer/bind.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
+#include "op/row.h"
 #include "schema/hooks.h"
 
 /* The budget counts the values that are read and written. */
@@ -58,7 +59,7 @@ static void pass_element_types(orw_site *site)
     }
 }
 
-static void run_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
+static void infer_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
 {
     orw_site site = {.engine = engine, .node = node, .schema = orw_node_schema(node), .arena = scratch};
     site.results = ORW_ARRAY(scratch, orw_knowledge, node->output_count + 1); /* there is always a first */
@@ -68,14 +69,15 @@ static void run_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
     engine->budget -= 1 + (int64_t)node->input_count + node->output_count;
     const orw_function *callee = site.schema ? NULL : orw_node_callee(node);
     if (site.schema) {
-        orw_apply_family(&site);
+        site.row = orw_operator_row(site.schema->op);
+        orw_infer_outputs(&site);
     } else if (callee) {
         follow_call(&site, callee);
     } else if (orw_node_is_hook(node)) {
         pass_element_types(&site);
     }
-    if (node->attribute_count && !(site.family && site.family->runs_subgraphs)) {
-        orw_run_subgraphs(&site);
+    if (node->attribute_count && !(site.row && site.row->bodies)) {
+        orw_infer_subgraphs(&site);
     }
     store_results(&site);
 }
@@ -86,7 +88,8 @@ static bool has_type_of_tensor(orw_value *value)
     return value->is_initializer && (!value->is_input || orw_value_constant(value));
 }
 
-void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_knowledge *inputs, size_t count)
+static void infer_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_knowledge *inputs,
+                        size_t count)
 {
     orw_arena *arena = orw_arena_new(scratch);
     engine->depth++;
@@ -103,21 +106,11 @@ void orw_run_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph, con
         }
     }
     for (orw_node *node = graph->first; node; node = node->next) {
-        run_node(engine, arena, node);
+        infer_node(engine, arena, node);
         orw_arena_reset(arena);
     }
     engine->depth--;
     orw_arena_free(arena);
-}
-
-void orw_run_subgraphs(orw_site *site)
-{
-    for (size_t i = 0; i < site->node->attribute_count; i++) {
-        orw_graph *const *graphs;
-        for (size_t k = 0, count = orw_attribute_graphs(&site->node->attributes[i], &graphs); k < count; k++) {
-            orw_run_graph(site->engine, site->arena, graphs[k], NULL, 0);
-        }
-    }
 }
 
 static bool is_recursive(const orw_site *site, const orw_function *function)
@@ -144,7 +137,7 @@ static void follow_call(orw_site *site, const orw_function *function)
     }
     orw_frame frame = {.call = site->node, .function = function, .outer = engine->frame, .arena = site->arena};
     engine->frame = &frame;
-    orw_run_graph(engine, site->arena, body, inputs, body->inputs.count);
+    infer_graph(engine, site->arena, body, inputs, body->inputs.count);
     for (size_t i = 0; i < body->outputs.count && i < site->node->output_count; i++) {
         site->results[i] = orw_result_of(site->arena, body->outputs.items[i]->use.value);
     }
@@ -164,13 +157,13 @@ void orw_infer_model(orw_model *model)
     }
     orw_arena *scratch = orw_arena_new(model->arena);
     int64_t budget = BUDGET_OF_MODEL + BUDGET_PER_NODE * (int64_t)orw_model_node_count(model);
-    orw_engine engine = {.budget = budget / 4};
+    orw_engine engine = {.infer_graph = infer_graph, .budget = budget / 4};
     /* Bodies go first, so that a call can tell its own faults from theirs. */
     for (orw_function *function = model->first_function; function; function = function->next) {
-        orw_run_graph(&engine, scratch, function->body, NULL, 0);
+        infer_graph(&engine, scratch, function->body, NULL, 0);
     }
     engine.budget = budget;
-    orw_run_graph(&engine, scratch, model->graph, NULL, 0);
+    infer_graph(&engine, scratch, model->graph, NULL, 0);
     model->inferred_at = model->edits;
     orw_arena_free(scratch);
 }
@@ -178,7 +171,7 @@ void orw_infer_model(orw_model *model)
 void orw_infer_node(orw_node *node)
 {
     orw_arena *scratch = orw_arena_new(node->graph->arena);
-    run_node(&(orw_engine){.budget = BUDGET_OF_LONE_NODE}, scratch, node);
+    infer_node(&(orw_engine){.infer_graph = infer_graph, .budget = BUDGET_OF_LONE_NODE}, scratch, node);
     orw_arena_free(scratch);
 }
 

@@ -12,6 +12,8 @@ typedef struct known_domain {
 
 #include "schema/operators.inc"
 
+_Static_assert(ORW_COUNT(operators) <= ORW_MAX_OPERATORS, "raise ORW_MAX_OPERATORS");
+
 const orw_operator *orw_operators(size_t *count)
 {
     *count = ORW_COUNT(operators);

@@ -46,6 +46,10 @@ typedef struct orw_operator {
     size_t version_count;
 } orw_operator;
 
+enum {
+    ORW_MAX_OPERATORS = 320
+};
+
 /* All operators, sorted by domain and name. A pointer's offset into this array may index a table. */
 const orw_operator *orw_operators(size_t *count);
 /* Each gives NULL if there is none. */

@@ -1,69 +1,7 @@
-/* The hand-kept part of the operator table. */
+/* The defaults of attributes that the specification gives only in prose. */
 #include "schema/traits.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum {
-    SYMMETRIC = ORW_COMMUTES | ORW_ELEMENTWISE
-};
-
-typedef struct row {
-    const char *name;
-    unsigned traits;
-} row;
-
-/* Sorted by name. */
-static const row rows[] = {
-    {"Add", SYMMETRIC},
-    {"And", SYMMETRIC},
-    {"ArgMax", ORW_SELECTS},
-    {"ArgMin", ORW_SELECTS},
-    {"Bernoulli", ORW_RANDOM},
-    {"BitCast", ORW_READS_BITS},
-    {"BitShift", ORW_ELEMENTWISE | ORW_READS_BITS},
-    {"BitwiseAnd", SYMMETRIC},
-    {"BitwiseOr", SYMMETRIC},
-    {"BitwiseXor", SYMMETRIC},
-    {"Clip", ORW_SELECTS},
-    {"DequantizeLinear", ORW_QUANTIZES},
-    {"DequantizePacked", ORW_QUANTIZES},
-    {"Div", ORW_ELEMENTWISE},
-    {"Dropout", ORW_RANDOM},
-    {"DynamicQuantizeLinear", ORW_QUANTIZES},
-    {"Equal", SYMMETRIC | ORW_SELECTS},
-    {"Flatten", ORW_SELECTS},
-    {"Greater", ORW_ELEMENTWISE | ORW_SELECTS},
-    {"GreaterOrEqual", ORW_ELEMENTWISE | ORW_SELECTS},
-    {"Less", ORW_ELEMENTWISE | ORW_SELECTS},
-    {"LessOrEqual", ORW_ELEMENTWISE | ORW_SELECTS},
-    {"Max", SYMMETRIC | ORW_SELECTS},
-    {"MaxPool", ORW_SELECTS},
-    {"Mean", SYMMETRIC},
-    {"Min", SYMMETRIC | ORW_SELECTS},
-    {"Mod", ORW_ELEMENTWISE},
-    {"Mul", SYMMETRIC},
-    {"Multinomial", ORW_RANDOM},
-    {"Or", SYMMETRIC},
-    {"Pack", ORW_READS_BITS},
-    {"Pad", ORW_SELECTS},
-    {"Pow", ORW_ELEMENTWISE},
-    {"QuantizeLinear", ORW_QUANTIZES},
-    {"RandomNormal", ORW_RANDOM},
-    {"RandomNormalLike", ORW_RANDOM},
-    {"RandomUniform", ORW_RANDOM},
-    {"RandomUniformLike", ORW_RANDOM},
-    {"ReduceMax", ORW_SELECTS},
-    {"ReduceMin", ORW_SELECTS},
-    {"Relu", ORW_SELECTS},
-    {"Sign", ORW_SELECTS},
-    {"Sub", ORW_ELEMENTWISE},
-    {"Sum", SYMMETRIC},
-    {"TopK", ORW_SELECTS},
-    {"Trilu", ORW_SELECTS},
-    {"Where", ORW_ELEMENTWISE | ORW_SELECTS},
-    {"Xor", SYMMETRIC},
-};
 
 /* Lists whose default is one number repeated for each axis, in every operator that has them as optional. */
 static const struct {
@@ -79,19 +17,6 @@ static const struct {
     {"scan_output_axes", 0},
     {"scan_output_directions", 0},
 };
-
-static int compare_row(const void *name, const void *entry)
-{
-    const char *other = ((const row *)entry)->name;
-    int order = *(const char *)name - *other;
-    return order ? order : strcmp(name, other);
-}
-
-bool orw_operator_is(const orw_operator *op, orw_trait trait)
-{
-    const row *found = op && !*op->domain ? bsearch(op->name, rows, ORW_COUNT(rows), sizeof(row), compare_row) : NULL;
-    return found && (found->traits & trait);
-}
 
 static const int64_t *uniform_default(const char *name)
 {

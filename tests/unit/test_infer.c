@@ -1,7 +1,7 @@
 /* Inferred types, the sizes that are known to be equal, and shape faults. */
 #include "models.h"
 
-#include "infer/family.h"
+#include "infer/infer.h"
 
 #include <string.h>
 
@@ -176,16 +176,6 @@ START_TEST(reports_faults)
 }
 END_TEST
 
-START_TEST(every_operator_has_a_family)
-{
-    size_t count;
-    const orw_operator *operators = orw_operators(&count);
-    for (size_t i = 0; i < count; i++) {
-        ck_assert_msg(orw_family_of(&operators[i]), "%s has no family", operators[i].name);
-    }
-}
-END_TEST
-
 START_TEST(survives_functions_that_double)
 {
     orw_buffer functions = {.arena = test_arena};
@@ -239,7 +229,6 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(tests, weighs_declarations, declared);
     ADD_TABLE_TEST(tests, tells_equal_sizes, sizes);
     ADD_TABLE_TEST(tests, reports_faults, faults);
-    tcase_add_test(tests, every_operator_has_a_family);
     tcase_add_test(tests, survives_functions_that_double);
     tcase_add_test(tests, survives_nested_loops_that_never_settle);
     tcase_add_test(tests, infers_a_draft_and_shares_its_type);

@@ -1,0 +1,74 @@
+/* Operators that change the element type. */
+#include "op/row.h"
+
+#include "op/kernel/cursor.h"
+#include "op/kernel/scalar.h"
+
+static void infer_cast(orw_site *site)
+{
+    orw_keep_shape(site);
+    orw_give_elements(site, orw_site_elements(site, 0));
+}
+
+static bool convert_elements(orw_tensor *result, const orw_tensor *input)
+{
+    bool is_real = orw_dtype_is_float(input->dtype);
+    bool truncates = is_real && orw_dtype_is_integer(result->dtype);
+    bool keeps_top_bit = input->dtype == ORW_UINT64 && orw_dtype_is_float(result->dtype);
+    for (size_t i = 0, count = orw_element_count(input); i < count; i++) {
+        if (truncates && !orw_real_fits(result->dtype, orw_real_at(input, i))) {
+            return false;
+        }
+        if (is_real || keeps_top_bit) {
+            orw_real_put(result, i, orw_real_at(input, i));
+        } else {
+            orw_tensor_set_int(result, i, orw_tensor_get_int(input, i));
+        }
+    }
+    return true;
+}
+
+static bool cast_to(const orw_operands *call, orw_dtype dtype)
+{
+    const orw_tensor *input = call->inputs[0];
+    orw_shape shape = orw_shape_of(input);
+    if (dtype == input->dtype) {
+        return orw_output_view(call, input, &shape);
+    }
+    if (!orw_dtype_of(dtype)->ordinary || !orw_dtype_of(input->dtype)->ordinary) {
+        return false;
+    }
+    orw_tensor *result = orw_new_output(call, dtype, &shape);
+    return result && convert_elements(result, input);
+}
+
+static bool compute_cast(const orw_operands *call)
+{
+    int64_t to = orw_operand_int(call, "to", ORW_UNDEFINED);
+    return to > ORW_UNDEFINED && to < ORW_DTYPE_COUNT && cast_to(call, (orw_dtype)to);
+}
+
+static bool compute_cast_like(const orw_operands *call)
+{
+    return cast_to(call, call->inputs[1]->dtype);
+}
+
+static const char *bit_cast_misfit(const orw_node *node, const orw_schema *schema)
+{
+    const orw_attribute *to = orw_attribute_or_default(node, schema, "to");
+    int from_bits = orw_dtype_of(orw_first_dtype(node))->bits;
+    int to_bits = to && !to->reference ? orw_dtype_of((orw_dtype)to->i)->bits : 0;
+    return from_bits && to_bits && from_bits != to_bits ? "a 'to' with as many bits as its input's type" : NULL;
+}
+
+const orw_op_row orw_cast_rows[] = {
+    {"BitCast", orw_keep_shape, .traits = ORW_READS_BITS, .dtype_attribute = "to", .misfit = bit_cast_misfit,
+     .limits = ORW_LIMITS({"to", .least = 1, .most = ORW_DTYPE_COUNT - 1})},
+    {"Cast",
+     infer_cast,
+     {compute_cast},
+     .dtype_attribute = "to",
+     .limits = ORW_LIMITS({"to", .least = 1, .most = ORW_DTYPE_COUNT - 1})},
+    {"CastLike", infer_cast, {compute_cast_like, .unread = 2}},
+    {0},
+};

@@ -1,0 +1,103 @@
+/* Cursors, and copying by them. */
+#include "op/kernel/cursor.h"
+
+enum {
+    STRIP = 32 /* columns that are transposed together, so that their cache lines serve the next rows too */
+};
+
+void orw_cursor_start(orw_cursor *cursor, int64_t offset)
+{
+    cursor->offset = offset;
+    cursor->rank = 0;
+}
+
+void orw_cursor_add(orw_cursor *cursor, int64_t size, int64_t stride)
+{
+    struct orw_cursor_axis *outer = cursor->rank > 0 ? &cursor->axes[cursor->rank - 1] : NULL;
+    int64_t length;
+    int64_t merged;
+    if (size == 1) {
+        return;
+    }
+    if (outer && !__builtin_mul_overflow(size, stride, &length) && outer->stride == length &&
+        !__builtin_mul_overflow(outer->size, size, &merged)) {
+        *outer = (struct orw_cursor_axis){merged, stride, 0};
+    } else {
+        cursor->axes[cursor->rank++] = (struct orw_cursor_axis){size, stride, 0};
+    }
+}
+
+void orw_cursor_broadcast(orw_cursor *cursor, const orw_shape *shape, int rank, const int64_t *dims)
+{
+    int64_t strides[ORW_EVAL_RANK];
+    int64_t stride = 1;
+    for (int i = shape->rank, own = rank; i-- > 0;) {
+        int64_t size = own > 0 ? dims[--own] : 1;
+        strides[i] = size == 1 ? 0 : stride;
+        stride *= size;
+    }
+    orw_cursor_start(cursor, 0);
+    for (int i = 0; i < shape->rank; i++) {
+        orw_cursor_add(cursor, shape->dims[i], strides[i]);
+    }
+}
+
+static size_t element_size(const orw_tensor *tensor)
+{
+    return tensor->dtype == ORW_STRING ? sizeof(orw_bytes) : (size_t)orw_dtype_of(tensor->dtype)->bits / 8;
+}
+
+size_t orw_element_count(const orw_tensor *tensor)
+{
+    return (size_t)orw_tensor_count(tensor);
+}
+
+void orw_copy_elements(orw_tensor *into, size_t to, const orw_tensor *source, size_t from, size_t count)
+{
+    size_t size = element_size(into);
+    memcpy((char *)into->data + to * size, (const char *)source->data + from * size, count * size);
+}
+
+static void copy_row(char *to, const char *from, int64_t count, int64_t stride, int64_t size)
+{
+    if (stride == 1) {
+        memcpy(to, from, (size_t)(count * size));
+    } else if (size == sizeof(float)) {
+        for (int64_t i = 0; i < count; i++) {
+            memcpy(to + i * size, from + i * stride * size, sizeof(float)); /* a fixed size needs no call */
+        }
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            memcpy(to + i * size, from + i * stride * size, (size_t)size);
+        }
+    }
+}
+
+void orw_copy_strided(orw_tensor *into, const orw_tensor *source, orw_cursor *cursor)
+{
+    int64_t count = orw_tensor_count(into);
+    int64_t size = (int64_t)element_size(into);
+    struct orw_cursor_axis row = cursor->rank > 0 ? cursor->axes[--cursor->rank] : (struct orw_cursor_axis){1, 1, 0};
+    int64_t strip = row.stride > 1 ? STRIP : row.size;
+    for (int64_t column = 0; count > 0 && column < row.size; column += strip) {
+        int64_t width = row.size - column < strip ? row.size - column : strip;
+        for (int64_t to = column; to < count; to += row.size) {
+            int64_t from = (int64_t)orw_cursor_next(cursor) + column * row.stride;
+            copy_row((char *)into->data + to * size, (const char *)source->data + from * size, width, row.stride, size);
+        }
+    }
+}
+
+int64_t orw_stride_of(const orw_tensor *tensor, int axis)
+{
+    return orw_extent(tensor, axis + 1, tensor->rank);
+}
+
+bool orw_copy_output(const orw_operands *call, const orw_shape *shape, orw_cursor *cursor)
+{
+    orw_tensor *result = orw_new_output(call, call->inputs[0]->dtype, shape);
+    if (result) {
+        orw_copy_strided(result, call->inputs[0], cursor);
+    }
+    return result;
+}

@@ -1,0 +1,42 @@
+/* Layers that carry a state along a sequence. */
+#include "op/row.h"
+
+static void infer_recurrent(orw_site *site)
+{
+    orw_list input = orw_site_shape(site, 0);
+    bool is_batch_first = orw_site_int(site, "layout", 0);
+    orw_element steps = orw_list_at(input, is_batch_first);
+    orw_element batch = orw_list_at(input, !is_batch_first);
+    orw_element directions = orw_number(orw_site_string_is(site, "direction", "bidirectional") ? 2 : 1);
+    orw_element hidden =
+        orw_size_either(orw_list_at(orw_site_shape(site, 2), 2), orw_list_at(orw_site_list(site, "hidden_size"), 0));
+    orw_give_shape(site, 0,
+                   is_batch_first ? ORW_LIST(batch, steps, directions, hidden)
+                                  : ORW_LIST(steps, directions, batch, hidden));
+    for (size_t i = 1; i < site->node->output_count; i++) {
+        orw_give_shape(site, i,
+                       is_batch_first ? ORW_LIST(batch, directions, hidden) : ORW_LIST(directions, batch, hidden));
+    }
+}
+
+static void infer_causal_convolution(orw_site *site)
+{
+    orw_list input = orw_site_shape(site, 0);
+    orw_element gaps = orw_size_subtract(site->arena, orw_list_at(orw_site_shape(site, 1), 2), orw_number(1));
+    orw_element history = orw_size_multiply(site->arena, gaps, orw_number(orw_site_int(site, "dilation", 1)));
+    orw_give_shape(site, 0, input);
+    orw_give_shape(site, 1, ORW_LIST(orw_list_at(input, 0), orw_list_at(input, 1), history));
+}
+
+const orw_op_row orw_recurrent_rows[] = {
+    {"CausalConvWithState", infer_causal_convolution,
+     .ranks =
+         ORW_RANKS({"input", 3, 3, "BC."}, {"weight", 3, 3, "C1."}, {"bias", 1, 1, "C"}, {"past_state", 3, 3, "BC."})},
+    {"GRU", infer_recurrent, .ranks = ORW_RANKS({"X", 3, 3}, {"W", 3, 3}, {"R", 3, 3}),
+     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"})},
+    {"LSTM", infer_recurrent, .ranks = ORW_RANKS({"X", 3, 3}, {"W", 3, 3}, {"R", 3, 3}),
+     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"})},
+    {"RNN", infer_recurrent, .ranks = ORW_RANKS({"X", 3, 3}, {"W", 3, 3}, {"R", 3, 3}),
+     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"})},
+    {0},
+};
