@@ -168,6 +168,8 @@ library_sources = files(
   'rule/match/match.c',
   'rule/match/node.c',
   'rule/match/whole.c',
+  'rule/rule.c',
+  'rule/syntax.c',
   'rule/term.c',
   'rule/yaml.c',
 

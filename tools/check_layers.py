@@ -10,6 +10,8 @@ FOLDERS = (
     *("base", "os", "ir", "io", "schema", "text", "op", "eval", "infer", "check"),
     *("rule", "pass", "runtime", "verify", "report", "command", "api", "cli"),
 )
+# Within these folders, a subfolder includes only those before it and the folder's own files, which include none.
+SUBFOLDERS = {"rule": ("load", "build", "match", "drive")}
 LIBRARY_OWNERS = {"protobuf-c/protobuf-c.h": "io", "onnx.pb-c.h": "io", "yaml.h": "rule"}
 
 
@@ -27,11 +29,30 @@ def library_owners(source: Path, header: str, seen: set[str]) -> Iterator[str]:
             yield from library_owners(source, inner, seen)
 
 
+def subfolder_rank(parts: tuple[str, ...]) -> int:
+    """The place of a file's subfolder in its folder's order. The folder's own files come first."""
+    order = SUBFOLDERS[parts[0]]
+    if len(parts) == 2:
+        return -1
+    return order.index(parts[1]) if parts[1] in order else len(order)
+
+
+def subfolder_problems(parts: tuple[str, ...], headers: list[str]) -> Iterator[str]:
+    if subfolder_rank(parts) == len(SUBFOLDERS[parts[0]]):
+        yield "is in a subfolder that has no place in the order"
+    for header in headers:
+        included = Path(header).parts
+        if included[0] == parts[0] and subfolder_rank(included) > subfolder_rank(parts):
+            yield f"includes {header}, which does not come before {'/'.join(parts[:-1])}/"
+
+
 def problems(source: Path, path: Path) -> Iterator[str]:
     folder = path.relative_to(source).parts[0]
     if folder not in FOLDERS:
         yield "is in a folder that has no place in the order"
         return
+    if folder in SUBFOLDERS:
+        yield from subfolder_problems(path.relative_to(source).parts, includes(path))
     for header in includes(path):
         if header.startswith("../") or header.split("/")[0] in FOLDERS[FOLDERS.index(folder) + 1 :]:
             yield f"includes {header}, which does not come before {folder}/"

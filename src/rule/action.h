@@ -4,24 +4,7 @@
 
 #include "base/options.h"
 #include "ir/select.h"
-
-/* A file that is written only if the model is. */
-typedef struct orw_side_file {
-    const char *path;
-    orw_bytes content;
-} orw_side_file;
-
-/* What every step of one run shares. */
-typedef struct orw_context {
-    orw_arena *arena; /* lasts until the model is written */
-    orw_diags *diags;
-    struct orw_library *library; /* the built-in rules, parsed on demand */
-    ORW_VEC(orw_side_file) side_files;
-    bool explain;                      /* say why rules did not fire */
-    size_t matches;                    /* of all rules so far */
-    orw_map *totals;                   /* if set, a rule that runs again adds to its earlier note */
-    struct orw_supply_cache *supplies; /* private to rule/ */
-} orw_context;
+#include "rule/context.h"
 
 typedef struct orw_action_call {
     orw_context *context;

@@ -18,7 +18,7 @@ typedef struct orw_macro {
 typedef struct orw_variable {
     const char *name;
     const orw_statement *statement; /* the one that assigns it, or NULL */
-    size_t output;                  /* its position among that statement's targets */
+    size_t output;                  /* its position among that statement's assignees */
     bool is_rest, is_read;
 } orw_variable;
 
@@ -92,7 +92,9 @@ struct orw_rule_file {
     const orw_requirements *require; /* with its params at their defaults; NULL if there is none, or no default */
 };
 
-/* The call that a pattern ends in. */
+/* The statement that a pattern ends in. */
 const orw_statement *orw_rule_root(const orw_rule *rule);
+/* The index among the rule's variables, or -1. Accepts NULL. */
+int orw_rule_variable(const orw_rule *rule, const char *name);
 
 #endif

@@ -37,12 +37,12 @@ typedef enum orw_infix {
 } orw_infix;
 
 /* `name = value` between a call's angle brackets, or `...value` if it has no name. */
-typedef struct orw_setting {
+typedef struct orw_attribute_expr {
     const char *name;
     orw_attribute_type type; /* if stated */
     orw_expr *value;
     size_t offset;
-} orw_setting;
+} orw_attribute_expr;
 
 /* A name that a statement assigns, or an input or output of a graph literal. */
 typedef struct orw_assignee {
@@ -69,12 +69,12 @@ struct orw_expr {
 
     const char *domain; /* a call's; NULL if none is written, until it is resolved */
     orw_infix infix;
-    ORW_VEC(orw_setting) settings;
+    ORW_VEC(orw_attribute_expr) attributes;
 
     orw_assignees inputs, outputs; /* a graph's */
     orw_block *body;
 
-    /* Set by resolve.c. */
+    /* Set when the rule is resolved. */
     int variable; /* of a name in a pattern */
     const orw_schema *schema;
     const struct orw_question *question;
@@ -93,10 +93,11 @@ struct orw_block {
     const orw_text *text;
 };
 
-/* Parses statements to the end of the text. NULL after an error. */
-orw_block *orw_parse_block(orw_lexer *lexer);
-
-/* The call's setting of this name, or for NULL its `...rest`. NULL if it has none. */
-const orw_setting *orw_find_setting(const orw_expr *call, const char *name);
+/* Where a message about the statement points: at its first name, or else at its value. */
+size_t orw_statement_offset(const orw_statement *statement);
+/* Whether the last operand of the call or list is `...`. */
+bool orw_ends_in_spread(const orw_expr *expr);
+/* The call's attribute of this name, or for NULL its `...rest`. NULL if it has none. */
+const orw_attribute_expr *orw_find_attribute_expr(const orw_expr *call, const char *name);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "ir/constant.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -81,13 +82,47 @@ const orw_term *orw_term_bool(orw_arena *arena, bool truth)
 
 const orw_tensor *orw_term_tensor(const orw_term *term)
 {
-    return term->kind == ORW_TERM_VALUE ? orw_value_constant(term->value) : term->tensor;
+    if (term->kind == ORW_TERM_VALUE) {
+        return orw_value_constant(term->value);
+    }
+    return term->tensor;
+}
+
+const orw_tensor *orw_term_load(orw_arena *arena, const orw_term *term)
+{
+    return orw_tensor_load(arena, orw_term_tensor(term));
+}
+
+const char *orw_term_reference(const orw_term *term)
+{
+    return term->attribute ? term->attribute->reference : NULL;
+}
+
+const orw_term *orw_first_output(const orw_term *outputs)
+{
+    if (outputs->kind != ORW_TERM_LIST) {
+        return outputs;
+    }
+    assert(outputs->items.count > 0);
+    return outputs->items.items[0];
+}
+
+orw_terms orw_terms_from(orw_terms terms, size_t start)
+{
+    if (start >= terms.count) {
+        return (orw_terms){0};
+    }
+    return (orw_terms){terms.items + start, terms.count - start, terms.count - start};
 }
 
 bool orw_term_as_int(orw_arena *arena, const orw_term *term, int64_t *out)
 {
     const orw_tensor *tensor = orw_term_tensor(term);
-    tensor = tensor && orw_tensor_count(tensor) == 1 ? orw_tensor_load(arena, tensor) : NULL;
+    if (tensor && orw_tensor_count(tensor) == 1) {
+        tensor = orw_tensor_load(arena, tensor);
+    } else {
+        tensor = NULL;
+    }
     if (!tensor || !orw_dtype_of(tensor->dtype)->ordinary) {
         return false;
     }
@@ -101,7 +136,10 @@ orw_dtype orw_term_dtype(const orw_term *term)
     if (tensor) {
         return tensor->dtype;
     }
-    return term->kind == ORW_TERM_VALUE ? orw_type_dtype(term->value->type) : ORW_UNDEFINED;
+    if (term->kind == ORW_TERM_VALUE) {
+        return orw_type_dtype(term->value->type);
+    }
+    return ORW_UNDEFINED;
 }
 
 int orw_term_rank(const orw_term *term)
@@ -132,19 +170,22 @@ static void put_element(orw_buffer *out, const orw_tensor *tensor, size_t index)
 
 static const char *describe_tensor(orw_arena *arena, const orw_tensor *stored)
 {
-    const orw_tensor *tensor =
-        stored->rank <= 1 && orw_tensor_count(stored) <= MOST_DESCRIBED ? orw_tensor_load(arena, stored) : NULL;
+    const orw_tensor *tensor = NULL;
+    if (stored->rank <= 1 && orw_tensor_count(stored) <= MOST_DESCRIBED) {
+        tensor = orw_tensor_load(arena, stored);
+    }
     if (!tensor || !(tensor->dtype == ORW_STRING || orw_dtype_of(tensor->dtype)->ordinary)) {
         return orw_format(arena, "a constant %s", orw_type_describe(arena, orw_tensor_type(arena, stored)));
     }
     orw_buffer out = {.arena = arena};
-    orw_buffer_put(&out, tensor->rank ? "[" : "");
     for (size_t i = 0; i < (size_t)orw_tensor_count(tensor); i++) {
         orw_buffer_put(&out, i ? ", " : "");
         put_element(&out, tensor, i);
     }
-    orw_buffer_put(&out, tensor->rank ? "]" : "");
-    return orw_buffer_text(&out);
+    if (tensor->rank == 0) {
+        return orw_buffer_text(&out);
+    }
+    return orw_format(arena, "[%s]", orw_buffer_text(&out));
 }
 
 const char *orw_term_describe(orw_arena *arena, const orw_term *term)
@@ -155,20 +196,27 @@ const char *orw_term_describe(orw_arena *arena, const orw_term *term)
     }
     switch (term->kind) {
     case ORW_TERM_VALUE:
-        return orw_graph_is_draft(term->value->graph) ? "a run-time value"
-                                                      : orw_format(arena, "'%s'", term->value->name);
+        if (orw_graph_is_draft(term->value->graph)) {
+            return "a run-time value";
+        }
+        return orw_format(arena, "'%s'", term->value->name);
     case ORW_TERM_LIST:
         for (size_t i = 0; i < term->items.count && i < MOST_DESCRIBED; i++) {
             orw_buffer_printf(&out, "%s%s", i ? ", " : "", orw_term_describe(arena, term->items.items[i]));
         }
         return orw_format(arena, "[%s%s]", orw_buffer_text(&out), term->items.count > MOST_DESCRIBED ? ", ..." : "");
     case ORW_TERM_ATTRIBUTE:
-        return term->attribute->reference ? orw_format(arena, "@%s", term->attribute->reference)
-                                          : orw_format(arena, "a %s", orw_attribute_type_name(term->attribute->type));
+        if (term->attribute->reference) {
+            return orw_format(arena, "@%s", term->attribute->reference);
+        }
+        return orw_format(arena, "a %s", orw_attribute_type_name(term->attribute->type));
     case ORW_TERM_REST:
         return "a set of attributes";
     default:
-        return term->kind == ORW_TERM_ABSENT ? "absent" : "unknown";
+        if (term->kind == ORW_TERM_ABSENT) {
+            return "absent";
+        }
+        return "unknown";
     }
 }
 
@@ -189,7 +237,10 @@ orw_call orw_call_of_node(orw_arena *arena, const orw_node *node)
 
 const orw_term *orw_call_input(const orw_call *call, size_t index)
 {
-    return index < call->inputs.count ? call->inputs.items[index] : &orw_absent;
+    if (index < call->inputs.count) {
+        return call->inputs.items[index];
+    }
+    return &orw_absent;
 }
 
 const orw_term *orw_call_attribute(const orw_call *call, const char *name)
@@ -202,10 +253,23 @@ const orw_term *orw_call_attribute(const orw_call *call, const char *name)
     return &orw_absent;
 }
 
+const orw_formal *orw_call_formal(const orw_call *call, size_t input)
+{
+    return call->schema ? orw_schema_input(call->schema, input) : NULL;
+}
+
+const orw_attribute_spec *orw_call_attribute_spec(const orw_call *call, const char *name)
+{
+    return call->schema ? orw_schema_attribute(call->schema, name) : NULL;
+}
+
 const orw_attribute *orw_callee_default(const orw_call *call, const char *name)
 {
     const orw_attribute *formal = call->callee ? orw_function_attribute(call->callee, name) : NULL;
-    return formal && formal->type != ORW_ATTRIBUTE_UNDEFINED ? formal : NULL;
+    if (formal && formal->type != ORW_ATTRIBUTE_UNDEFINED) {
+        return formal;
+    }
+    return NULL;
 }
 
 void orw_call_set_input(orw_arena *arena, orw_call *call, size_t index, const orw_term *term)

@@ -69,6 +69,14 @@ const orw_term *orw_term_bool(orw_arena *arena, bool truth);
 
 /* The tensor, perhaps not loaded, of a constant or of a value that is one. Otherwise NULL. */
 const orw_tensor *orw_term_tensor(const orw_term *term);
+/* The same with its values, or NULL if they cannot be read. */
+const orw_tensor *orw_term_load(orw_arena *arena, const orw_term *term);
+/* The name of the function's attribute that it refers to, or NULL. */
+const char *orw_term_reference(const orw_term *term);
+/* The first of a node's list of outputs. An unknown term stays. */
+const orw_term *orw_first_output(const orw_term *outputs);
+/* The items from `start` on, which share the list's memory. */
+orw_terms orw_terms_from(orw_terms terms, size_t start);
 /* Whether it is a constant with one element, an integer or a whole number. */
 bool orw_term_as_int(orw_arena *arena, const orw_term *term, int64_t *out);
 orw_dtype orw_term_dtype(const orw_term *term);
@@ -80,6 +88,9 @@ orw_call orw_call_of_node(orw_arena *arena, const orw_node *node);
 /* Absent past the end, or if there is none. */
 const orw_term *orw_call_input(const orw_call *call, size_t index);
 const orw_term *orw_call_attribute(const orw_call *call, const char *name);
+/* What the call's schema declares. Each is NULL if it has no schema, or no such input or attribute. */
+const orw_formal *orw_call_formal(const orw_call *call, size_t input);
+const orw_attribute_spec *orw_call_attribute_spec(const orw_call *call, const char *name);
 /* The default that a local function gives its attribute, or NULL. */
 const orw_attribute *orw_callee_default(const orw_call *call, const char *name);
 void orw_call_set_input(orw_arena *arena, orw_call *call, size_t index, const orw_term *term);

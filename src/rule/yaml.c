@@ -18,17 +18,29 @@ const orw_yaml *orw_yaml_get(const orw_yaml *map, const char *key)
     return NULL;
 }
 
+const char *orw_yaml_text(const orw_yaml *map, const char *key)
+{
+    const orw_yaml *entry = orw_yaml_get(map, key);
+    return entry ? entry->text : NULL;
+}
+
 size_t orw_yaml_count(const orw_yaml *node)
 {
     if (!node || node->kind == ORW_YAML_NULL) {
         return 0;
     }
-    return node->kind == ORW_YAML_LIST ? node->items.count : 1;
+    if (node->kind == ORW_YAML_LIST) {
+        return node->items.count;
+    }
+    return 1;
 }
 
 const orw_yaml *orw_yaml_item(const orw_yaml *node, size_t index)
 {
-    return node->kind == ORW_YAML_LIST ? node->items.items[index] : node;
+    if (node->kind == ORW_YAML_LIST) {
+        return node->items.items[index];
+    }
+    return node;
 }
 
 static bool is_blank(char letter)
@@ -61,7 +73,9 @@ const orw_text *orw_yaml_source(orw_arena *arena, const orw_yaml *scalar)
         }
         in_comment = content[i] == '#' || (in_comment && content[i] != '\n');
         offsets[i] = (uint32_t)(found < scalar->end ? found : at);
-        at = !is_blank(content[i]) && found < scalar->end ? found + 1 : at;
+        if (!is_blank(content[i]) && found < scalar->end) {
+            at = found + 1;
+        }
     }
     offsets[size] = (uint32_t)at;
     orw_text *text = ORW_NEW(arena, orw_text);

@@ -28,6 +28,8 @@ orw_status orw_yaml_parse(const orw_yaml **out, orw_arena *arena, const char *pa
 
 /* The entry of a map, or NULL. Accepts NULL. */
 const orw_yaml *orw_yaml_get(const orw_yaml *map, const char *key);
+/* The text of that entry, or NULL. */
+const char *orw_yaml_text(const orw_yaml *map, const char *key);
 /* A list's items, or the node itself as the only one. NULL and null have none. */
 size_t orw_yaml_count(const orw_yaml *node);
 const orw_yaml *orw_yaml_item(const orw_yaml *node, size_t index);

@@ -19,6 +19,7 @@ typedef struct orw_builder {
     bool only_asks;            /* nothing built will be kept, so every node stays at the version it is written for */
     bool was_unsure;           /* the latest condition that failed had no known answer */
     bool may_be_integer;       /* a tensor of unknown type cannot be trusted with a fraction */
+    bool asked_uncacheable;    /* a question without ORW_CACHEABLE was asked */
     int depth;
     size_t work;
 } orw_builder;
@@ -33,16 +34,6 @@ typedef struct orw_scope {
     orw_graph *graph;           /* where they are built */
     const orw_assignees *roots; /* the outputs being replaced, if the block is a replacement */
 } orw_scope;
-
-typedef struct orw_question {
-    const char *name;
-    size_t least, most; /* arguments */
-    const orw_term *(*answer)(orw_builder *builder, const orw_term *const *arguments, size_t count);
-    bool takes_unknown;
-} orw_question;
-
-/* Ends with a zeroed row. */
-extern const orw_question orw_questions[];
 
 orw_builder orw_builder_start(orw_arena *arena, orw_context *context, orw_graph *host);
 
@@ -107,6 +98,7 @@ typedef enum orw_truth {
     ORW_MAYBE
 } orw_truth;
 
+orw_truth orw_truth_of(bool holds);
 orw_truth orw_term_truth(orw_builder *builder, const orw_term *term);
 /* Compares whole values. An untyped number is compared at the other side's precision. */
 orw_truth orw_terms_equal(orw_builder *builder, const orw_term *x, const orw_term *y);
@@ -121,7 +113,7 @@ const char *orw_outputs_misfit(orw_builder *builder, const orw_node *node, const
 /* The value, in the model or the draft, of a constant or value term. */
 orw_value *orw_term_place(orw_builder *builder, const orw_term *term);
 
-/* setting.c */
+/* attributes.c */
 
 /* The call's attributes as an array, or NULL with `*failure` set. */
 orw_attribute *orw_call_attributes(orw_builder *builder, const orw_call *call, const orw_term **failure);

@@ -21,22 +21,30 @@ static supply_cache *cache_for(orw_context *context, const orw_model *model)
     if (context->supplies && context->supplies->model == model) {
         return context->supplies;
     }
-    supply_cache *cache = context->supplies = ORW_NEW(context->arena, supply_cache);
+    supply_cache *cache = ORW_NEW(context->arena, supply_cache);
+    context->supplies = cache;
     cache->model = model;
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
         const orw_function *callee = orw_node_callee(node);
-        void **slot = callee ? orw_map_slot_pointer(context->arena, &cache->calls, callee) : NULL;
-        if (slot) {
-            orw_nodes *calls = *slot = *slot ? *slot : ORW_NEW(context->arena, orw_nodes);
-            ORW_PUSH(context->arena, calls, node);
+        if (!callee) {
+            continue;
         }
+        void **slot = orw_map_slot_pointer(context->arena, &cache->calls, callee);
+        if (!*slot) {
+            *slot = ORW_NEW(context->arena, orw_nodes);
+        }
+        orw_nodes *calls = *slot;
+        ORW_PUSH(context->arena, calls, node);
     }
     return cache;
 }
 
 static bool is_supplied(orw_context *context, const orw_function *function, const char *name, int depth)
 {
-    const orw_attribute *formal = function && depth < ORW_MAX_NESTING ? orw_function_attribute(function, name) : NULL;
+    if (!function || depth >= ORW_MAX_NESTING) {
+        return false;
+    }
+    const orw_attribute *formal = orw_function_attribute(function, name);
     if (!formal || formal->type != ORW_ATTRIBUTE_UNDEFINED) {
         return formal;
     }
@@ -74,8 +82,11 @@ static input_facts facts_of(orw_context *context, const orw_value *input, int de
     const orw_graph *body = input->graph;
     supply_cache *cache = cache_for(context, body->model);
     const input_facts *known = orw_map_get_pointer(&cache->answers, input);
-    if (known || depth >= ORW_MAX_NESTING) {
-        return known ? *known : (input_facts){true, 0};
+    if (known) {
+        return *known;
+    }
+    if (depth >= ORW_MAX_NESTING) {
+        return (input_facts){true, 0};
     }
     size_t position = 0;
     while (body->inputs.items[position]->use.value != input) {
@@ -92,7 +103,9 @@ static input_facts facts_of(orw_context *context, const orw_value *input, int de
         facts.dtypes |= dtypes;
         is_complete = is_complete && (dtypes || !given);
     }
-    facts.dtypes = is_complete ? facts.dtypes : 0;
+    if (!is_complete) {
+        facts.dtypes = 0;
+    }
     void *kept = orw_copy(context->arena, &facts, sizeof facts);
     *orw_map_slot_pointer(context->arena, &cache->answers, input) = kept;
     return facts;
@@ -107,9 +120,15 @@ bool orw_input_may_be_omitted(orw_context *context, const orw_value *value)
 static const orw_value *tied_input(const orw_value *value)
 {
     const orw_node *node = value->producer;
-    const orw_schema *schema = node ? orw_node_schema(node) : NULL;
-    const orw_formal *output = schema && node->outputs[0] == value ? schema->outputs : NULL;
-    for (size_t i = 0; output && output->is_tied && i < node->input_count; i++) {
+    if (!node || node->outputs[0] != value) {
+        return NULL;
+    }
+    const orw_schema *schema = orw_node_schema(node);
+    if (!schema) {
+        return NULL;
+    }
+    const orw_formal *output = schema->outputs;
+    for (size_t i = 0; output->is_tied && i < node->input_count; i++) {
         const orw_formal *formal = orw_schema_input(schema, i);
         if (formal && formal->is_tied && formal->variable == output->variable && node->inputs[i].value) {
             return node->inputs[i].value;
@@ -124,8 +143,12 @@ static uint64_t possible_dtypes(orw_context *context, const orw_value *value, in
     supply_cache *cache = value->graph->function ? cache_for(context, value->graph->model) : NULL;
     for (const orw_value *earlier = value; earlier && cache && !orw_type_dtype(source->type);) {
         earlier = orw_map_get_pointer(&cache->sources, source);
-        earlier = earlier ? earlier : tied_input(source);
-        source = earlier ? earlier : source;
+        if (!earlier) {
+            earlier = tied_input(source);
+        }
+        if (earlier) {
+            source = earlier;
+        }
         if (source != value && !orw_graph_is_draft(value->graph)) {
             *orw_map_slot_pointer(context->arena, &cache->sources, value) = (void *)source;
         }
@@ -134,7 +157,10 @@ static uint64_t possible_dtypes(orw_context *context, const orw_value *value, in
     if (dtype > 0 && dtype < ORW_DTYPE_COUNT) {
         return UINT64_C(1) << dtype;
     }
-    return is_function_input(source) ? facts_of(context, source, depth).dtypes : 0;
+    if (!is_function_input(source)) {
+        return 0;
+    }
+    return facts_of(context, source, depth).dtypes;
 }
 
 uint64_t orw_possible_dtypes(orw_context *context, const orw_value *value)

@@ -4,15 +4,22 @@
 #include <math.h>
 #include <string.h>
 
-orw_truth orw_term_truth(orw_builder *b, const orw_term *term)
+orw_truth orw_truth_of(bool holds)
+{
+    return holds ? ORW_TRUE : ORW_FALSE;
+}
+
+orw_truth orw_term_truth(orw_builder *builder, const orw_term *term)
 {
     const orw_tensor *tensor = orw_term_tensor(term);
-    bool is_truth = tensor && tensor->dtype == ORW_BOOL && orw_tensor_count(tensor) == 1;
-    tensor = is_truth ? orw_tensor_load(b->arena, tensor) : NULL;
+    if (!tensor || tensor->dtype != ORW_BOOL || orw_tensor_count(tensor) != 1) {
+        return ORW_MAYBE;
+    }
+    tensor = orw_tensor_load(builder->arena, tensor);
     if (!tensor) {
         return ORW_MAYBE;
     }
-    return *(const uint8_t *)tensor->data ? ORW_TRUE : ORW_FALSE;
+    return orw_truth_of(*(const uint8_t *)tensor->data);
 }
 
 static bool same_numbers(const orw_tensor *a, const orw_tensor *b)
@@ -43,7 +50,7 @@ static bool adapts_to(const orw_term *term, const orw_term *other)
     return term->is_untyped && (!other->is_untyped || orw_term_dtype(other) == ORW_FLOAT);
 }
 
-static orw_truth constants_equal(orw_builder *b, const orw_term *x, const orw_term *y)
+static orw_truth constants_equal(orw_builder *builder, const orw_term *x, const orw_term *y)
 {
     if (!same_shape(orw_term_tensor(x), orw_term_tensor(y))) {
         return ORW_FALSE;
@@ -52,38 +59,40 @@ static orw_truth constants_equal(orw_builder *b, const orw_term *x, const orw_te
         if (orw_term_dtype(x) != ORW_STRING && orw_term_dtype(y) != ORW_STRING) {
             return ORW_MAYBE;
         }
-        return orw_tensor_equal(b->arena, orw_term_tensor(x), orw_term_tensor(y)) ? ORW_TRUE : ORW_FALSE;
+        return orw_truth_of(orw_tensor_equal(builder->arena, orw_term_tensor(x), orw_term_tensor(y)));
     }
     if (adapts_to(x, y)) {
-        x = orw_literal_as(b, x, orw_term_dtype(y));
+        x = orw_literal_as(builder, x, orw_term_dtype(y));
     } else if (adapts_to(y, x)) {
-        y = orw_literal_as(b, y, orw_term_dtype(x));
+        y = orw_literal_as(builder, y, orw_term_dtype(x));
     }
     if (x->kind == ORW_TERM_UNKNOWN || y->kind == ORW_TERM_UNKNOWN) {
         return ORW_FALSE;
     }
-    const orw_tensor *left = orw_tensor_load(b->arena, orw_term_tensor(x));
-    const orw_tensor *right = orw_tensor_load(b->arena, orw_term_tensor(y));
+    const orw_tensor *left = orw_term_load(builder->arena, x);
+    const orw_tensor *right = orw_term_load(builder->arena, y);
     if (!left || !right) {
         return ORW_MAYBE;
     }
-    return same_numbers(left, right) ? ORW_TRUE : ORW_FALSE;
+    return orw_truth_of(same_numbers(left, right));
 }
 
-static orw_truth lists_equal(orw_builder *b, const orw_term *x, const orw_term *y)
+static orw_truth lists_equal(orw_builder *builder, const orw_term *x, const orw_term *y)
 {
     if (x->kind != ORW_TERM_LIST || y->kind != ORW_TERM_LIST) {
         return ORW_MAYBE;
     }
-    orw_truth all = x->items.count == y->items.count ? ORW_TRUE : ORW_FALSE;
+    orw_truth all = orw_truth_of(x->items.count == y->items.count);
     for (size_t i = 0; i < x->items.count && all != ORW_FALSE; i++) {
-        orw_truth one = orw_terms_equal(b, x->items.items[i], y->items.items[i]);
-        all = one == ORW_TRUE ? all : one;
+        orw_truth one = orw_terms_equal(builder, x->items.items[i], y->items.items[i]);
+        if (one != ORW_TRUE) {
+            all = one;
+        }
     }
     return all;
 }
 
-orw_truth orw_terms_equal(orw_builder *b, const orw_term *x, const orw_term *y)
+orw_truth orw_terms_equal(orw_builder *builder, const orw_term *x, const orw_term *y)
 {
     if (x->kind == y->kind &&
         ((x->value && x->value == y->value) || (x->symbol && y->symbol && strcmp(x->symbol, y->symbol) == 0))) {
@@ -93,17 +102,23 @@ orw_truth orw_terms_equal(orw_builder *b, const orw_term *x, const orw_term *y)
         return ORW_MAYBE;
     }
     if (x->kind == ORW_TERM_ABSENT || y->kind == ORW_TERM_ABSENT) {
-        return x->kind == y->kind ? ORW_TRUE : ORW_FALSE;
+        return orw_truth_of(x->kind == y->kind);
     }
     if (x->kind == ORW_TERM_ATTRIBUTE || y->kind == ORW_TERM_ATTRIBUTE) {
-        return x->kind == y->kind && orw_attribute_equal(b->arena, x->attribute, y->attribute) ? ORW_TRUE : ORW_MAYBE;
+        if (x->kind == y->kind && orw_attribute_equal(builder->arena, x->attribute, y->attribute)) {
+            return ORW_TRUE;
+        }
+        return ORW_MAYBE;
     }
     if (orw_term_tensor(x) && orw_term_tensor(y)) {
-        return constants_equal(b, x, y);
+        return constants_equal(builder, x, y);
     }
     if (orw_term_rank(x) == 1 && orw_term_rank(y) == 1) {
-        return lists_equal(b, orw_as_list(b, x), orw_as_list(b, y));
+        return lists_equal(builder, orw_as_list(builder, x), orw_as_list(builder, y));
     }
     bool has_list = x->kind == ORW_TERM_LIST || y->kind == ORW_TERM_LIST;
-    return has_list && orw_term_rank(x) >= 0 && orw_term_rank(y) >= 0 ? ORW_FALSE : ORW_MAYBE;
+    if (has_list && orw_term_rank(x) >= 0 && orw_term_rank(y) >= 0) {
+        return ORW_FALSE;
+    }
+    return ORW_MAYBE;
 }

@@ -3,18 +3,19 @@
 
 #include "base/number.h"
 #include "rule/load/load.h"
-#include "rule/load/resolve.h"
+
 #include "schema/traits.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
-typedef enum step_class {
+typedef enum version_step_class {
     UNCLASSIFIED,
     SAME,
     EXTENDED,
     DIFFERENT
-} step_class;
+} version_step_class;
 
 /* A new parameter, and an expression about it. */
 typedef struct parameter_rule {
@@ -25,17 +26,17 @@ typedef struct parameter_rule {
 typedef ORW_VEC(parameter_rule) parameter_rules;
 
 /* How a version differs from the one before it. */
-typedef struct step {
-    step_class class;
+typedef struct version_step {
+    version_step_class class;
     const orw_yaml *renamed; /* old attribute -> new name */
     const orw_block *where;  /* over the newer version's parameters: when the two agree */
     parameter_rules moot;    /* when each has no effect */
     parameter_rules added;   /* the value that each takes going up */
-} step;
+} version_step;
 
 typedef struct orw_version_table {
-    orw_map entries; /* operator name -> orw_yaml */
-    orw_map steps;   /* schema -> step, parsed on demand */
+    orw_map entries;       /* operator name -> orw_yaml */
+    orw_map version_steps; /* schema -> step, parsed on demand */
     orw_rule_file file;
 } version_table;
 
@@ -54,7 +55,8 @@ static version_table *table_of(orw_library *library, orw_diags *diags)
                 (void *)map->items.items[i];
         }
     }
-    return library->versions = table;
+    library->versions = table;
+    return table;
 }
 
 static orw_status parse_where(const orw_block **out, const orw_loader *loader, const orw_yaml *where,
@@ -71,8 +73,8 @@ static orw_status parse_where(const orw_block **out, const orw_loader *loader, c
     orw_block *block;
     ORW_TRY(orw_load_block(&block, loader, where));
     *out = block;
-    return orw_resolve_value(&(orw_resolver){.arena = loader->arena, .diags = loader->diags, .file = loader->file},
-                             block, &names);
+    orw_resolver resolver = orw_loader_resolver(loader);
+    return orw_resolve_value(&resolver, block, &names);
 }
 
 static orw_status parse_rules(parameter_rules *out, const orw_loader *loader, const orw_yaml *map,
@@ -86,7 +88,8 @@ static orw_status parse_rules(parameter_rules *out, const orw_loader *loader, co
     return ORW_OK;
 }
 
-static void parse_step(step *out, const orw_loader *loader, const orw_yaml *node, const orw_schema *schema)
+static void parse_version_step(version_step *out, const orw_loader *loader, const orw_yaml *node,
+                               const orw_schema *schema)
 {
     static const char *const classes[] = {[SAME] = "same", [EXTENDED] = "extended", [DIFFERENT] = "different"};
     static const char *const keys[] = {"class", "where", "renamed", "moot", "added", NULL};
@@ -101,25 +104,28 @@ static void parse_step(step *out, const orw_loader *loader, const orw_yaml *node
         return;
     }
     out->renamed = orw_yaml_get(node, "renamed");
-    for (step_class i = SAME; class && i <= DIFFERENT; i++) {
-        out->class = strcmp(class->text, classes[i]) == 0 ? i : out->class;
+    for (version_step_class i = SAME; class && i <= DIFFERENT; i++) {
+        if (strcmp(class->text, classes[i]) == 0) {
+            out->class = i;
+        }
     }
 }
 
-static const step *step_into(orw_library *library, const orw_schema *schema, orw_diags *diags)
+static const version_step *version_step_into(orw_library *library, const orw_schema *schema, orw_diags *diags)
 {
     version_table *table = table_of(library, diags);
-    step *found = orw_map_get_pointer(&table->steps, schema);
+    version_step *found = orw_map_get_pointer(&table->version_steps, schema);
     if (found) {
         return found;
     }
-    found = ORW_NEW(library->arena, step);
+    found = ORW_NEW(library->arena, version_step);
     const orw_yaml *entry = orw_map_get(&table->entries, schema->op->name);
     const orw_yaml *node = orw_yaml_get(entry, orw_format(library->arena, "%d", (int)schema->since));
     if (node) {
-        parse_step(found, &(orw_loader){library->arena, library, diags, &table->file}, node, schema);
+        parse_version_step(found, &(orw_loader){library->arena, library, diags, &table->file}, node, schema);
     }
-    return *orw_map_slot_pointer(library->arena, &table->steps, schema) = found;
+    *orw_map_slot_pointer(library->arena, &table->version_steps, schema) = found;
+    return found;
 }
 
 orw_status orw_versions_verify(orw_library *library, orw_diags *diags)
@@ -130,7 +136,7 @@ orw_status orw_versions_verify(orw_library *library, orw_diags *diags)
     for (const orw_operator *op = operators; op < operators + count; op++) {
         const orw_yaml *entry = orw_map_get(&table_of(library, diags)->entries, op->name);
         for (size_t i = 1; i < op->version_count; i++) {
-            if (step_into(library, &op->versions[i], diags)->class == UNCLASSIFIED) {
+            if (version_step_into(library, &op->versions[i], diags)->class == UNCLASSIFIED) {
                 orw_error(diags, "unclassified-step", "versions.yaml", "%s %d is not classified", op->name,
                           (int)op->versions[i].since);
             }
@@ -142,21 +148,25 @@ orw_status orw_versions_verify(orw_library *library, orw_diags *diags)
     return diags->errors == errors ? ORW_OK : ORW_FAILED;
 }
 
-static const char *renamed(const step *change, const char *name, bool upward)
+static const char *renamed(const version_step *change, const char *name, bool upward)
 {
     for (size_t i = 0; change->renamed && i < change->renamed->items.count; i++) {
         const orw_yaml *pair = change->renamed->items.items[i];
-        if (strcmp(name, upward ? pair->key->text : pair->text) == 0) {
-            return upward ? pair->text : pair->key->text;
+        if (upward && strcmp(name, pair->key->text) == 0) {
+            return pair->text;
+        }
+        if (!upward && strcmp(name, pair->text) == 0) {
+            return pair->key->text;
         }
     }
     return name;
 }
 
-bool orw_is_parameter(orw_builder *b, const orw_operator *op, const char *input)
+bool orw_is_parameter(orw_builder *builder, const orw_operator *op, const char *input)
 {
     for (size_t i = 1; i < op->version_count; i++) {
-        const step *change = step_into(b->context->library, &op->versions[i], b->context->diags);
+        const version_step *change =
+            version_step_into(builder->context->library, &op->versions[i], builder->context->diags);
         if (orw_schema_attribute(&op->versions[i - 1], renamed(change, input, false))) {
             return true;
         }
@@ -164,72 +174,76 @@ bool orw_is_parameter(orw_builder *b, const orw_operator *op, const char *input)
     return false;
 }
 
-static bool is_default(orw_builder *b, const orw_call *call, orw_argument argument)
+static bool is_default(orw_builder *builder, const orw_call *call, orw_argument argument)
 {
     const orw_term *failure;
     orw_call alone = {call->domain, call->op_type, call->schema, {0}, {&argument, 1, 1}, 1};
-    const orw_attribute *attribute = orw_call_attributes(b, &alone, &failure);
-    return attribute && orw_attribute_is_default(b->arena, call->schema, attribute);
+    const orw_attribute *attribute = orw_call_attributes(builder, &alone, &failure);
+    return attribute && orw_attribute_is_default(builder->arena, call->schema, attribute);
 }
 
-static orw_scope scope_of_parameters(orw_builder *b, const orw_call *newer)
+static orw_scope scope_of_parameters(orw_builder *builder, const orw_call *newer)
 {
     const orw_schema *schema = newer->schema;
     orw_scope scope = {0};
-    ORW_PUSH(b->arena, &scope.names,
-             (orw_argument){"outputs", orw_term_int(b->arena, (int64_t)newer->output_count, true), 0});
+    ORW_PUSH(builder->arena, &scope.names,
+             (orw_argument){"outputs", orw_term_int(builder->arena, (int64_t)newer->output_count, true), 0});
     for (size_t i = 0; i < schema->input_count; i++) {
-        ORW_PUSH(b->arena, &scope.names, (orw_argument){schema->inputs[i].name, orw_call_input(newer, i), 0});
+        ORW_PUSH(builder->arena, &scope.names, (orw_argument){schema->inputs[i].name, orw_call_input(newer, i), 0});
     }
     for (size_t i = 0; i < schema->attribute_count; i++) {
         const orw_attribute_spec *spec = &schema->attributes[i];
         const orw_term *term = orw_call_attribute(newer, spec->value.name);
-        term = term->kind == ORW_TERM_ABSENT && spec->has_default ? orw_term_attribute(b->arena, &spec->value) : term;
-        ORW_PUSH(b->arena, &scope.names, (orw_argument){spec->value.name, term, 0});
+        if (term->kind == ORW_TERM_ABSENT && spec->has_default) {
+            term = orw_term_attribute(builder->arena, &spec->value);
+        }
+        ORW_PUSH(builder->arena, &scope.names, (orw_argument){spec->value.name, term, 0});
     }
     return scope;
 }
 
-static const char *condition_fails(orw_builder *b, const orw_call *newer, const orw_block *condition)
+static const char *condition_fails(orw_builder *builder, const orw_call *newer, const orw_block *condition)
 {
-    orw_scope scope = scope_of_parameters(b, newer);
+    orw_scope scope = scope_of_parameters(builder, newer);
     /* What asking builds is thrown away, so it need not fit the opset, which would mean asking again. */
-    orw_builder aside = orw_builder_start(b->arena, b->context, b->host);
-    aside.depth = b->depth;
+    orw_builder aside = orw_builder_start(builder->arena, builder->context, builder->host);
+    aside.depth = builder->depth;
     aside.only_asks = true;
-    return orw_condition_fails(&aside, &scope, condition);
+    const char *reason = orw_condition_fails(&aside, &scope, condition);
+    builder->asked_uncacheable |= aside.asked_uncacheable;
+    return reason;
 }
 
-/* NULL if the parameter, which the target lacks, can be dropped. */
-static const char *drop(orw_builder *b, const orw_call *call, const orw_schema *target, const step *change,
-                        orw_argument parameter)
+/* NULL if the parameter, which the wanted version lacks, can be dropped. */
+static const char *drop(orw_builder *builder, const orw_call *call, const orw_schema *wanted,
+                        const version_step *change, orw_argument parameter)
 {
-    for (size_t i = 0; target < call->schema && i < change->moot.count; i++) {
+    for (size_t i = 0; wanted < call->schema && i < change->moot.count; i++) {
         if (strcmp(change->moot.items[i].name, parameter.name) == 0 &&
-            !condition_fails(b, call, change->moot.items[i].value)) {
+            !condition_fails(builder, call, change->moot.items[i].value)) {
             return NULL;
         }
     }
-    return orw_format(b->arena, "%s of opset %d has no '%s', which is %s here", call->op_type, (int)target->since,
-                      parameter.name, orw_term_describe(b->arena, parameter.term));
+    return orw_format(builder->arena, "%s of opset %d has no '%s', which is %s here", call->op_type, (int)wanted->since,
+                      parameter.name, orw_term_describe(builder->arena, parameter.term));
 }
 
-static const char *move_attributes(orw_builder *b, const orw_call *from, orw_call *to, const step *change)
+static const char *move_attributes(orw_builder *builder, const orw_call *from, orw_call *to, const version_step *change)
 {
     for (size_t i = 0; i < from->attributes.count; i++) {
         orw_argument argument = from->attributes.items[i];
         const char *name = renamed(change, argument.name, to->schema > from->schema);
         int position = orw_schema_input_named(to->schema, name);
         if (orw_schema_attribute(to->schema, name)) {
-            ORW_PUSH(b->arena, &to->attributes, (orw_argument){name, argument.term, argument.type});
+            ORW_PUSH(builder->arena, &to->attributes, (orw_argument){name, argument.term, argument.type});
         } else if (position >= 0) {
-            const orw_term *input = orw_as_tensor(b, argument.term);
+            const orw_term *input = orw_as_tensor(builder, argument.term);
             if (input->kind == ORW_TERM_UNKNOWN) {
                 return input->reason;
             }
-            orw_call_set_input(b->arena, to, (size_t)position, input);
-        } else if (!is_default(b, from, argument)) {
-            const char *problem = drop(b, from, to->schema, change, argument);
+            orw_call_set_input(builder->arena, to, (size_t)position, input);
+        } else if (!is_default(builder, from, argument)) {
+            const char *problem = drop(builder, from, to->schema, change, argument);
             if (problem) {
                 return problem;
             }
@@ -238,7 +252,7 @@ static const char *move_attributes(orw_builder *b, const orw_call *from, orw_cal
     return NULL;
 }
 
-static const char *move_inputs(orw_builder *b, const orw_call *from, orw_call *to, const step *change)
+static const char *move_inputs(orw_builder *builder, const orw_call *from, orw_call *to, const version_step *change)
 {
     for (size_t i = 0; i < from->inputs.count; i++) {
         const orw_term *input = from->inputs.items[i];
@@ -250,96 +264,105 @@ static const char *move_inputs(orw_builder *b, const orw_call *from, orw_call *t
             continue;
         }
         if (orw_schema_input(to->schema, i)) {
-            orw_call_set_input(b->arena, to, i, input);
+            orw_call_set_input(builder->arena, to, i, input);
         } else if (!spec) {
-            const char *problem = drop(b, from, to->schema, change, (orw_argument){name, input, 0});
+            const char *problem = drop(builder, from, to->schema, change, (orw_argument){name, input, 0});
             if (problem) {
                 return problem;
             }
         } else if (spec->is_required || !tensor || orw_tensor_count(tensor) > 0) {
-            ORW_PUSH(b->arena, &to->attributes, (orw_argument){name, input, spec->value.type});
+            ORW_PUSH(builder->arena, &to->attributes, (orw_argument){name, input, spec->value.type});
         }
     }
     return NULL;
 }
 
 /* An attribute that is left out must be spelled out if its default changes. */
-static void keep_defaults(orw_builder *b, const orw_call *from, orw_call *to)
+static void keep_defaults(orw_builder *builder, const orw_call *from, orw_call *to)
 {
     for (size_t i = 0; from->schema->attributes != to->schema->attributes && i < from->schema->attribute_count; i++) {
         const orw_attribute_spec *old = &from->schema->attributes[i];
         const orw_attribute_spec *fresh = orw_schema_attribute(to->schema, old->value.name);
         if (old->has_default && fresh && orw_call_attribute(from, old->value.name)->kind == ORW_TERM_ABSENT &&
-            !(fresh->has_default && orw_attribute_equal(b->arena, &old->value, &fresh->value))) {
-            ORW_PUSH(b->arena, &to->attributes,
-                     (orw_argument){old->value.name, orw_term_attribute(b->arena, &old->value), old->value.type});
+            !(fresh->has_default && orw_attribute_equal(builder->arena, &old->value, &fresh->value))) {
+            ORW_PUSH(builder->arena, &to->attributes,
+                     (orw_argument){old->value.name, orw_term_attribute(builder->arena, &old->value), old->value.type});
         }
     }
 }
 
-static const char *take_step(orw_builder *b, orw_call *call, const orw_schema *target)
+static const char *take_version_step(orw_builder *builder, orw_call *call, const orw_schema *wanted)
 {
-    bool upward = target > call->schema;
-    const orw_schema *newer = upward ? target : call->schema;
-    const step *change = step_into(b->context->library, newer, b->context->diags);
+    bool upward = wanted > call->schema;
+    const orw_schema *newer = upward ? wanted : call->schema;
+    const version_step *change = version_step_into(builder->context->library, newer, builder->context->diags);
     bool is_conditional = change->class == DIFFERENT || (change->class == EXTENDED && !upward);
-    if (change->class == UNCLASSIFIED || (change->class == DIFFERENT && !change->where)) {
-        return orw_format(b->arena,
-                          change->class ? "%s changed its meaning at opset %d"
-                                        : "what changed in %s at opset %d is not classified",
-                          call->op_type, (int)newer->since);
+    if (change->class == UNCLASSIFIED) {
+        return orw_format(builder->arena, "what changed in %s at opset %d is not classified", call->op_type,
+                          (int)newer->since);
+    }
+    if (change->class == DIFFERENT && !change->where) {
+        return orw_format(builder->arena, "%s changed its meaning at opset %d", call->op_type, (int)newer->since);
     }
     orw_call moved = *call;
     const char *problem = NULL;
-    moved.schema = target;
-    if (target->attributes != call->schema->attributes || target->input_count != call->schema->input_count) {
+    moved.schema = wanted;
+    if (wanted->attributes != call->schema->attributes || wanted->input_count != call->schema->input_count) {
         moved.inputs = (orw_terms){0};
         moved.attributes = (orw_arguments){0};
-        problem = move_inputs(b, call, &moved, change);
-        problem = problem ? problem : move_attributes(b, call, &moved, change);
-        keep_defaults(b, call, &moved);
+        problem = move_inputs(builder, call, &moved, change);
+        if (!problem) {
+            problem = move_attributes(builder, call, &moved, change);
+        }
+        keep_defaults(builder, call, &moved);
     }
     for (size_t i = 0; !problem && upward && i < change->added.count; i++) {
-        orw_scope scope = scope_of_parameters(b, &moved);
-        const orw_term *value = orw_scope_result(b, orw_scope_of_block(b, &scope, change->added.items[i].value));
+        orw_scope scope = scope_of_parameters(builder, &moved);
+        const orw_term *value =
+            orw_scope_result(builder, orw_scope_of_block(builder, &scope, change->added.items[i].value));
         if (value->kind != ORW_TERM_ABSENT) {
-            ORW_PUSH(b->arena, &moved.attributes, (orw_argument){change->added.items[i].name, value, 0});
+            ORW_PUSH(builder->arena, &moved.attributes, (orw_argument){change->added.items[i].name, value, 0});
         }
     }
     if (!problem && is_conditional && change->where) {
-        const char *why = condition_fails(b, upward ? &moved : call, change->where);
+        const char *why = condition_fails(builder, upward ? &moved : call, change->where);
         if (why) {
-            bool never = change->where->statements.items[0].value->kind == ORW_EXPR_LITERAL;
-            problem = orw_format(b->arena, "%s means something else before opset %d%s%s", call->op_type,
-                                 (int)newer->since, never ? "" : ", as ", never ? "" : why);
+            problem =
+                orw_format(builder->arena, "%s means something else before opset %d", call->op_type, (int)newer->since);
+            if (change->where->statements.items[0].value->kind != ORW_EXPR_LITERAL) {
+                problem = orw_format(builder->arena, "%s, as %s", problem, why);
+            }
         }
     }
     *call = moved;
     return problem;
 }
 
-const char *orw_call_translate(orw_builder *b, orw_call *call, const orw_schema *target)
+const char *orw_call_translate(orw_builder *builder, orw_call *call, const orw_schema *wanted)
 {
+    assert(call->schema->op == wanted->op);
     const char *problem = NULL;
-    while (!problem && call->schema != target) {
-        problem = take_step(b, call, call->schema + (target > call->schema ? 1 : -1));
+    while (!problem && call->schema != wanted) {
+        problem = take_version_step(builder, call, call->schema + (wanted > call->schema ? 1 : -1));
     }
     return problem;
 }
 
-const char *orw_call_fit(orw_builder *b, orw_call *call, int64_t opset)
+const char *orw_call_fit(orw_builder *builder, orw_call *call, int64_t opset)
 {
     const orw_operator *op = call->schema->op;
-    const orw_schema *target = orw_schema_at(op, opset);
-    if (target && !target->is_deprecated) {
-        return orw_call_translate(b, call, target);
+    const orw_schema *wanted = orw_schema_at(op, opset);
+    if (wanted && !wanted->is_deprecated) {
+        return orw_call_translate(builder, call, wanted);
     }
-    const orw_schema *usable = target ? target : op->versions;
+    const orw_schema *usable = wanted ? wanted : op->versions;
     while (usable->is_deprecated && usable + 1 < op->versions + op->version_count) {
         usable++;
     }
-    return orw_format(b->arena,
-                      usable->is_deprecated ? "%s is gone from opset %d on, and the opset is %" PRId64
-                                            : "%s needs opset %d, and the opset is %" PRId64,
-                      op->name, (int)usable->since, opset);
+    if (usable->is_deprecated) {
+        return orw_format(builder->arena, "%s is gone from opset %d on, and the opset is %" PRId64, op->name,
+                          (int)usable->since, opset);
+    }
+    return orw_format(builder->arena, "%s needs opset %d, and the opset is %" PRId64, op->name, (int)usable->since,
+                      opset);
 }

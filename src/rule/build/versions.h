@@ -5,7 +5,7 @@
 #include "rule/build/build.h"
 
 /* Rewrites the call for another version, if that keeps its meaning. Returns NULL, or why it does not. */
-const char *orw_call_translate(orw_builder *builder, orw_call *call, const orw_schema *target);
+const char *orw_call_translate(orw_builder *builder, orw_call *call, const orw_schema *wanted);
 /* The same, for the version that an opset selects. */
 const char *orw_call_fit(orw_builder *builder, orw_call *call, int64_t opset);
 

@@ -45,7 +45,10 @@ static const char *name_value(orw_cloner *cloner, const orw_value *value)
 static const char *name_node(orw_cloner *cloner, const orw_node *node)
 {
     const naming *names = cloner->closure;
-    return *node->name || !*names->node_stem ? node->name : joined(cloner->arena, names->node_stem, node->op_type);
+    if (*node->name || !*names->node_stem) {
+        return node->name;
+    }
+    return joined(cloner->arena, names->node_stem, node->op_type);
 }
 
 /* A scalar is not named after one node, since every rewrite that needs it shares it. */
@@ -173,7 +176,9 @@ static uint32_t depth_after(const orw_rewrite *rewrite, const orw_nodes *added, 
         }
         if (node->is_removed && is_first) {
             removed++;
-            depth = node->firing && node->firing->depth > depth ? node->firing->depth : depth;
+            if (node->firing && node->firing->depth > depth) {
+                depth = node->firing->depth;
+            }
         }
     }
     return depth + (inserted >= removed && !whittles(rewrite->root, added));
@@ -215,7 +220,9 @@ static void connect_result(orw_cloner *cloner, const orw_rewrite *rewrite, orw_v
         return;
     }
     for (size_t i = 0; i < index; i++) {
-        result = rewrite->results[i] == drafted && result->is_removed ? outputs[i] : result;
+        if (rewrite->results[i] == drafted && result->is_removed) {
+            result = outputs[i];
+        }
     }
     orw_node *identity = forward(rewrite->root, outputs[index], result);
     if (identity) {
@@ -229,7 +236,9 @@ static orw_node **kept_nodes(const orw_rewrite *rewrite)
     orw_node **kept = NULL;
     for (size_t i = 0, count = 0; i < rewrite->matched.count; i++) {
         if (!rewrite->matched.items[i]->is_removed) {
-            kept = kept ? kept : ORW_ARRAY(rewrite->root->graph->arena, orw_node *, rewrite->matched.count + 1);
+            if (!kept) {
+                kept = ORW_ARRAY(rewrite->root->graph->arena, orw_node *, rewrite->matched.count + 1);
+            }
             kept[count++] = rewrite->matched.items[i];
         }
     }
@@ -250,7 +259,9 @@ orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, con
     }
     for (size_t i = root->output_count; i-- > 0;) {
         types[i] = outputs[i] ? outputs[i]->type : NULL;
-        names.value_stem = outputs[i] ? outputs[i]->name : names.value_stem;
+        if (outputs[i]) {
+            names.value_stem = outputs[i]->name;
+        }
         if (is_taken_over(rewrite, i)) {
             orw_clone_map(&cloner, rewrite->results[i], outputs[i]);
         }
@@ -263,7 +274,9 @@ orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, con
     bool has_heir = false;
     for (size_t i = 0; i < root->output_count; i++) {
         if (is_taken_over(rewrite, i)) {
-            outputs[i]->type = orw_type_rank(types[i]) >= 0 || !outputs[i]->type ? types[i] : outputs[i]->type;
+            if (orw_type_rank(types[i]) >= 0 || !outputs[i]->type) {
+                outputs[i]->type = types[i];
+            }
             if (!has_heir) {
                 inherit(outputs[i]->producer, root);
             }

@@ -1,19 +1,19 @@
-/* Telling when two matches are alike. The key of a match holds all that an expression can find out about it; a match
- * with more to find out, such as a weight's values, has none. */
+/* The draft cache. A match's key holds all that a cacheable question can find out about it. A match with more to find
+ * out, such as a weight's values, has no key. */
 #include "rule/drive/draft_cache.h"
 
 #include "base/limits.h"
 #include "ir/constant.h"
 
 enum {
-    MOST_PRECEDENTS = 64,
+    MOST_DRAFTS = 64,
     MOST_NAMES = 16
 };
 
-typedef struct precedent {
+typedef struct cached_draft {
     orw_rewrite rewrite;
     orw_values bound;
-} precedent;
+} cached_draft;
 
 static void add_word(orw_buffer *key, uintptr_t word)
 {
@@ -78,12 +78,14 @@ static bool add_term(orw_buffer *key, orw_values *bound, const orw_term *term)
 /* In a function a rule also asks the callers, and a rule's imports may meet another's. */
 static orw_bytes key_of(orw_values *bound, const orw_match *match)
 {
-    const orw_builder *b = &match->builder;
+    const orw_builder *builder = &match->builder;
     const orw_arguments *names = &match->bindings.names;
     const orw_node *root = match->root;
-    bool has_key = !b->host->function && b->rule->imports.count == 0 && names->count + root->output_count <= MOST_NAMES;
-    orw_buffer key = {.arena = b->arena};
-    uintptr_t words[] = {(uintptr_t)b->rule, (uintptr_t)b->params, (uintptr_t)b->host, b->may_be_integer};
+    bool has_key = !builder->host->function && builder->rule->imports.count == 0 &&
+                   names->count + root->output_count <= MOST_NAMES;
+    orw_buffer key = {.arena = builder->arena};
+    uintptr_t words[] = {(uintptr_t)builder->rule, (uintptr_t)builder->params, (uintptr_t)builder->host,
+                         builder->may_be_integer};
     orw_buffer_add(&key, words, has_key ? sizeof words : 0);
     for (size_t i = 0; has_key && i < names->count; i++) {
         has_key = names->items[i].term && add_term(&key, bound, names->items[i].term);
@@ -91,7 +93,10 @@ static orw_bytes key_of(orw_values *bound, const orw_match *match)
     for (size_t i = 0; has_key && i < root->output_count; i++) {
         has_key = root->outputs[i] && add_value(&key, bound, root->outputs[i]);
     }
-    return has_key ? (orw_bytes){key.data, key.size} : (orw_bytes){0};
+    if (has_key) {
+        return (orw_bytes){key.data, key.size};
+    }
+    return (orw_bytes){0};
 }
 
 const char *orw_build_or_recall(orw_match *match, void *closure)
@@ -99,11 +104,14 @@ const char *orw_build_or_recall(orw_match *match, void *closure)
     orw_attempt *attempt = closure;
     attempt->bound = (orw_values){0};
     attempt->key = key_of(&attempt->bound, match);
-    const precedent *known = attempt->key.size > 0
-                                 ? orw_map_get_bytes(&attempt->precedents->by_key, attempt->key.data, attempt->key.size)
-                                 : NULL;
+    const cached_draft *known =
+        attempt->key.size > 0 ? orw_map_get_bytes(&attempt->cache->by_key, attempt->key.data, attempt->key.size) : NULL;
     if (!known) {
-        return orw_build_replacement(match, &attempt->rewrite);
+        const char *problem = orw_build_replacement(match, &attempt->rewrite);
+        if (match->builder.asked_uncacheable) {
+            attempt->key = (orw_bytes){0};
+        }
+        return problem;
     }
     attempt->key = (orw_bytes){0};
     attempt->rewrite = (orw_rewrite){match->root,  match->nodes,  known->rewrite.draft, known->rewrite.results,
@@ -125,7 +133,7 @@ static bool reads_only(const orw_node *node, const orw_values *bound)
 static bool can_serve_again(const orw_attempt *attempt)
 {
     const orw_rewrite *rewrite = &attempt->rewrite;
-    bool can = attempt->key.size > 0 && attempt->precedents->by_key.count < MOST_PRECEDENTS;
+    bool can = attempt->key.size > 0 && attempt->cache->by_key.count < MOST_DRAFTS;
     for (size_t i = 0; can && i < rewrite->root->output_count; i++) {
         const orw_value *result = rewrite->results[i];
         can = !result || (result->graph == rewrite->draft && result->producer);
@@ -139,13 +147,13 @@ static bool can_serve_again(const orw_attempt *attempt)
     return can;
 }
 
-bool orw_keep_precedent(const orw_attempt *attempt)
+bool orw_draft_cache_keep(const orw_attempt *attempt)
 {
-    orw_precedents *precedents = attempt->precedents;
+    orw_draft_cache *cache = attempt->cache;
     if (!can_serve_again(attempt)) {
         return false;
     }
-    *orw_map_slot_bytes(precedents->arena, &precedents->by_key, attempt->key.data, attempt->key.size) =
-        orw_copy(precedents->arena, &(precedent){attempt->rewrite, attempt->bound}, sizeof(precedent));
+    *orw_map_slot_bytes(cache->arena, &cache->by_key, attempt->key.data, attempt->key.size) =
+        orw_copy(cache->arena, &(cached_draft){attempt->rewrite, attempt->bound}, sizeof(cached_draft));
     return true;
 }

@@ -28,30 +28,33 @@ void orw_draft_prune(orw_graph *draft)
             continue;
         }
         drop_optional_outputs(node);
-        orw_graph *inner;
-        for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
-            orw_draft_prune(inner);
+        for (size_t i = 0; orw_node_subgraph(node, i); i++) {
+            orw_draft_prune(orw_node_subgraph(node, i));
         }
     }
 }
 
-static const char *place_result(orw_value **out, orw_builder *b, orw_value *output, const orw_term *term)
+static const char *place_result(orw_value **out, orw_builder *builder, orw_value *output, const orw_term *term)
 {
-    term = orw_as_tensor(b, term);
+    term = orw_as_tensor(builder, term);
     if (term->is_untyped && term->kind == ORW_TERM_CONSTANT && orw_type_rank(output->type) < 0) {
-        return orw_format(b->arena, "a number cannot stand for '%s', whose shape is unknown",
+        return orw_format(builder->arena, "a number cannot stand for '%s', whose shape is unknown",
                           output->name ? output->name : "a value");
     }
     if (term->is_untyped) {
-        term = orw_cast_like(b, term, orw_term_value(b->arena, output));
+        term = orw_cast_like(builder, term, orw_term_value(builder->arena, output));
     }
     if (term->kind == ORW_TERM_UNKNOWN || term->kind == ORW_TERM_ABSENT) {
-        return term->reason ? term->reason : "the replacement is absent";
+        if (term->reason) {
+            return term->reason;
+        }
+        return "the replacement is absent";
     }
-    *out = orw_term_place(b, term);
+    *out = orw_term_place(builder, term);
     if (orw_types_conflict(output->type, (*out)->type)) {
-        return orw_format(b->arena, "the replacement gives %s, but the matched value is %s",
-                          orw_type_describe(b->arena, (*out)->type), orw_type_describe(b->arena, output->type));
+        return orw_format(builder->arena, "the replacement gives %s, but the matched value is %s",
+                          orw_type_describe(builder->arena, (*out)->type),
+                          orw_type_describe(builder->arena, output->type));
     }
     return NULL;
 }
@@ -73,15 +76,16 @@ static bool reads_output_of(const orw_graph *draft, const orw_node *root)
     return false;
 }
 
-const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *b, orw_node *root, const orw_term *const *results)
+const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *builder, orw_node *root, const orw_term *const *results)
 {
-    orw_graph *draft = b->draft;
-    *out = (orw_rewrite){.root = root, .draft = draft, .results = ORW_ARRAY(b->arena, orw_value *, root->output_count)};
+    orw_graph *draft = builder->draft;
+    *out = (orw_rewrite){
+        .root = root, .draft = draft, .results = ORW_ARRAY(builder->arena, orw_value *, root->output_count)};
     for (size_t i = 0; i < root->output_count; i++) {
         bool is_given = results[i] && results[i]->kind != ORW_TERM_ABSENT;
         if (root->outputs[i] && (is_given || orw_value_is_used(root->outputs[i]))) {
             const char *problem =
-                place_result(&out->results[i], b, root->outputs[i], is_given ? results[i] : &orw_absent);
+                place_result(&out->results[i], builder, root->outputs[i], is_given ? results[i] : &orw_absent);
             if (problem) {
                 return problem;
             }
@@ -93,32 +97,39 @@ const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *b, orw_node *root,
         }
     }
     orw_draft_prune(draft);
-    return reads_output_of(draft, root)
-               ? "the replacement needs the very value that it replaces, perhaps for its shape or type"
-               : NULL;
+    if (!reads_output_of(draft, root)) {
+        return NULL;
+    }
+    return "the replacement needs the very value that it replaces, perhaps for its shape or type";
 }
 
 static const char *collect_results(const orw_term **results, orw_match *match, const orw_scope *scope)
 {
-    orw_builder *b = &match->builder;
-    const orw_assignees *targets = scope->roots;
+    orw_builder *builder = &match->builder;
+    const orw_assignees *assignees = scope->roots;
     const orw_node *root = match->root;
     const orw_block *block = scope->block;
     bool last_is_first =
-        targets->count == 0 || block->statements.items[block->statements.count - 1].assignees.count == 0;
-    for (size_t i = 0; i < root->output_count && (i == 0 || i < targets->count); i++) {
-        const orw_assignee *target = i < targets->count ? &targets->items[i] : NULL;
-        if (target && !target->is_list &&
-            (target->variable < 0 || (i > 0 && !orw_value_is_used(root->outputs[i])) ||
-             match->bindings.names.items[target->variable].term->kind == ORW_TERM_ABSENT)) {
+        assignees->count == 0 || block->statements.items[block->statements.count - 1].assignees.count == 0;
+    for (size_t i = 0; i < root->output_count && (i == 0 || i < assignees->count); i++) {
+        const orw_assignee *assignee = i < assignees->count ? &assignees->items[i] : NULL;
+        if (assignee && !assignee->is_list &&
+            (assignee->variable < 0 || (i > 0 && !orw_value_is_used(root->outputs[i])) ||
+             match->bindings.names.items[assignee->variable].term->kind == ORW_TERM_ABSENT)) {
             continue;
         }
-        results[i] = !target || (i == 0 && last_is_first) ? orw_scope_result(b, scope)
-                                                          : orw_scope_lookup(b, scope, target->name);
-        if (target && target->is_list) {
-            const orw_term *list = orw_as_list(b, results[i]);
+        if (!assignee || (i == 0 && last_is_first)) {
+            results[i] = orw_scope_result(builder, scope);
+        } else {
+            results[i] = orw_scope_lookup(builder, scope, assignee->name);
+        }
+        if (assignee && assignee->is_list) {
+            const orw_term *list = orw_as_list(builder, results[i]);
             if (list->kind != ORW_TERM_LIST || list->items.count != root->output_count - i) {
-                return list->reason ? list->reason : "the replacement has another number of outputs";
+                if (list->reason) {
+                    return list->reason;
+                }
+                return "the replacement has another number of outputs";
             }
             for (size_t k = 0; k < list->items.count; k++) {
                 results[i + k] = list->items.items[k];
@@ -130,15 +141,17 @@ static const char *collect_results(const orw_term **results, orw_match *match, c
 
 const char *orw_build_replacement(orw_match *match, void *closure)
 {
-    orw_builder *b = &match->builder;
+    orw_builder *builder = &match->builder;
     orw_rewrite *rewrite = closure;
-    const orw_term **results = ORW_ARRAY(b->arena, const orw_term *, match->root->output_count);
-    orw_scope *scope = orw_scope_of_block(b, &match->bindings, b->rule->replace);
-    scope->roots = &orw_rule_root(b->rule)->assignees;
+    const orw_term **results = ORW_ARRAY(builder->arena, const orw_term *, match->root->output_count);
+    orw_scope *scope = orw_scope_of_block(builder, &match->bindings, builder->rule->replace);
+    scope->roots = &orw_rule_root(builder->rule)->assignees;
     const char *problem = collect_results(results, match, scope);
-    problem = problem ? problem : orw_rewrite_finish(rewrite, b, match->root, results);
+    if (!problem) {
+        problem = orw_rewrite_finish(rewrite, builder, match->root, results);
+    }
     /* Once pruned, a draft cannot serve another way of matching. */
-    match->is_spent = b->draft->outputs.count > 0;
+    match->is_spent = builder->draft->outputs.count > 0;
     rewrite->matched = match->nodes;
     return problem;
 }

@@ -22,7 +22,10 @@ static bool is_listed(const orw_strings *list, const char *name)
 
 static orw_dtype refused_dtype(const orw_requirements *require, const orw_value *value)
 {
-    for (const orw_type *type = value && require->types ? value->type : NULL; type; type = type->element) {
+    if (!value || !require->types) {
+        return ORW_UNDEFINED;
+    }
+    for (const orw_type *type = value->type; type; type = type->element) {
         if (type->dtype > 0 && type->dtype < ORW_DTYPE_COUNT && !(require->types >> type->dtype & 1)) {
             return type->dtype;
         }
@@ -31,18 +34,24 @@ static orw_dtype refused_dtype(const orw_requirements *require, const orw_value 
 }
 
 /* A constant shape, axis or index is a part of the operator, which a runtime reads when it loads the model. */
-static bool is_setting(const orw_use *use)
+static bool is_parameter(const orw_use *use)
 {
     const uint64_t indices = UINT64_C(1) << ORW_INT32 | UINT64_C(1) << ORW_INT64;
-    const orw_schema *schema = use->node && orw_value_constant(use->value) ? orw_node_schema(use->node) : NULL;
-    const orw_formal *formal = schema ? orw_schema_input(schema, (size_t)(use - use->node->inputs)) : NULL;
+    if (!use->node || !orw_value_constant(use->value)) {
+        return false;
+    }
+    const orw_schema *schema = orw_node_schema(use->node);
+    if (!schema) {
+        return false;
+    }
+    const orw_formal *formal = orw_schema_input(schema, (size_t)(use - use->node->inputs));
     return formal && (schema->types[formal->variable].tensors & ~indices) == 0;
 }
 
-static bool is_only_a_setting(const orw_value *value)
+static bool is_only_a_parameter(const orw_value *value)
 {
     const orw_use *use = value->uses;
-    while (use && is_setting(use)) {
+    while (use && is_parameter(use)) {
         use = use->next;
     }
     return value->uses && !use;
@@ -53,11 +62,15 @@ static orw_dtype refused_dtype_of_node(const orw_requirements *require, const or
     orw_dtype dtype = ORW_UNDEFINED;
     for (size_t i = 0; !dtype && i < node->input_count; i++) {
         dtype = refused_dtype(require, node->inputs[i].value);
-        dtype = dtype && is_setting(&node->inputs[i]) ? ORW_UNDEFINED : dtype;
+        if (dtype && is_parameter(&node->inputs[i])) {
+            dtype = ORW_UNDEFINED;
+        }
     }
     for (size_t i = 0; !dtype && i < node->output_count; i++) {
         dtype = refused_dtype(require, node->outputs[i]);
-        dtype = dtype && is_only_a_setting(node->outputs[i]) ? ORW_UNDEFINED : dtype;
+        if (dtype && is_only_a_parameter(node->outputs[i])) {
+            dtype = ORW_UNDEFINED;
+        }
     }
     return dtype;
 }
@@ -67,7 +80,10 @@ static const char *why_incomparable(orw_match *match)
 {
     const orw_schema *wanted = orw_rule_root(match->builder.rule)->value->schema;
     orw_call call = orw_call_of_node(match->builder.arena, match->root);
-    return wanted && call.schema ? orw_call_translate(&match->builder, &call, wanted) : NULL;
+    if (wanted && call.schema) {
+        return orw_call_translate(&match->builder, &call, wanted);
+    }
+    return NULL;
 }
 
 static const char *denied_pattern(orw_arena *arena, orw_context *context, const orw_requirements *require,
@@ -117,7 +133,8 @@ orw_diag *orw_obstacles_add(orw_obstacles *obstacles, const orw_node *node, cons
         return NULL;
     }
     orw_diag *diag = orw_node_report(obstacles->diags, ORW_ERROR, obstacles->code, node, "%s", message);
-    return *orw_map_slot(obstacles->diags->arena, &obstacles->seen, diag->message) = diag;
+    *orw_map_slot(obstacles->diags->arena, &obstacles->seen, diag->message) = diag;
+    return diag;
 }
 
 static bool is_static(const orw_value *value)
@@ -143,8 +160,10 @@ bool orw_check_static_inputs(orw_context *context, const orw_model *model)
 static void check_static_shapes(orw_context *context, const orw_model *model, orw_obstacles *obstacles)
 {
     /* After a dynamic input every other shape is a consequence, and a function's shapes vary with its calls. */
-    for (orw_node *node = orw_check_static_inputs(context, model) ? model->graph->first : NULL; node;
-         node = orw_graph_next(model->graph, node)) {
+    if (!orw_check_static_inputs(context, model)) {
+        return;
+    }
+    for (orw_node *node = model->graph->first; node; node = orw_graph_next(model->graph, node)) {
         bool has_static_inputs = true;
         for (size_t i = 0; i < node->input_count; i++) {
             has_static_inputs = has_static_inputs && is_static(node->inputs[i].value);
@@ -164,7 +183,9 @@ static void check_header(orw_context *context, const orw_model *model, const orw
 {
     int64_t opset = orw_graph_opset(model->graph, "");
     for (const orw_function *function = model->first_function; function; function = function->next) {
-        opset = orw_graph_opset(function->body, "") > opset ? orw_graph_opset(function->body, "") : opset;
+        if (orw_graph_opset(function->body, "") > opset) {
+            opset = orw_graph_opset(function->body, "");
+        }
     }
     if (require->opset && opset > require->opset) {
         orw_error(context->diags, "target", model->path,
@@ -202,7 +223,9 @@ orw_status orw_check_requirements(orw_context *context, orw_model *model, const 
     check_header(context, model, require);
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
         const char *obstacle = orw_node_obstacle(scratch, context, require, node);
-        obstacle = obstacle ? obstacle : too_new(scratch, require, node);
+        if (!obstacle) {
+            obstacle = too_new(scratch, require, node);
+        }
         if (obstacle) {
             orw_obstacles_add(&obstacles, node, obstacle);
         }

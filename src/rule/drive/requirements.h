@@ -1,4 +1,4 @@
-/* Requirements: what in a model a target does not accept. */
+/* Checking a model against requirements: the `require` of a rule file. A target is such a file, given to --target. */
 #ifndef ORW_RULE_DRIVE_REQUIREMENTS_H
 #define ORW_RULE_DRIVE_REQUIREMENTS_H
 

@@ -1,4 +1,4 @@
-/* What one rule did in a run, and where it came close, for the summary and --explain. */
+/* What one rule did to a model, and where it came close, for the summary and --explain. */
 #ifndef ORW_RULE_DRIVE_TALLY_H
 #define ORW_RULE_DRIVE_TALLY_H
 

@@ -3,7 +3,7 @@
 
 #include "os/file.h"
 #include "rule/load/params.h"
-#include "rule/load/resolve.h"
+#include "rule/load/parser.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,6 +11,12 @@
 enum {
     FORMAT_VERSION = 1
 };
+
+orw_resolver orw_loader_resolver(const orw_loader *loader)
+{
+    return (orw_resolver){
+        .arena = loader->arena, .diags = loader->diags, .questions = loader->library->questions, .file = loader->file};
+}
 
 orw_status orw_load_block(orw_block **out, const orw_loader *loader, const orw_yaml *node)
 {
@@ -134,8 +140,12 @@ static orw_status load_includes(const orw_loader *loader, const orw_yaml *node)
                              nearest.best);
             return ORW_FAILED;
         }
-        for (size_t k = 0; k < (found.rule ? 1 : found.file->rules.count); k++) {
-            add_rule(loader, &seen, found.rule ? found.rule : found.file->rules.items[k]);
+        if (found.rule) {
+            add_rule(loader, &seen, found.rule);
+            continue;
+        }
+        for (size_t k = 0; k < found.file->rules.count; k++) {
+            add_rule(loader, &seen, found.file->rules.items[k]);
         }
     }
     return ORW_OK;
@@ -159,8 +169,8 @@ static orw_status load_macro(const orw_loader *loader, const orw_yaml *entry)
         return ORW_FAILED;
     }
     ORW_TRY(orw_load_block(&body, loader, entry));
-    ORW_TRY(orw_resolve_value(&(orw_resolver){.arena = loader->arena, .diags = loader->diags, .file = loader->file},
-                              body, &macro->parameters));
+    orw_resolver resolver = orw_loader_resolver(loader);
+    ORW_TRY(orw_resolve_value(&resolver, body, &macro->parameters));
     macro->name = call->name;
     macro->body = body;
     add_macro(loader, macro);
@@ -179,7 +189,9 @@ static orw_status load_step(const orw_loader *loader, const orw_yaml *node)
     }
     orw_found found;
     ORW_TRY(load_other(&found, loader, step.use));
-    step.file = orw_looks_like_path(step.use->text) ? found.file : NULL;
+    if (orw_looks_like_path(step.use->text)) {
+        step.file = found.file;
+    }
     ORW_TRY(orw_load_options(loader, step.with, NULL));
     ORW_TRY(orw_load_select(loader, step.select, NULL));
     ORW_TRY(orw_load_expect(loader, step.expect, NULL));
@@ -244,7 +256,10 @@ static orw_status check_references(const orw_loader *loader, const orw_yaml *nod
     for (size_t i = 0; i < node->items.count; i++) {
         ORW_TRY(check_references(loader, node->items.items[i]));
     }
-    return orw_param_reference(node) ? load_option_value(loader, node, NULL) : ORW_OK;
+    if (!orw_param_reference(node)) {
+        return ORW_OK;
+    }
+    return load_option_value(loader, node, NULL);
 }
 
 static orw_status load_default_requirements(const orw_loader *loader, const orw_yaml *node)
@@ -282,7 +297,7 @@ static orw_status load_top(const orw_loader *loader, const orw_yaml *root)
     ORW_TRY(check_version(loader, orw_yaml_get(root, "version")));
     /* Only the built-in table of version steps has the first key. */
     ORW_TRY(orw_yaml_expect_map(root, "a rule file", keys + (strcmp(file->path, "versions.yaml") != 0), loader->diags));
-    file->doc = orw_yaml_get(root, "doc") ? orw_yaml_get(root, "doc")->text : NULL;
+    file->doc = orw_yaml_text(root, "doc");
     file->params = orw_yaml_get(root, "params");
     ORW_TRY(orw_load_params(loader, file->params));
     ORW_TRY(load_includes(loader, orw_yaml_get(root, "include")));

@@ -1,4 +1,4 @@
-/* The cache of rule files. */
+/* Finding rule files by name, and parsing each once. */
 #include "rule/load/library.h"
 
 #include "base/limits.h"
@@ -16,6 +16,7 @@ orw_library *orw_library_new(orw_arena *arena, const orw_action *const *actions)
     orw_library *library = ORW_NEW(arena, orw_library);
     library->arena = arena;
     library->actions = actions;
+    library->questions = orw_questions;
     return library;
 }
 
@@ -72,13 +73,20 @@ orw_status orw_library_builtin(orw_found *out, orw_library *library, const char 
             ORW_TRY(load_builtin(&out->file, library, builtin, diags));
             for (size_t i = 0; i < out->file->own_rules.count; i++) {
                 const orw_rule *rule = out->file->own_rules.items[i];
-                out->rule = strcmp(rule->name, name) == 0 ? rule : out->rule;
+                if (strcmp(rule->name, name) == 0) {
+                    out->rule = rule;
+                }
             }
             return ORW_OK;
         }
-        pack = strcmp(builtin->stem, name) == 0 ? builtin : pack;
+        if (strcmp(builtin->stem, name) == 0) {
+            pack = builtin;
+        }
     }
-    return pack ? load_builtin(&out->file, library, pack, diags) : ORW_OK;
+    if (!pack) {
+        return ORW_OK;
+    }
+    return load_builtin(&out->file, library, pack, diags);
 }
 
 orw_status orw_library_read(const orw_rule_file **out, orw_library *library, const char *path, orw_diags *diags)
@@ -119,9 +127,10 @@ bool orw_looks_like_path(const char *name)
 
 const char *orw_path_beside(orw_arena *arena, const orw_rule_file *file, const char *path)
 {
-    return path[0] == '/' || !strchr(file->path, '/')
-               ? path
-               : orw_format(arena, "%s/%s", orw_path_folder(arena, file->path), path);
+    if (path[0] == '/' || !strchr(file->path, '/')) {
+        return path;
+    }
+    return orw_format(arena, "%s/%s", orw_path_folder(arena, file->path), path);
 }
 
 orw_status orw_library_find(orw_found *out, orw_library *library, const char *name, orw_diags *diags)

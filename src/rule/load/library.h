@@ -3,11 +3,13 @@
 #define ORW_RULE_LOAD_LIBRARY_H
 
 #include "base/suggest.h"
+#include "rule/question.h"
 #include "rule/rule.h"
 
 typedef struct orw_library {
     orw_arena *arena;
     const orw_action *const *actions;
+    const orw_question *questions;
     orw_map files; /* by real path, or by built-in stem */
     int depth;
     struct orw_version_table *versions; /* private to versions.c */

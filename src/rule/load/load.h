@@ -3,6 +3,7 @@
 #define ORW_RULE_LOAD_LOAD_H
 
 #include "rule/load/library.h"
+#include "rule/load/resolve.h"
 
 typedef struct orw_loader {
     orw_arena *arena;
@@ -11,6 +12,8 @@ typedef struct orw_loader {
     orw_rule_file *file;
 } orw_loader;
 
+/* A resolver for the loader's file, outside any rule. */
+orw_resolver orw_loader_resolver(const orw_loader *loader);
 orw_status orw_load_block(orw_block **out, const orw_loader *loader, const orw_yaml *node);
 orw_status orw_load_rule(const orw_rule **out, const orw_loader *loader, const orw_yaml *node);
 /* A `match` and perhaps a `where`, which only find nodes. */

@@ -22,21 +22,30 @@ static size_t add_values(orw_arena *arena, orw_options *out, const char *key, co
     return out->count - before;
 }
 
+static void add_item(orw_arena *arena, orw_options *out, const char *key, const orw_yaml *item,
+                     const orw_options *params)
+{
+    if (params && orw_param_reference(item)) {
+        add_values(arena, out, key, params, orw_param_reference(item));
+    } else {
+        ORW_PUSH(arena, out, (orw_option){key, item->text});
+    }
+}
+
 static void add_entry(orw_arena *arena, orw_options *out, const orw_yaml *entry, const orw_options *params)
 {
-    const char *key = entry->key->text;
-    /* A map is a list of NAME=VALUE, as flags such as --dim take them. */
-    size_t count = entry->kind == ORW_YAML_MAP ? entry->items.count : orw_yaml_count(entry);
-    for (size_t i = 0; i < count; i++) {
-        const orw_yaml *item = entry->kind == ORW_YAML_MAP ? entry->items.items[i] : orw_yaml_item(entry, i);
-        const char *reference = params ? orw_param_reference(item) : NULL;
-        size_t first = out->count;
-        if (reference) {
-            add_values(arena, out, key, params, reference);
-        } else {
-            ORW_PUSH(arena, out, (orw_option){key, item->text});
+    if (entry->kind != ORW_YAML_MAP) {
+        for (size_t i = 0; i < orw_yaml_count(entry); i++) {
+            add_item(arena, out, entry->key->text, orw_yaml_item(entry, i), params);
         }
-        for (; entry->kind == ORW_YAML_MAP && first < out->count; first++) {
+        return;
+    }
+    /* A map is a list of NAME=VALUE, as flags such as --dim take them. */
+    for (size_t i = 0; i < entry->items.count; i++) {
+        const orw_yaml *item = entry->items.items[i];
+        size_t first = out->count;
+        add_item(arena, out, entry->key->text, item, params);
+        for (; first < out->count; first++) {
             out->items[first].value = orw_format(arena, "%s=%s", item->key->text, out->items[first].value);
         }
     }
@@ -113,7 +122,10 @@ const orw_yaml *orw_substitute_params(orw_arena *arena, const orw_yaml *node, co
         copy->kind = ORW_YAML_LIST;
         copy->text = "";
         add_scalars(arena, copy, node, params);
-        return copy->items.count == 1 ? copy->items.items[0] : copy;
+        if (copy->items.count == 1) {
+            return copy->items.items[0];
+        }
+        return copy;
     }
     for (size_t i = 0; i < node->items.count; i++) {
         const orw_yaml *item = node->items.items[i];
@@ -128,7 +140,11 @@ const orw_yaml *orw_substitute_params(orw_arena *arena, const orw_yaml *node, co
 
 orw_status orw_read_expectation(int64_t *out, const orw_yaml *node, orw_diags *diags)
 {
-    *out = node && strcmp(node->text, "some") == 0 ? ORW_EXPECT_SOME : ORW_EXPECT_ANY;
+    if (node && strcmp(node->text, "some") == 0) {
+        *out = ORW_EXPECT_SOME;
+    } else {
+        *out = ORW_EXPECT_ANY;
+    }
     if (*out == ORW_EXPECT_ANY && orw_yaml_count_value(out, node, diags) != ORW_OK) {
         orw_diag_help(diags->list.items[diags->list.count - 1], "`expect` takes a count, or `some`");
         return ORW_FAILED;

@@ -37,135 +37,137 @@ static const infix_form infix_forms[] = {
     {NULL, "Div", '/', PRODUCT, ORW_DIVIDES},
 };
 
-static orw_expr *parse_level(orw_rule_parser *p, level lowest);
+static orw_expr *parse_level(orw_rule_parser *parser, level lowest);
 
-static orw_expr *new_call(orw_rule_parser *p, const char *op_type, orw_infix infix)
+static orw_expr *new_call(orw_rule_parser *parser, const char *op_type, orw_infix infix)
 {
-    orw_expr *call = orw_new_expr(p, ORW_EXPR_CALL);
+    orw_expr *call = orw_new_expr(parser, ORW_EXPR_CALL);
     call->name = op_type;
     call->infix = infix;
     return call;
 }
 
-static orw_expr *parse_if(orw_rule_parser *p, orw_expr *expr)
+static orw_expr *parse_if(orw_rule_parser *parser, orw_expr *expr)
 {
-    orw_rule_parser inner = orw_inside_brackets(p);
-    orw_add_operand(p, expr, orw_parse_expression(&inner));
-    orw_expect_word(p, "then");
-    orw_add_operand(p, expr, orw_parse_expression(&inner));
-    orw_expect_word(p, "else");
-    return orw_add_operand(p, expr, orw_parse_expression(p));
+    orw_rule_parser inner = orw_inside_brackets(parser);
+    orw_add_operand(parser, expr, orw_parse_expression(&inner));
+    orw_expect_word(parser, "then");
+    orw_add_operand(parser, expr, orw_parse_expression(&inner));
+    orw_expect_word(parser, "else");
+    return orw_add_operand(parser, expr, orw_parse_expression(parser));
 }
 
-static orw_expr *parse_prefixed(orw_rule_parser *p)
+static orw_expr *parse_prefixed(orw_rule_parser *parser)
 {
-    orw_expr *expr = orw_new_expr(p, ORW_EXPR_IF);
-    if (orw_accept_word(p, "if")) {
-        return parse_if(p, expr);
+    orw_expr *expr = orw_new_expr(parser, ORW_EXPR_IF);
+    if (orw_accept_word(parser, "if")) {
+        return parse_if(parser, expr);
     }
-    if (orw_accept_word(p, "not")) {
-        expr = new_call(p, "Not", ORW_NOT);
-        return orw_add_operand(p, expr, parse_level(p, NEGATION));
+    if (orw_accept_word(parser, "not")) {
+        expr = new_call(parser, "Not", ORW_NOT);
+        return orw_add_operand(parser, expr, parse_level(parser, NEGATION));
     }
-    if (!orw_lexer_accept(p->lexer, '-')) {
-        return orw_parse_subscripts(p, orw_parse_primary(p));
+    if (!orw_lexer_accept(parser->lexer, '-')) {
+        return orw_parse_subscripts(parser, orw_parse_primary(parser));
     }
-    if (orw_at_number(p)) {
-        return orw_parse_number(p, "-");
+    if (orw_at_number(parser)) {
+        return orw_parse_number(parser, "-");
     }
-    expr = new_call(p, "Neg", ORW_PREFIX);
-    return orw_add_operand(p, expr, parse_level(p, UNARY));
+    expr = new_call(parser, "Neg", ORW_PREFIX);
+    return orw_add_operand(parser, expr, parse_level(parser, UNARY));
 }
 
-static const infix_form *infix_at(const orw_rule_parser *p, level lowest)
+static const infix_form *infix_at(const orw_rule_parser *parser, level lowest)
 {
     for (const infix_form *form = infix_forms; form < infix_forms + ORW_COUNT(infix_forms); form++) {
         /* No statement starts with `and` or `or`, so they may continue the line above. */
-        if (form->token == orw_token_ahead(p, 0) && form->level >= lowest &&
-            !(p->in_settings && form->level == COMPARISON) &&
-            (!form->word || orw_lexer_at_word(p->lexer, form->word)) &&
-            (form->level < COMPARISON || !orw_line_has_ended(p))) {
+        if (form->token == orw_token_ahead(parser, 0) && form->level >= lowest &&
+            !(parser->in_attributes && form->level == COMPARISON) &&
+            (!form->word || orw_lexer_at_word(parser->lexer, form->word)) &&
+            (form->level < COMPARISON || !orw_line_has_ended(parser))) {
             return form;
         }
     }
     return NULL;
 }
 
-static orw_expr *parse_level(orw_rule_parser *p, level lowest)
+static orw_expr *parse_level(orw_rule_parser *parser, level lowest)
 {
-    if (++p->depth > ORW_MAX_NESTING) {
-        orw_report_too_deep(p);
-        return orw_new_expr(p, ORW_EXPR_NONE);
+    if (++parser->depth > ORW_MAX_NESTING) {
+        orw_report_too_deep(parser);
+        return orw_new_expr(parser, ORW_EXPR_NONE);
     }
-    orw_expr *left = parse_prefixed(p);
+    orw_expr *left = parse_prefixed(parser);
     bool compared = false;
-    for (const infix_form *form; (form = infix_at(p, lowest));) {
+    for (const infix_form *form = infix_at(parser, lowest); form; form = infix_at(parser, lowest)) {
         if (compared && form->level == COMPARISON) {
-            orw_diag_help(orw_lexer_error(p->lexer, p->lexer->token.offset, "syntax", "comparisons do not chain"),
-                          "join them with `and`");
+            orw_diag_help(
+                orw_lexer_error(parser->lexer, parser->lexer->token.offset, "syntax", "comparisons do not chain"),
+                "join them with `and`");
         }
         compared = form->level == COMPARISON;
-        left = orw_add_operand(
-            p, form->op_type ? new_call(p, form->op_type, form->infix) : orw_new_expr(p, ORW_EXPR_IN), left);
-        bool is_negated = orw_accept_word(p, "not");
+        orw_expr *call =
+            form->op_type ? new_call(parser, form->op_type, form->infix) : orw_new_expr(parser, ORW_EXPR_IN);
+        left = orw_add_operand(parser, call, left);
+        bool is_negated = orw_accept_word(parser, "not");
         if (is_negated) {
-            orw_expect_word(p, "in");
+            orw_expect_word(parser, "in");
         } else {
-            orw_lexer_next(p->lexer);
+            orw_lexer_next(parser->lexer);
         }
-        orw_add_operand(p, left, parse_level(p, form->level + 1));
+        orw_add_operand(parser, left, parse_level(parser, form->level + 1));
         if (form->token == ORW_TOKEN_UNEQUAL || is_negated) {
-            left = orw_add_operand(p, new_call(p, "Not", ORW_NOT), left);
+            left = orw_add_operand(parser, new_call(parser, "Not", ORW_NOT), left);
         }
     }
-    p->depth--;
+    parser->depth--;
     return left;
 }
 
-orw_expr *orw_parse_expression(orw_rule_parser *p)
+orw_expr *orw_parse_expression(orw_rule_parser *parser)
 {
-    return parse_level(p, DISJUNCTION);
+    return parse_level(parser, DISJUNCTION);
 }
 
-static bool at_targets(const orw_rule_parser *p)
+static bool at_assignees(const orw_rule_parser *parser)
 {
-    size_t next = orw_token_ahead(p, 1) == '?' ? 2 : 1;
-    return orw_token_ahead(p, 0) == ORW_TOKEN_ELLIPSIS ||
-           (orw_token_ahead(p, 0) == ORW_TOKEN_NAME &&
-            (orw_token_ahead(p, next) == '=' || orw_token_ahead(p, next) == ','));
+    size_t next = orw_token_ahead(parser, 1) == '?' ? 2 : 1;
+    return orw_token_ahead(parser, 0) == ORW_TOKEN_ELLIPSIS ||
+           (orw_token_ahead(parser, 0) == ORW_TOKEN_NAME &&
+            (orw_token_ahead(parser, next) == '=' || orw_token_ahead(parser, next) == ','));
 }
 
-static void parse_targets(orw_rule_parser *p, orw_assignees *targets)
+static void parse_assignees(orw_rule_parser *parser, orw_assignees *assignees)
 {
-    orw_assignee target;
+    orw_assignee assignee;
     do {
-        target = (orw_assignee){.is_list = orw_lexer_accept(p->lexer, ORW_TOKEN_ELLIPSIS)};
-        target.offset = p->lexer->token.offset;
-        target.name = orw_expect_name(p);
-        target.is_optional = orw_lexer_accept(p->lexer, '?');
-        ORW_PUSH(p->arena, targets, target);
-    } while (!target.is_list && orw_lexer_accept(p->lexer, ','));
-    orw_lexer_expect(p->lexer, '=');
+        assignee = (orw_assignee){.is_list = orw_lexer_accept(parser->lexer, ORW_TOKEN_ELLIPSIS)};
+        assignee.offset = parser->lexer->token.offset;
+        assignee.name = orw_expect_name(parser);
+        assignee.is_optional = orw_lexer_accept(parser->lexer, '?');
+        ORW_PUSH(parser->arena, assignees, assignee);
+    } while (!assignee.is_list && orw_lexer_accept(parser->lexer, ','));
+    orw_lexer_expect(parser->lexer, '=');
 }
 
-orw_block *orw_parse_statements(orw_rule_parser *p, int end)
+orw_block *orw_parse_statements(orw_rule_parser *parser, int end)
 {
-    orw_block *block = ORW_NEW(p->arena, orw_block);
-    block->text = p->lexer->text;
+    orw_block *block = ORW_NEW(parser->arena, orw_block);
+    block->text = parser->lexer->text;
     for (bool more = true; more;) {
         orw_statement statement = {0};
-        if (at_targets(p)) {
-            parse_targets(p, &statement.assignees);
+        if (at_assignees(parser)) {
+            parse_assignees(parser, &statement.assignees);
         }
-        statement.start = p->lexer->token.offset;
-        statement.value = orw_parse_expression(p);
-        ORW_PUSH(p->arena, &block->statements, statement);
-        bool ended = orw_lexer_accept(p->lexer, ';') || p->lexer->token.starts_line || at_targets(p);
-        more = orw_token_ahead(p, 0) != end && orw_token_ahead(p, 0) != ORW_TOKEN_END;
+        statement.start = parser->lexer->token.offset;
+        statement.value = orw_parse_expression(parser);
+        ORW_PUSH(parser->arena, &block->statements, statement);
+        bool ended = orw_lexer_accept(parser->lexer, ';') || parser->lexer->token.starts_line || at_assignees(parser);
+        more = orw_token_ahead(parser, 0) != end && orw_token_ahead(parser, 0) != ORW_TOKEN_END;
         if (more && !ended) {
-            orw_lexer_unexpected(p->lexer, "an operator or the end of the statement");
+            orw_lexer_unexpected(parser->lexer, "an operator or the end of the statement");
         } else if (more && statement.assignees.count == 0) {
-            orw_diag_help(orw_lexer_error(p->lexer, statement.value->offset, "syntax",
+            orw_diag_help(orw_lexer_error(parser->lexer, statement.value->offset, "syntax",
                                           "only the last statement may be a lone expression"),
                           "name it, as in `T = ...`; to continue a line, end it with the operator");
         }

@@ -5,83 +5,78 @@
 
 #include <string.h>
 
-int orw_token_ahead(const orw_rule_parser *p, size_t ahead)
+int orw_token_ahead(const orw_rule_parser *parser, size_t ahead)
 {
-    return ahead ? orw_lexer_peek(p->lexer, ahead).kind : p->lexer->token.kind;
+    if (ahead) {
+        return orw_lexer_peek(parser->lexer, ahead).kind;
+    }
+    return parser->lexer->token.kind;
 }
 
-bool orw_line_has_ended(const orw_rule_parser *p)
+bool orw_line_has_ended(const orw_rule_parser *parser)
 {
-    return p->lexer->token.starts_line && p->brackets == 0;
+    return parser->lexer->token.starts_line && parser->brackets == 0;
 }
 
-bool orw_accept_word(orw_rule_parser *p, const char *word)
+bool orw_accept_word(orw_rule_parser *parser, const char *word)
 {
-    return orw_lexer_at_word(p->lexer, word) && orw_lexer_accept(p->lexer, ORW_TOKEN_NAME);
+    return orw_lexer_at_word(parser->lexer, word) && orw_lexer_accept(parser->lexer, ORW_TOKEN_NAME);
 }
 
-void orw_expect_word(orw_rule_parser *p, const char *word)
+void orw_expect_word(orw_rule_parser *parser, const char *word)
 {
-    if (!orw_accept_word(p, word)) {
-        orw_lexer_unexpected(p->lexer, orw_format(p->arena, "'%s'", word));
+    if (!orw_accept_word(parser, word)) {
+        orw_lexer_unexpected(parser->lexer, orw_format(parser->arena, "'%s'", word));
     }
 }
 
-const char *orw_take_text(orw_rule_parser *p)
+const char *orw_take_text(orw_rule_parser *parser)
 {
-    return orw_token_text(p->lexer, orw_lexer_next(p->lexer)).data;
+    return orw_token_text(parser->lexer, orw_lexer_next(parser->lexer)).data;
 }
 
-const char *orw_expect_name(orw_rule_parser *p)
+const char *orw_expect_name(orw_rule_parser *parser)
 {
     static const char *const reserved[] = {"if", "then", "else", "and", "or", "not", "for", "in"};
-    bool is_name = orw_token_ahead(p, 0) == ORW_TOKEN_NAME;
+    bool is_name = orw_token_ahead(parser, 0) == ORW_TOKEN_NAME;
     for (size_t i = 0; i < ORW_COUNT(reserved); i++) {
-        is_name = is_name && !orw_lexer_at_word(p->lexer, reserved[i]);
+        is_name = is_name && !orw_lexer_at_word(parser->lexer, reserved[i]);
     }
     if (!is_name) {
-        orw_lexer_unexpected(p->lexer, "a name");
+        orw_lexer_unexpected(parser->lexer, "a name");
         return "_";
     }
-    return orw_take_text(p);
+    return orw_take_text(parser);
 }
 
-orw_expr *orw_new_expr(orw_rule_parser *p, orw_expr_kind kind)
+orw_expr *orw_new_expr(orw_rule_parser *parser, orw_expr_kind kind)
 {
-    orw_expr *expr = ORW_NEW(p->arena, orw_expr);
+    orw_expr *expr = ORW_NEW(parser->arena, orw_expr);
     expr->kind = kind;
-    expr->offset = p->lexer->token.offset;
+    expr->offset = parser->lexer->token.offset;
     return expr;
 }
 
-void orw_report_too_deep(orw_rule_parser *p)
+void orw_report_too_deep(orw_rule_parser *parser)
 {
-    orw_diag_help(orw_lexer_error(p->lexer, p->lexer->token.offset, "limit",
+    orw_diag_help(orw_lexer_error(parser->lexer, parser->lexer->token.offset, "limit",
                                   "this expression is nested past the limit of %d levels", ORW_MAX_NESTING),
                   "split it into several statements");
 }
 
-orw_expr *orw_add_operand(orw_rule_parser *p, orw_expr *expr, orw_expr *operand)
+orw_expr *orw_add_operand(orw_rule_parser *parser, orw_expr *expr, orw_expr *operand)
 {
-    ORW_PUSH(p->arena, &expr->operands, operand);
-    if (operand->depth >= expr->depth && (expr->depth = operand->depth + 1) > ORW_MAX_NESTING) {
-        orw_report_too_deep(p);
+    ORW_PUSH(parser->arena, &expr->operands, operand);
+    if (operand->depth >= expr->depth) {
+        expr->depth = operand->depth + 1;
+    }
+    if (expr->depth > ORW_MAX_NESTING) {
+        orw_report_too_deep(parser);
     }
     return expr;
 }
 
-orw_rule_parser orw_inside_brackets(const orw_rule_parser *p)
+orw_rule_parser orw_inside_brackets(const orw_rule_parser *parser)
 {
-    return (orw_rule_parser){p->lexer, p->arena, p->depth, p->brackets + 1, false};
-}
-
-const orw_setting *orw_find_setting(const orw_expr *call, const char *name)
-{
-    for (size_t i = 0; i < call->settings.count; i++) {
-        const char *other = call->settings.items[i].name;
-        if (name && other ? strcmp(other, name) == 0 : name == other) {
-            return &call->settings.items[i];
-        }
-    }
-    return NULL;
+    return (orw_rule_parser){parser->lexer, parser->arena, parser->depth, parser->brackets + 1, false};
 }

@@ -7,7 +7,9 @@ static orw_status load_operator(orw_strings *out, const orw_loader *loader, cons
 {
     const char *name = "";
     ORW_TRY(orw_yaml_string(&name, node, loader->diags));
-    name += strncmp(name, "ai.onnx.", 8) == 0 && !strchr(name + 8, '.') ? 8 : 0;
+    if (strncmp(name, "ai.onnx.", 8) == 0 && !strchr(name + 8, '.')) {
+        name += 8;
+    }
     if (name == node->text && !strpbrk(name, ".*?[") && !orw_operator_find("", name)) {
         orw_diag *diag = orw_yaml_error(loader->diags, node, "unknown-operator", "ai.onnx has no operator '%s'", name);
         orw_diag_help(diag, "write an operator of another domain as com.acme.%s", name);

@@ -2,11 +2,13 @@
 #ifndef ORW_RULE_LOAD_RESOLVE_H
 #define ORW_RULE_LOAD_RESOLVE_H
 
+#include "rule/question.h"
 #include "rule/rule.h"
 
 typedef struct orw_resolver {
     orw_arena *arena;
     orw_diags *diags;
+    const orw_question *questions;
     const orw_rule_file *file; /* for macros and params; may be NULL */
     orw_rule *rule;            /* NULL outside a rule */
     int64_t opset;             /* the one whose operators are meant; 0 for the newest */
@@ -23,10 +25,8 @@ orw_status orw_resolve_value(orw_resolver *resolver, orw_block *block, const orw
 /* Shared by the three. */
 orw_diag *orw_resolver_error(const orw_resolver *resolver, size_t offset, const char *code, const char *pattern, ...)
     ORW_PRINTF(4, 5);
-/* Finds the call's schema, checks it, and moves settings that name inputs to their positions. */
+/* Finds the call's schema, checks it, and moves attributes that name inputs to their positions. */
 orw_status orw_resolve_call(const orw_resolver *resolver, orw_expr *call, size_t output_count, bool is_pattern);
 orw_status orw_resolve_param(const orw_resolver *resolver, const orw_expr *param);
-/* The index among the rule's variables, or -1. */
-int orw_rule_variable(const orw_rule *rule, const char *name);
 
 #endif

@@ -2,14 +2,17 @@
 #include "rule/load/load.h"
 
 #include "rule/load/params.h"
-#include "rule/load/resolve.h"
+#include "rule/load/parser.h"
 
 #include <string.h>
 
-static orw_resolver resolver_for(const orw_loader *loader, orw_rule *rule, int64_t step_opset)
+/* `opset` is the one whose operators the block means, or 0 for the highest at which the rule holds. */
+static orw_resolver resolver_for(const orw_loader *loader, orw_rule *rule, int64_t opset)
 {
-    return (orw_resolver){
-        loader->arena, loader->diags, loader->file, rule, step_opset ? step_opset : rule->highest_opset, NULL};
+    orw_resolver resolver = orw_loader_resolver(loader);
+    resolver.rule = rule;
+    resolver.opset = opset ? opset : rule->highest_opset;
+    return resolver;
 }
 
 static orw_rule *new_rule(const orw_loader *loader)
@@ -53,10 +56,12 @@ static orw_status load_opsets(const orw_loader *loader, orw_rule *rule)
     static const char *const keys[] = {"from", "to", NULL};
     const orw_yaml *range = orw_yaml_get(rule->source, "opset");
     const orw_yaml *step = orw_yaml_get(rule->source, "step");
-    for (size_t i = 0; i < orw_yaml_count(range) && i < 2; i++) {
+    int64_t *bounds[] = {&rule->lowest_opset, &rule->highest_opset};
+    for (size_t i = 0; i < orw_yaml_count(range) && i < ORW_COUNT(bounds); i++) {
         const orw_yaml *bound = orw_yaml_item(range, i);
-        ORW_TRY(orw_yaml_count_value(i ? &rule->highest_opset : &rule->lowest_opset,
-                                     bound->kind == ORW_YAML_NULL ? NULL : bound, loader->diags));
+        if (bound->kind != ORW_YAML_NULL) {
+            ORW_TRY(orw_yaml_count_value(bounds[i], bound, loader->diags));
+        }
     }
     if (range && (orw_yaml_count(range) != 2 || (rule->highest_opset && rule->highest_opset < rule->lowest_opset))) {
         orw_yaml_error(loader->diags, range, "bad-value",
@@ -102,7 +107,7 @@ static orw_status load_example(const orw_loader *loader, orw_rule *rule, const o
 {
     static const char *const keys[] = {"model", "fires", "opset", "same_as", "with", NULL};
     orw_example example = {.fires = true};
-    const orw_yaml *model = node->kind == ORW_YAML_MAP ? orw_yaml_get(node, "model") : node;
+    const orw_yaml *model = orw_yaml_get(node, "model");
     if (node->kind == ORW_YAML_MAP) {
         ORW_TRY(orw_yaml_expect_map(node, "an example", keys, loader->diags));
     }
@@ -154,8 +159,9 @@ static orw_status load_action_options(const orw_loader *loader, orw_rule *rule, 
     if (!enabled) {
         orw_yaml_error(loader->diags, node, "bad-value",
                        "`%s` takes true or a map of options; remove the rule to turn it off", node->key->text);
+        return ORW_FAILED;
     }
-    return enabled ? ORW_OK : ORW_FAILED;
+    return ORW_OK;
 }
 
 static orw_status find_action(const orw_yaml **out, const orw_loader *loader, orw_rule *rule)
@@ -172,7 +178,9 @@ static orw_status find_action(const orw_yaml **out, const orw_loader *loader, or
     }
     for (const orw_action *const *action = loader->library->actions; *action; action++) {
         ORW_PUSH(loader->arena, &keys, (*action)->name);
-        rule->action = orw_yaml_get(rule->source, (*action)->name) ? *action : rule->action;
+        if (orw_yaml_get(rule->source, (*action)->name)) {
+            rule->action = *action;
+        }
     }
     ORW_PUSH(loader->arena, &keys, NULL);
     ORW_TRY(orw_yaml_expect_map(rule->source, "a rule", keys.items, loader->diags));
@@ -184,7 +192,9 @@ static orw_status find_action(const orw_yaml **out, const orw_loader *loader, or
                            (*out)->key->text, *key);
             return ORW_FAILED;
         }
-        *out = node ? node : *out;
+        if (node) {
+            *out = node;
+        }
     }
     return ORW_OK;
 }
@@ -193,7 +203,7 @@ static orw_status load_details(const orw_loader *loader, orw_rule *rule)
 {
     const orw_yaml *node = rule->source;
     const orw_yaml *examples = orw_yaml_get(node, "examples");
-    rule->doc = orw_yaml_get(node, "doc") ? orw_yaml_get(node, "doc")->text : NULL;
+    rule->doc = orw_yaml_text(node, "doc");
     rule->params = orw_yaml_get(node, "params");
     rule->select = orw_yaml_get(node, "select");
     ORW_TRY(orw_yaml_string(&rule->name, orw_yaml_get(node, "name"), loader->diags));
@@ -265,10 +275,12 @@ orw_status orw_rule_parse_line(const orw_rule **out, orw_library *library, const
     orw_token where = {.offset = size};
     orw_lexer lexer = orw_lexer_start(loader.arena, &text, diags);
     for (; lexer.token.kind != ORW_TOKEN_END; orw_lexer_next(&lexer)) {
-        arrow = replaces && lexer.token.kind == ORW_TOKEN_ARROW && !arrow.size ? lexer.token : arrow;
-        where = orw_lexer_at_word(&lexer, "where") && !where.size && orw_lexer_peek(&lexer, 1).kind != ORW_TOKEN_END
-                    ? lexer.token
-                    : where;
+        if (replaces && lexer.token.kind == ORW_TOKEN_ARROW && !arrow.size) {
+            arrow = lexer.token;
+        }
+        if (orw_lexer_at_word(&lexer, "where") && !where.size && orw_lexer_peek(&lexer, 1).kind != ORW_TOKEN_END) {
+            where = lexer.token;
+        }
     }
     if (replaces && !arrow.size) {
         orw_diag_help(orw_lexer_error(&lexer, size, "syntax", "a one-line rule needs '->' and a replacement"),

@@ -10,23 +10,30 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool orw_record_miss(orw_matcher *m, const char *reason)
+bool orw_record_miss(orw_matcher *matcher, const char *reason)
 {
-    m->match->miss = reason;
-    m->match->progress = m->depth;
+    matcher->match->miss = reason;
+    matcher->match->progress = matcher->depth;
     return false;
 }
 
-const char *orw_miss_label(const orw_matcher *m, const orw_node *node)
+const char *orw_miss_label(const orw_matcher *matcher, const orw_node *node)
 {
-    return node == m->match->root ? "it" : orw_node_label(m->b->arena, node);
+    if (node == matcher->match->root) {
+        return "it";
+    }
+    return orw_node_label(matcher->builder->arena, node);
 }
 
-static const char *subject(const orw_matcher *m, const orw_goal *g)
+static const char *subject(const orw_matcher *matcher, const orw_goal *goal)
 {
-    const char *owner = g->node == m->match->root ? "its" : orw_format(m->b->arena, "%s's", orw_miss_label(m, g->node));
-    return g->attribute ? orw_format(m->b->arena, "%s '%s'", owner, g->attribute)
-                        : orw_format(m->b->arena, "%s input", owner);
+    const char *owner = goal->node == matcher->match->root
+                            ? "its"
+                            : orw_format(matcher->builder->arena, "%s's", orw_miss_label(matcher, goal->node));
+    if (goal->attribute) {
+        return orw_format(matcher->builder->arena, "%s '%s'", owner, goal->attribute);
+    }
+    return orw_format(matcher->builder->arena, "%s input", owner);
 }
 
 static bool is_operator(const orw_expr *call, const orw_node *node)
@@ -54,7 +61,13 @@ static const orw_expr *call_behind(const orw_rule *rule, const orw_expr *operand
     const orw_statement *statement = operand->kind == ORW_EXPR_NAME && !operand->is_optional
                                          ? rule->variables.items[operand->variable].statement
                                          : NULL;
-    return statement ? statement->value : operand->kind == ORW_EXPR_CALL ? operand : NULL;
+    if (statement) {
+        return statement->value;
+    }
+    if (operand->kind == ORW_EXPR_CALL) {
+        return operand;
+    }
+    return NULL;
 }
 
 /* Any operator is taken to commute here. */
@@ -79,31 +92,34 @@ bool orw_inputs_may_match(const orw_rule *rule, const orw_node *root)
 }
 
 /* A node of an outer graph stays out of a match, which would move its work into the subgraph. */
-static orw_node *producer_for(orw_matcher *m, const orw_goal *g, const orw_expr *pattern, size_t output)
+static orw_node *producer_for(orw_matcher *matcher, const orw_goal *goal, const orw_expr *pattern, size_t output)
 {
     const orw_term *term =
-        g->term->kind == ORW_TERM_LIST && g->term->items.count > 0 ? g->term->items.items[0] : g->term;
+        goal->term->kind == ORW_TERM_LIST && goal->term->items.count > 0 ? goal->term->items.items[0] : goal->term;
     orw_node *node = term->kind == ORW_TERM_VALUE && term->value ? term->value->producer : NULL;
     if (!node || !is_operator(pattern, node) || orw_node_output(node, output) != term->value) {
-        (void)ORW_MISS(m, "%s, %s, comes from %s, not from %s%s", subject(m, g), orw_term_describe(m->b->arena, term),
-                       node ? node->op_type : "no node",
-                       node && is_operator(pattern, node) ? orw_format(m->b->arena, "output %zu of ", output) : "",
-                       pattern->name);
+        (void)ORW_MISS(
+            matcher, "%s, %s, comes from %s, not from %s%s", subject(matcher, goal),
+            orw_term_describe(matcher->builder->arena, term), node ? node->op_type : "no node",
+            node && is_operator(pattern, node) ? orw_format(matcher->builder->arena, "output %zu of ", output) : "",
+            pattern->name);
         return NULL;
     }
-    if (node->graph != m->match->root->graph && m->is_strict) {
-        (void)ORW_MISS(m, "%s %s comes from an outer graph", subject(m, g), orw_term_describe(m->b->arena, term));
+    if (node->graph != matcher->match->root->graph && matcher->is_strict) {
+        (void)ORW_MISS(matcher, "%s %s comes from an outer graph", subject(matcher, goal),
+                       orw_term_describe(matcher->builder->arena, term));
         return NULL;
     }
     return node;
 }
 
-/* Where a vector of one is only a way to write a setting, as in `axes` or a shape. */
-static bool is_setting(orw_matcher *m, const orw_schema *schema, const orw_goal *g)
+/* Where a vector of one is only a way to write a parameter, as in `axes` or a shape. */
+static bool is_parameter(orw_matcher *matcher, const orw_schema *schema, const orw_goal *goal)
 {
-    for (size_t i = 0; i < g->node->input_count; i++) {
-        const orw_formal *formal = g->node->inputs[i].value == g->term->value ? orw_schema_input(schema, i) : NULL;
-        if (formal && !orw_is_parameter(m->b, schema->op, formal->name) &&
+    for (size_t i = 0; i < goal->node->input_count; i++) {
+        const orw_formal *formal =
+            goal->node->inputs[i].value == goal->term->value ? orw_schema_input(schema, i) : NULL;
+        if (formal && !orw_is_parameter(matcher->builder, schema->op, formal->name) &&
             (orw_type_set_only(&schema->types[formal->variable]) != ORW_INT64 ||
              strcmp(formal->name, "indices") == 0)) {
             return false;
@@ -113,53 +129,54 @@ static bool is_setting(orw_matcher *m, const orw_schema *schema, const orw_goal 
 }
 
 /* Another input must be at least as high in rank as a constant that broadcasts, or the constant raises the result's. */
-static bool keeps_rank(orw_matcher *m, const orw_goal *g)
+static bool keeps_rank(orw_matcher *matcher, const orw_goal *goal)
 {
-    int rank = orw_term_rank(g->term);
-    const orw_schema *schema = rank > 0 && g->term->value && m->is_strict ? orw_node_schema(g->node) : NULL;
+    int rank = orw_term_rank(goal->term);
+    const orw_schema *schema = rank > 0 && goal->term->value && matcher->is_strict ? orw_node_schema(goal->node) : NULL;
     if (!schema || !orw_operator_is(schema->op, ORW_ELEMENTWISE)) {
-        return !schema || is_setting(m, schema, g);
+        return !schema || is_parameter(matcher, schema, goal);
     }
     bool kept = false;
-    for (size_t i = 0; !kept && i < g->node->input_count; i++) {
-        orw_value *other = g->node->inputs[i].value;
-        kept = other && other != g->term->value && orw_type_rank(other->type) >= rank;
+    for (size_t i = 0; !kept && i < goal->node->input_count; i++) {
+        orw_value *other = goal->node->inputs[i].value;
+        kept = other && other != goal->term->value && orw_type_rank(other->type) >= rank;
     }
     return kept;
 }
 
-static bool solve_constant(orw_matcher *m, const orw_goal *g, const orw_term *wanted)
+static bool solve_constant(orw_matcher *matcher, const orw_goal *goal, const orw_term *wanted)
 {
-    if (orw_terms_equal(m->b, wanted, g->term) != ORW_TRUE) {
-        return ORW_MISS(m, "%s is %s, not %s", subject(m, g), orw_term_describe(m->b->arena, g->term),
-                        orw_term_describe(m->b->arena, wanted));
+    if (orw_terms_equal(matcher->builder, wanted, goal->term) != ORW_TRUE) {
+        return ORW_MISS(matcher, "%s is %s, not %s", subject(matcher, goal),
+                        orw_term_describe(matcher->builder->arena, goal->term),
+                        orw_term_describe(matcher->builder->arena, wanted));
     }
-    if (orw_term_rank(wanted) == 0 && !keeps_rank(m, g)) {
-        return ORW_MISS(m, "%s %s may raise the rank of the result", subject(m, g),
-                        orw_term_describe(m->b->arena, g->term));
+    if (orw_term_rank(wanted) == 0 && !keeps_rank(matcher, goal)) {
+        return ORW_MISS(matcher, "%s %s may raise the rank of the result", subject(matcher, goal),
+                        orw_term_describe(matcher->builder->arena, goal->term));
     }
-    return orw_solve(m, g->next);
+    return orw_solve(matcher, goal->next);
 }
 
-static bool solve_list(orw_matcher *m, const orw_goal *g)
+static bool solve_list(orw_matcher *matcher, const orw_goal *goal)
 {
-    const orw_term *list = orw_as_list(m->b, g->term);
-    size_t count = g->pattern->operands.count;
-    bool is_open = count > 0 && g->pattern->operands.items[count - 1]->kind == ORW_EXPR_SPREAD;
+    const orw_term *list = orw_as_list(matcher->builder, goal->term);
+    size_t count = goal->pattern->operands.count;
+    bool is_open = count > 0 && goal->pattern->operands.items[count - 1]->kind == ORW_EXPR_SPREAD;
     if (list->kind != ORW_TERM_LIST || (is_open ? list->items.count + 1 < count : list->items.count != count)) {
-        return ORW_MISS(m, "%s is %s, not a list of %zu", subject(m, g), orw_term_describe(m->b->arena, g->term),
-                        count - is_open);
+        return ORW_MISS(matcher, "%s is %s, not a list of %zu", subject(matcher, goal),
+                        orw_term_describe(matcher->builder->arena, goal->term), count - is_open);
     }
-    return orw_solve(m, orw_push_items(m, g->pattern, list->items, *g));
+    return orw_solve(matcher, orw_push_items(matcher, goal->pattern, list->items, *goal));
 }
 
 /* Values that are only equal as numbers differ in type or in how they broadcast. */
-static bool is_same(orw_matcher *m, const orw_term *a, const orw_term *b)
+static bool is_same(orw_matcher *matcher, const orw_term *a, const orw_term *b)
 {
     if (a->kind == ORW_TERM_REST && b->kind == ORW_TERM_REST) {
         bool same = a->rest.count == b->rest.count;
         for (size_t i = 0; same && i < a->rest.count; i++) {
-            same = is_same(m, a->rest.items[i].term,
+            same = is_same(matcher, a->rest.items[i].term,
                            orw_call_attribute(&(orw_call){.attributes = b->rest}, a->rest.items[i].name));
         }
         return same;
@@ -168,71 +185,78 @@ static bool is_same(orw_matcher *m, const orw_term *a, const orw_term *b)
         const orw_tensor *left = orw_term_tensor(a);
         const orw_tensor *right = orw_term_tensor(b);
         return left && right && orw_tensor_bytes(left) <= ORW_SMALL_TENSOR &&
-               orw_tensor_equal(m->b->arena, left, right);
+               orw_tensor_equal(matcher->builder->arena, left, right);
     }
-    return orw_term_rank(a) == orw_term_rank(b) && orw_terms_equal(m->b, a, b) == ORW_TRUE;
+    return orw_term_rank(a) == orw_term_rank(b) && orw_terms_equal(matcher->builder, a, b) == ORW_TRUE;
 }
 
-static bool solve_name(orw_matcher *m, const orw_goal *g)
+static bool solve_name(orw_matcher *matcher, const orw_goal *goal)
 {
-    const orw_variable *variable = &m->rule->variables.items[g->pattern->variable];
-    const orw_term **slot = &m->match->bindings.names.items[g->pattern->variable].term;
-    const char *reference = g->term->attribute ? g->term->attribute->reference : NULL;
-    if (g->term->kind == ORW_TERM_ABSENT && !g->pattern->is_optional) {
-        return ORW_MISS(m, "%s is absent; `%s?` would allow that", subject(m, g), variable->name);
+    const orw_variable *variable = &matcher->rule->variables.items[goal->pattern->variable];
+    const orw_term **slot = &matcher->match->bindings.names.items[goal->pattern->variable].term;
+    const char *reference = orw_term_reference(goal->term);
+    if (goal->term->kind == ORW_TERM_ABSENT && !goal->pattern->is_optional) {
+        return ORW_MISS(matcher, "%s is absent; `%s?` would allow that", subject(matcher, goal), variable->name);
     }
-    if (reference && m->is_strict && !orw_attribute_is_supplied(m->b->context, m->b->host->function, reference)) {
-        return ORW_MISS(m, "%s is @%s, which some call does not supply", subject(m, g), reference);
+    if (reference && matcher->is_strict &&
+        !orw_attribute_is_supplied(matcher->builder->context, matcher->builder->host->function, reference)) {
+        return ORW_MISS(matcher, "%s is @%s, which some call does not supply", subject(matcher, goal), reference);
     }
-    if (m->is_strict && g->term->value && orw_input_may_be_omitted(m->b->context, g->term->value)) {
-        return ORW_MISS(m, "%s '%s' is left out by some call", subject(m, g), g->term->value->name);
+    if (matcher->is_strict && goal->term->value &&
+        orw_input_may_be_omitted(matcher->builder->context, goal->term->value)) {
+        return ORW_MISS(matcher, "%s '%s' is left out by some call", subject(matcher, goal), goal->term->value->name);
     }
     if (*slot) {
-        return is_same(m, *slot, g->term)
-                   ? orw_solve(m, g->next)
-                   : ORW_MISS(m, "%s would be both %s and %s", variable->name, orw_term_describe(m->b->arena, *slot),
-                              orw_term_describe(m->b->arena, g->term));
+        if (is_same(matcher, *slot, goal->term)) {
+            return orw_solve(matcher, goal->next);
+        }
+        return ORW_MISS(matcher, "%s would be both %s and %s", variable->name,
+                        orw_term_describe(matcher->builder->arena, *slot),
+                        orw_term_describe(matcher->builder->arena, goal->term));
     }
     if (variable->statement) {
         /* Once the statement has bound the name, the same goal checks that the two agree. */
-        orw_node *node = producer_for(m, g, variable->statement->value, variable->output);
-        return node && orw_solve_node(m, variable->statement->value, &variable->statement->assignees, node, g);
+        orw_node *node = producer_for(matcher, goal, variable->statement->value, variable->output);
+        return node && orw_solve_node(matcher, variable->statement->value, &variable->statement->assignees, node, goal);
     }
-    *slot = g->term;
-    if (orw_solve(m, g->next)) {
+    *slot = goal->term;
+    if (orw_solve(matcher, goal->next)) {
         return true;
     }
     *slot = NULL;
     return false;
 }
 
-static bool solve_goal(orw_matcher *m, const orw_goal *g)
+static bool solve_goal(orw_matcher *matcher, const orw_goal *goal)
 {
-    switch (g->pattern->kind) {
+    switch (goal->pattern->kind) {
     case ORW_EXPR_NAME:
-        return solve_name(m, g);
+        return solve_name(matcher, goal);
     case ORW_EXPR_LITERAL:
-        return solve_constant(m, g, orw_term_constant(m->b->arena, g->pattern->tensor, g->pattern->is_untyped));
+        return solve_constant(
+            matcher, goal,
+            orw_term_constant(matcher->builder->arena, goal->pattern->tensor, goal->pattern->is_untyped));
     case ORW_EXPR_PARAM:
-        return solve_constant(m, g, orw_param_term(m->b, g->pattern->name));
+        return solve_constant(matcher, goal, orw_param_term(matcher->builder, goal->pattern->name));
     case ORW_EXPR_NONE:
-        return solve_constant(m, g, &orw_absent);
+        return solve_constant(matcher, goal, &orw_absent);
     case ORW_EXPR_LIST:
-        return solve_list(m, g);
+        return solve_list(matcher, goal);
     case ORW_EXPR_CALL: {
-        orw_node *node = producer_for(m, g, g->pattern, 0);
-        return node && orw_solve_node(m, g->pattern, &(orw_assignees){0}, node, g->next);
+        orw_node *node = producer_for(matcher, goal, goal->pattern, 0);
+        return node && orw_solve_node(matcher, goal->pattern, &(orw_assignees){0}, node, goal->next);
     }
     default:
-        return orw_solve(m, g->next);
+        return orw_solve(matcher, goal->next);
     }
 }
 
-bool orw_solve(orw_matcher *m, const orw_goal *todo)
+bool orw_solve(orw_matcher *matcher, const orw_goal *todo)
 {
-    m->depth++;
-    bool solved = ++m->goals < ORW_MOST_GOALS && !m->match->is_spent && (todo ? solve_goal(m, todo) : orw_conclude(m));
-    m->depth--;
+    matcher->depth++;
+    bool solved = ++matcher->goals < ORW_MOST_GOALS && !matcher->match->is_spent &&
+                  (todo ? solve_goal(matcher, todo) : orw_conclude(matcher));
+    matcher->depth--;
     return solved;
 }
 
@@ -256,17 +280,17 @@ static bool holds_at(const orw_rule *rule, int64_t opset)
 bool orw_match_run(orw_match *match, orw_accept *accept, void *closure)
 {
     const orw_rule *rule = match->builder.rule;
-    orw_matcher m = {.match = match,
-                     .b = &match->builder,
-                     .rule = rule,
-                     .accept = accept,
-                     .closure = closure,
-                     .is_strict = !rule->action};
+    orw_matcher matcher = {.match = match,
+                           .builder = &match->builder,
+                           .rule = rule,
+                           .accept = accept,
+                           .closure = closure,
+                           .is_strict = !rule->action};
     int64_t opset = orw_graph_opset(match->root->graph, "");
     /* A node that is being converted belongs to two opsets, and either may be in range. */
     if (!holds_at(rule, opset) && !(match->root->opset && holds_at(rule, match->root->opset))) {
-        return ORW_MISS(&m, "the rule does not hold at opset %" PRId64, opset);
+        return ORW_MISS(&matcher, "the rule does not hold at opset %" PRId64, opset);
     }
     const orw_statement *root = orw_rule_root(rule);
-    return orw_solve_node(&m, root->value, &root->assignees, match->root, NULL);
+    return orw_solve_node(&matcher, root->value, &root->assignees, match->root, NULL);
 }

@@ -16,7 +16,7 @@ typedef struct orw_match {
     orw_nodes nodes;    /* the root first; a node that the pattern names twice is there twice */
     orw_scope bindings; /* in the order of the rule's variables */
 
-    bool explains; /* starts as the run does */
+    bool explains; /* starts as the context's `explain` */
 
     /* The attempt that came closest. */
     const char *miss; /* NULL unless it `explains` or the whole pattern fitted */

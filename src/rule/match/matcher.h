@@ -20,7 +20,7 @@ typedef struct orw_goal {
 
 typedef struct orw_matcher {
     orw_match *match;
-    orw_builder *b;
+    orw_builder *builder;
     const orw_rule *rule;
     orw_accept *accept;
     void *closure;
@@ -29,21 +29,21 @@ typedef struct orw_matcher {
 } orw_matcher;
 
 /* False. The reason is worded only if somebody will read it and no attempt has come closer. */
-#define ORW_MISS(m, ...) \
-    ((m)->match->explains && (!(m)->match->miss || (m)->depth > (m)->match->progress) && \
-     orw_record_miss((m), orw_format((m)->b->arena, __VA_ARGS__)))
+#define ORW_MISS(matcher, ...) \
+    ((matcher)->match->explains && (!(matcher)->match->miss || (matcher)->depth > (matcher)->match->progress) && \
+     orw_record_miss((matcher), orw_format((matcher)->builder->arena, __VA_ARGS__)))
 
-bool orw_record_miss(orw_matcher *m, const char *reason);
-const char *orw_miss_label(const orw_matcher *m, const orw_node *node);
+bool orw_record_miss(orw_matcher *matcher, const char *reason);
+const char *orw_miss_label(const orw_matcher *matcher, const orw_node *node);
 
 /* Each is true if the rest of the pattern, `todo`, fits as well. Otherwise it undoes what it bound. */
-bool orw_solve(orw_matcher *m, const orw_goal *todo);
-bool orw_solve_node(orw_matcher *m, const orw_expr *pattern, const orw_assignees *targets, orw_node *node,
+bool orw_solve(orw_matcher *matcher, const orw_goal *todo);
+bool orw_solve_node(orw_matcher *matcher, const orw_expr *pattern, const orw_assignees *assignees, orw_node *node,
                     const orw_goal *todo);
 /* With no goal left, asks `where` and `accept`. */
-bool orw_conclude(orw_matcher *m);
+bool orw_conclude(orw_matcher *matcher);
 
 /* Goals for the operands of a call or list, ahead of `base.next`. */
-const orw_goal *orw_push_items(orw_matcher *m, const orw_expr *pattern, orw_terms terms, orw_goal base);
+const orw_goal *orw_push_items(orw_matcher *matcher, const orw_expr *pattern, orw_terms terms, orw_goal base);
 
 #endif

@@ -40,12 +40,13 @@ static bool belongs_to(const orw_firing *firing, const orw_node *node)
     return node->firing == firing || (kept && *kept);
 }
 
-static bool is_own_work(const orw_matcher *m)
+static bool is_own_work(const orw_matcher *matcher)
 {
-    const orw_node *root = m->match->root;
-    bool own = root->firing && root->firing->rule == m->rule->name && root->input_count >= root->firing->root_inputs;
-    for (size_t i = 1; own && i < m->match->nodes.count; i++) {
-        own = belongs_to(root->firing, m->match->nodes.items[i]);
+    const orw_node *root = matcher->match->root;
+    bool own =
+        root->firing && root->firing->rule == matcher->rule->name && root->input_count >= root->firing->root_inputs;
+    for (size_t i = 1; own && i < matcher->match->nodes.count; i++) {
+        own = belongs_to(root->firing, matcher->match->nodes.items[i]);
     }
     return own;
 }
@@ -63,41 +64,41 @@ static bool may_be_integer(const orw_match *match)
 }
 
 /* Finding the part that fails takes several times as long as the answer, so it is done only for an explanation. */
-static const char *where_fails(const orw_matcher *m)
+static const char *where_fails(const orw_matcher *matcher)
 {
-    orw_builder aside = *m->b;
+    orw_builder aside = *matcher->builder;
     aside.draft = aside.graph = orw_graph_draft(aside.arena, aside.host);
     aside.only_asks = true;
     const char *reason = NULL;
-    if (m->match->explains) {
-        reason = orw_condition_fails(&aside, &m->match->bindings, m->rule->where);
-    } else if (!orw_condition_holds(&aside, &m->match->bindings, m->rule->where)) {
+    if (matcher->match->explains) {
+        reason = orw_condition_fails(&aside, &matcher->match->bindings, matcher->rule->where);
+    } else if (!orw_condition_holds(&aside, &matcher->match->bindings, matcher->rule->where)) {
         reason = "`where` does not hold";
     }
-    m->match->is_unsure |= reason && aside.was_unsure;
+    matcher->match->is_unsure |= reason && aside.was_unsure;
     return reason;
 }
 
-bool orw_conclude(orw_matcher *m)
+bool orw_conclude(orw_matcher *matcher)
 {
-    orw_match *match = m->match;
-    const orw_value *shared = m->rule->replace && !m->rule->allows_shared ? shared_value(match) : NULL;
+    orw_match *match = matcher->match;
+    const orw_value *shared = matcher->rule->replace && !matcher->rule->allows_shared ? shared_value(match) : NULL;
     if (shared) {
-        return ORW_MISS(m, "the inner value '%s' is also used elsewhere", shared->name ? shared->name : "");
+        return ORW_MISS(matcher, "the inner value '%s' is also used elsewhere", shared->name ? shared->name : "");
     }
-    if (is_own_work(m)) {
+    if (is_own_work(matcher)) {
         return false;
     }
-    m->b->may_be_integer = may_be_integer(match);
-    const char *reason = m->rule->where ? where_fails(m) : NULL;
-    m->depth++;
+    matcher->builder->may_be_integer = may_be_integer(match);
+    const char *reason = matcher->rule->where ? where_fails(matcher) : NULL;
+    matcher->depth++;
     if (reason) {
-        (void)ORW_MISS(m, "%s", reason);
-    } else if (m->accept && (reason = m->accept(match, m->closure)) && !match->was_declined) {
+        (void)ORW_MISS(matcher, "%s", reason);
+    } else if (matcher->accept && (reason = matcher->accept(match, matcher->closure)) && !match->was_declined) {
         match->was_declined = true;
         match->miss = reason;
         match->progress = ORW_MOST_GOALS;
     }
-    m->depth--;
+    matcher->depth--;
     return !reason;
 }
