@@ -79,6 +79,12 @@ rules:
         <float[2,2,1] W = {1, 2, -3, 4}, float[2] G = {2, -1}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
           C = Conv(X, W)  Y = BatchNormalization(C, G, S, S, V)
         }
+      - fires: false
+        model: |
+          (float[1,2,3] X) => (float[1,2,3] Y)
+          <float[2,2,1] W = {1, 2, -3, 4}, float[2] G = {2, inf}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
+            C = Conv(X, W)  Y = BatchNormalization(C, G, S, S, V)
+          }
 
   - name: conv-scale
     doc: Folds a factor for each channel into the Conv before it.
@@ -94,6 +100,11 @@ rules:
         (float[1,2,3] X) => (float[1,2,3] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
           C = Conv(X, W)  Y = Mul(C, K)
         }
+      - fires: false
+        model: |
+          (float[1,2,2] X) => (float[1,2,2] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
+            C = Conv(X, W)  Y = Mul(C, K)
+          }
 
   - name: conv-bias
     doc: Folds an addend for each channel into the Conv before it.
@@ -109,6 +120,11 @@ rules:
         (float[1,2,3] X) => (float[1,2,3] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
           C = Conv(X, W)  Y = Add(C, K)
         }
+      - fires: false
+        model: |
+          (float[1,2,2] X) => (float[1,2,2] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
+            C = Conv(X, W)  Y = Add(C, K)
+          }
 
   - name: conv-transpose-batch-norm
     doc: Folds a BatchNormalization into the ConvTranspose before it.
@@ -127,6 +143,12 @@ rules:
         <float[2,2,1] W = {1, 2, -3, 4}, float[2] G = {2, -1}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
           C = ConvTranspose(X, W)  Y = BatchNormalization(C, G, S, S, V)
         }
+      - fires: false
+        model: |
+          (float[1,2,3] X) => (float[1,2,3] Y)
+          <float[2,2,1] W = {1, 2, -3, 4}, float[2] G = {2, inf}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
+            C = ConvTranspose(X, W)  Y = BatchNormalization(C, G, S, S, V)
+          }
 
   - name: conv-transpose-scale
     doc: Folds a factor for each channel into the ConvTranspose before it.
@@ -142,6 +164,11 @@ rules:
         (float[1,2,3] X) => (float[1,2,3] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
           C = ConvTranspose(X, W)  Y = Mul(C, K)
         }
+      - fires: false
+        model: |
+          (float[1,2,2] X) => (float[1,2,2] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
+            C = ConvTranspose(X, W)  Y = Mul(C, K)
+          }
 
   - name: conv-transpose-bias
     doc: Folds an addend for each channel into the ConvTranspose before it.
@@ -157,6 +184,11 @@ rules:
         (float[1,2,3] X) => (float[1,2,3] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
           C = ConvTranspose(X, W)  Y = Add(C, K)
         }
+      - fires: false
+        model: |
+          (float[1,2,2] X) => (float[1,2,2] Y) <float[2,2,1] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
+            C = ConvTranspose(X, W)  Y = Add(C, K)
+          }
 
   - name: gemm-batch-norm
     doc: Folds a BatchNormalization into the Gemm before it.
@@ -175,6 +207,12 @@ rules:
         <float[2,2] W = {1, 2, -3, 4}, float[2] G = {2, -1}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
           C = Gemm(X, W)  Y = BatchNormalization(C, G, S, S, V)
         }
+      - fires: false
+        model: |
+          (float[3,2] X) => (float[3,2] Y)
+          <float[2,2] W = {1, 2, -3, 4}, float[2] G = {2, inf}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
+            C = Gemm(X, W)  Y = BatchNormalization(C, G, S, S, V)
+          }
 
   - name: gemm-scale
     doc: Folds a factor for each channel into the Gemm before it.
@@ -192,6 +230,11 @@ rules:
         (float[3,2] X) => (float[3,2] Y) <float[2,2] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
           C = Gemm(X, W)  Y = Mul(C, K)
         }
+      - fires: false
+        model: |
+          (float[2,2] X) => (float[2,2] Y) <float[2,2] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
+            C = Gemm(X, W)  Y = Mul(C, K)
+          }
 
   - name: gemm-bias
     doc: Folds an addend for each channel into the Gemm before it.
@@ -207,6 +250,11 @@ rules:
         (float[3,2] X) => (float[3,2] Y) <float[2,2] W = {1, 2, -3, 4}, float[2] K = {2, -3}> {
           C = Gemm(X, W)  Y = Add(C, K)
         }
+      - fires: false
+        model: |
+          (float[2,2] X) => (float[2,2] Y) <float[2,2] W = {1, 2, -3, 4}, float[2,1] K = {2, -3}> {
+            C = Gemm(X, W)  Y = Add(C, K)
+          }
 
   - name: pad-conv
     doc: Folds a Pad with zeros into the Conv after it.
@@ -218,6 +266,11 @@ rules:
         (float[1,1,3] X) => (float[1,1,5] Y) <float[1,1,2] W = {1, 2}, int64[6] P = {0, 0, 1, 0, 0, 2}> {
           T = Pad(X, P)  Y = Conv(T, W)
         }
+      - fires: false
+        model: |
+          (float[1,1,3] X) => (float[1,1,5] Y) <float[1,1,2] W = {1, 2}, int64[6] P = {0, 0, 1, 0, 0, 2}, float One = {1}> {
+            T = Pad(X, P, One)  Y = Conv(T, W)
+          }
 
   - name: pad-valid-conv
     doc: Folds a Pad with zeros into a Conv that pads nothing by itself.
@@ -229,6 +282,11 @@ rules:
         (float[1,1,3] X) => (float[1,1,5] Y) <float[1,1,2] W = {1, 2}, int64[6] P = {0, 0, 1, 0, 0, 2}> {
           T = Pad(X, P)  Y = Conv<auto_pad = "VALID">(T, W)
         }
+      - fires: false
+        model: |
+          (float[1,1,3] X) => (float[1,1,5] Y) <float[1,1,2] W = {1, 2}, int64[6] P = {0, 0, 1, 0, 0, 2}, float One = {1}> {
+            T = Pad(X, P, One)  Y = Conv<auto_pad = "VALID">(T, W)
+          }
 
   - name: pad-conv-transpose
     doc: Folds a Pad with zeros into the ConvTranspose after it, if that crops at least what the Pad adds.
@@ -243,6 +301,11 @@ rules:
         (float[1,1,3] X) => (float[1,1,6] Y) <float[1,1,3] W = {1, 2, 3}, int64[6] P = {0, 0, 1, 0, 0, 1}> {
           T = Pad(X, P)  Y = ConvTranspose<pads = [2, 3], strides = [2]>(T, W)
         }
+      - fires: false
+        model: |
+          (float[1,1,3] X) => (float[1,1,6] Y) <float[1,1,3] W = {1, 2, 3}, int64[6] P = {0, 0, 1, 0, 0, 1}, float One = {1}> {
+            T = Pad(X, P, One)  Y = ConvTranspose<pads = [2, 3], strides = [2]>(T, W)
+          }
 
   - name: matmul-add
     doc: Joins a product of matrices and an addition into a Gemm.
@@ -258,6 +321,8 @@ rules:
         (float[N,3] A, float[3,2] B, float[2] C) => (float[N,2] Y) {
           T = MatMul(A, B)  Y = Add(C, T)
         }
+      - fires: false
+        model: "(float[2,3] A, float[3,2] B) => (float[2,2] Y) { T = MatMul(A, B)  Y = Add(T, T) }"
 
   - name: matmul-batch-norm
     doc: Joins a product of matrices and a BatchNormalization into a Gemm.
@@ -276,6 +341,12 @@ rules:
         <float[2,2] W = {1, 2, -3, 4}, float[2] G = {2, -1}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
           C = MatMul(X, W)  Y = BatchNormalization(C, G, S, S, V)
         }
+      - fires: false
+        model: |
+          (float[3,2] X) => (float[3,2] Y)
+          <float[2,2] W = {1, 2, -3, 4}, float[2] G = {2, inf}, float[2] S = {1, 3}, float[2] V = {4, 0.5}> {
+            C = MatMul(X, W)  Y = BatchNormalization(C, G, S, S, V)
+          }
 
   - name: gelu-erf-quotient-half-last
     doc: Gelu from erf(x / sqrt(2)), halving the result.
@@ -289,6 +360,11 @@ rules:
         (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {1.4142135}> {
           A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, G)  Y = Mul(T, Half)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double K = {1.4142135623730951}> {
+            A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, G)  Y = Mul(T, Half)
+          }
 
   - name: gelu-erf-quotient-half-input
     doc: Gelu from erf(x / sqrt(2)), halving the input.
@@ -302,6 +378,11 @@ rules:
         (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {1.4142135}> {
           A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, Half)  Y = Mul(T, G)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double K = {1.4142135623730951}> {
+            A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, Half)  Y = Mul(T, G)
+          }
 
   - name: gelu-erf-quotient-half-gate
     doc: Gelu from erf(x / sqrt(2)), halving the gate.
@@ -315,6 +396,11 @@ rules:
         (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {1.4142135}> {
           A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(Half, G)  Y = Mul(X, T)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double K = {1.4142135623730951}> {
+            A = Div(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(Half, G)  Y = Mul(X, T)
+          }
 
   - name: gelu-erf-product-half-last
     doc: Gelu from erf(x * sqrt(0.5)), halving the result.
@@ -328,6 +414,11 @@ rules:
         (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {0.70710677}> {
           A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, G)  Y = Mul(T, Half)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double K = {0.7071067811865476}> {
+            A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, G)  Y = Mul(T, Half)
+          }
 
   - name: gelu-erf-product-half-input
     doc: Gelu from erf(x * sqrt(0.5)), halving the input.
@@ -341,6 +432,11 @@ rules:
         (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {0.70710677}> {
           A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, Half)  Y = Mul(T, G)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double K = {0.7071067811865476}> {
+            A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(X, Half)  Y = Mul(T, G)
+          }
 
   - name: gelu-erf-product-half-gate
     doc: Gelu from erf(x * sqrt(0.5)), halving the gate.
@@ -354,6 +450,11 @@ rules:
         (float[5] X) => (float[5] Y) <float One = {1}, float Half = {0.5}, float K = {0.70710677}> {
           A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(Half, G)  Y = Mul(X, T)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double K = {0.7071067811865476}> {
+            A = Mul(X, K)  E = Erf(A)  G = Add(E, One)  T = Mul(Half, G)  Y = Mul(X, T)
+          }
 
   - name: gelu-tanh-power-half-last
     doc: Gelu from tanh and a power, halving the result.
@@ -369,6 +470,13 @@ rules:
           P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
           T = Mul(X, G)  Y = Mul(T, Half)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double Three = {3},
+           double C = {0.044715}, double K = {0.7978845608028654}> {
+            P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+            T = Mul(X, G)  Y = Mul(T, Half)
+          }
 
   - name: gelu-tanh-power-half-input
     doc: Gelu from tanh and a power, halving the input.
@@ -384,6 +492,13 @@ rules:
           P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
           T = Mul(X, Half)  Y = Mul(T, G)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double Three = {3},
+           double C = {0.044715}, double K = {0.7978845608028654}> {
+            P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+            T = Mul(X, Half)  Y = Mul(T, G)
+          }
 
   - name: gelu-tanh-power-half-gate
     doc: Gelu from tanh and a power, halving the gate.
@@ -399,6 +514,13 @@ rules:
           P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
           T = Mul(Half, G)  Y = Mul(X, T)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5}, double Three = {3},
+           double C = {0.044715}, double K = {0.7978845608028654}> {
+            P = Pow(X, Three)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+            T = Mul(Half, G)  Y = Mul(X, T)
+          }
 
   - name: gelu-tanh-product-half-last
     doc: Gelu from tanh and a product, halving the result.
@@ -414,6 +536,13 @@ rules:
           Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
           T = Mul(X, G)  Y = Mul(T, Half)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5},
+           double C = {0.044715}, double K = {0.7978845608028654}> {
+            Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+            T = Mul(X, G)  Y = Mul(T, Half)
+          }
 
   - name: gelu-tanh-product-half-input
     doc: Gelu from tanh and a product, halving the input.
@@ -429,6 +558,13 @@ rules:
           Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
           T = Mul(X, Half)  Y = Mul(T, G)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5},
+           double C = {0.044715}, double K = {0.7978845608028654}> {
+            Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+            T = Mul(X, Half)  Y = Mul(T, G)
+          }
 
   - name: gelu-tanh-product-half-gate
     doc: Gelu from tanh and a product, halving the gate.
@@ -444,6 +580,13 @@ rules:
           Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
           T = Mul(Half, G)  Y = Mul(X, T)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double One = {1}, double Half = {0.5},
+           double C = {0.044715}, double K = {0.7978845608028654}> {
+            Q = Mul(X, X)  P = Mul(X, Q)  A = Mul(P, C)  B = Add(X, A)  D = Mul(B, K)  E = Tanh(D)  G = Add(E, One)
+            T = Mul(Half, G)  Y = Mul(X, T)
+          }
 
   - name: gelu-half
     doc: Gelu of float16 without the casts to float and back.
@@ -455,6 +598,11 @@ rules:
         (float16[5] X) => (float16[5] Y) {
           W = Cast<to = 1>(X)  G = Gelu(W)  Y = Cast<to = 10>(G)
         }
+      - fires: false
+        model: |
+          (float16[5] X) => (float16[5] Y) {
+            U = acme.Widen(X)  W = Cast<to = 1>(U)  G = Gelu(W)  Y = Cast<to = 10>(G)
+          }
 
   - name: hard-swish-from-sigmoid
     doc: HardSwish from a HardSigmoid.
@@ -466,6 +614,11 @@ rules:
         (float[5] X) => (float[5] Y) {
           G = HardSigmoid<alpha = 0.16666667>(X)  Y = Mul(X, G)
         }
+      - fires: false
+        model: |
+          (float[5] X) => (float[5] Y) {
+            G = HardSigmoid<alpha = 0.2>(X)  Y = Mul(X, G)
+          }
 
   - name: hard-swish-divide-last
     doc: HardSwish from a Clip, dividing the result.
@@ -477,6 +630,11 @@ rules:
         (float[5] X) => (float[5] Y) <float Zero = {0}, float Three = {3}, float Six = {6}> {
           A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(X, G)  Y = Div(T, Six)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double Zero = {0}, double Three = {3}, double Six = {6}> {
+            A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(X, G)  Y = Div(T, Six)
+          }
 
   - name: hard-swish-divide-gate
     doc: HardSwish from a Clip, dividing the gate.
@@ -488,6 +646,11 @@ rules:
         (float[5] X) => (float[5] Y) <float Zero = {0}, float Three = {3}, float Six = {6}> {
           A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Div(G, Six)  Y = Mul(X, T)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double Zero = {0}, double Three = {3}, double Six = {6}> {
+            A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Div(G, Six)  Y = Mul(X, T)
+          }
 
   - name: hard-swish-scale-last
     doc: HardSwish from a Clip, scaling the result.
@@ -500,6 +663,12 @@ rules:
          float Sixth = {0.16666667}> {
           A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(X, G)  Y = Mul(T, Sixth)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double Zero = {0}, double Three = {3}, double Six = {6},
+           double Sixth = {0.16666666666666666}> {
+            A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(X, G)  Y = Mul(T, Sixth)
+          }
 
   - name: hard-swish-scale-gate
     doc: HardSwish from a Clip, scaling the gate.
@@ -512,6 +681,12 @@ rules:
          float Sixth = {0.16666667}> {
           A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(G, Sixth)  Y = Mul(X, T)
         }
+      - fires: false
+        model: |
+          (double[5] X) => (double[5] Y) <double Zero = {0}, double Three = {3}, double Six = {6},
+           double Sixth = {0.16666666666666666}> {
+            A = Add(X, Three)  G = Clip(A, Zero, Six)  T = Mul(G, Sixth)  Y = Mul(X, T)
+          }
 
   - name: layer-norm-power-quotient
     doc: LayerNormalization that squares by a power and normalises by a quotient.
@@ -528,6 +703,13 @@ rules:
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
           Y = Div(D, R)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}, float Two = {2}> {
+            M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+            Y = Div(D, R)
+          }
 
   - name: layer-norm-power-reciprocal
     doc: LayerNormalization that squares by a power and normalises by a reciprocal.
@@ -544,6 +726,13 @@ rules:
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
           I = Reciprocal(R)  Y = Mul(D, I)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}, float Two = {2}> {
+            M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+            I = Reciprocal(R)  Y = Mul(D, I)
+          }
 
   - name: layer-norm-product-quotient
     doc: LayerNormalization that squares by a product and normalises by a quotient.
@@ -560,6 +749,13 @@ rules:
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Mul(D, D)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
           Y = Div(D, R)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}> {
+            M = ReduceMean(X, A)  D = Sub(X, M)  Q = Mul(D, D)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+            Y = Div(D, R)
+          }
 
   - name: layer-norm-product-reciprocal
     doc: LayerNormalization that squares by a product and normalises by a reciprocal.
@@ -576,6 +772,13 @@ rules:
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Mul(D, D)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
           I = Reciprocal(R)  Y = Mul(D, I)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}> {
+            M = ReduceMean(X, A)  D = Sub(X, M)  Q = Mul(D, D)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+            I = Reciprocal(R)  Y = Mul(D, I)
+          }
 
   - name: rms-norm-power-quotient
     doc: RMSNormalization that squares by a power and normalises by a quotient.
@@ -590,6 +793,12 @@ rules:
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
           Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  Y = Div(X, R)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}, float Two = {2}> {
+            Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  Y = Div(X, R)
+          }
 
   - name: rms-norm-power-reciprocal
     doc: RMSNormalization that squares by a power and normalises by a reciprocal.
@@ -604,6 +813,12 @@ rules:
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
           Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  Y = Mul(X, I)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}, float Two = {2}> {
+            Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  Y = Mul(X, I)
+          }
 
   - name: rms-norm-power-inverse
     doc: RMSNormalization that squares by a power and normalises by an inverse.
@@ -618,6 +833,12 @@ rules:
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}, float One = {1}> {
           Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  Y = Mul(X, I)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}, float Two = {2}, float One = {1}> {
+            Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  Y = Mul(X, I)
+          }
 
   - name: rms-norm-product-quotient
     doc: RMSNormalization that squares by a product and normalises by a quotient.
@@ -632,6 +853,12 @@ rules:
         <int64[1] A = {-1}, float E = {0.01}> {
           Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  Y = Div(X, R)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}> {
+            Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  Y = Div(X, R)
+          }
 
   - name: rms-norm-product-reciprocal
     doc: RMSNormalization that squares by a product and normalises by a reciprocal.
@@ -646,6 +873,12 @@ rules:
         <int64[1] A = {-1}, float E = {0.01}> {
           Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  Y = Mul(X, I)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}> {
+            Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Reciprocal(R)  Y = Mul(X, I)
+          }
 
   - name: rms-norm-product-inverse
     doc: RMSNormalization that squares by a product and normalises by an inverse.
@@ -660,6 +893,12 @@ rules:
         <int64[1] A = {-1}, float E = {0.01}, float One = {1}> {
           Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  Y = Mul(X, I)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y)
+          <int64[1] A = {0}, float E = {0.01}, float One = {1}> {
+            Q = Mul(X, X)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  I = Div(One, R)  Y = Mul(X, I)
+          }
 
   - name: layer-norm-no-epsilon
     doc: LayerNormalization whose epsilon of zero is not added.
@@ -673,6 +912,11 @@ rules:
         (float[N,4] X) => (float[N,4] Y) <int64[1] A = {-1}, float Two = {2}> {
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  R = Sqrt(V)  Y = Div(D, R)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y) <int64[1] A = {0}, float Two = {2}> {
+            M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  R = Sqrt(V)  Y = Div(D, R)
+          }
 
   - name: rms-norm-no-epsilon
     doc: RMSNormalization whose epsilon of zero is not added.
@@ -685,6 +929,11 @@ rules:
         (float[N,4] X) => (float[N,4] Y) <int64[1] A = {-1}, float Two = {2}> {
           Q = Pow(X, Two)  V = ReduceMean(Q, A)  R = Sqrt(V)  Y = Div(X, R)
         }
+      - fires: false
+        model: |
+          (float[N,4] X) => (float[N,4] Y) <int64[1] A = {0}, float Two = {2}> {
+            Q = Pow(X, Two)  V = ReduceMean(Q, A)  R = Sqrt(V)  Y = Div(X, R)
+          }
 
   - name: layer-norm-large
     doc: LayerNormalization with its scale, over a size that is too large or too open for a scale of ones.
@@ -701,6 +950,13 @@ rules:
           M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
           N = Div(D, R)  Y = Mul(N, G)
         }
+      - fires: false
+        model: |
+          (float[N,C] X, float[C] G) => (float[N,C] Y)
+          <int64[1] A = {0}, float E = {0.01}, float Two = {2}> {
+            M = ReduceMean(X, A)  D = Sub(X, M)  Q = Pow(D, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)
+            N = Div(D, R)  Y = Mul(N, G)
+          }
 
   - name: layer-norm-half
     doc: LayerNormalization of float16 without the casts to float and back.
@@ -712,6 +968,11 @@ rules:
         (float16[N,4] X) => (float16[N,4] Y) <float[4] Ones = {1, 1, 1, 1}> {
           W = Cast<to = 1>(X)  T = LayerNormalization(W, Ones)  Y = Cast<to = 10>(T)
         }
+      - fires: false
+        model: |
+          (float16[N,4] X) => (float16[N,4] Y) <float[4] Ones = {1, 1, 1, 2}> {
+            W = Cast<to = 1>(X)  T = LayerNormalization(W, Ones)  Y = Cast<to = 10>(T)
+          }
 
   - name: layer-norm-scale
     doc: Folds a factor into the LayerNormalization before it, in place of a scale of ones.
@@ -725,6 +986,11 @@ rules:
         (float[N,2] X, float[2] G) => (float[N,2] Y) <float[2] Ones = {1, 1}> {
           T = LayerNormalization(X, Ones)  Y = Mul(T, G)
         }
+      - fires: false
+        model: |
+          (float[N,2] X, float[2] G) => (float[N,2] Y) <float[2] Ones = {1, 2}> {
+            T = LayerNormalization(X, Ones)  Y = Mul(T, G)
+          }
 
   - name: rms-norm-large
     doc: RMSNormalization with its scale, over a size that is too large or too open for a scale of ones.
@@ -739,6 +1005,12 @@ rules:
         <int64[1] A = {-1}, float E = {0.01}, float Two = {2}> {
           Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)  Y = Mul(N, G)
         }
+      - fires: false
+        model: |
+          (float[N,C] X, float[C] G) => (float[N,C] Y)
+          <int64[1] A = {0}, float E = {0.01}, float Two = {2}> {
+            Q = Pow(X, Two)  V = ReduceMean(Q, A)  S = Add(V, E)  R = Sqrt(S)  N = Div(X, R)  Y = Mul(N, G)
+          }
 
   - name: rms-norm-half
     doc: RMSNormalization of float16 without the casts to float and back.
@@ -750,6 +1022,11 @@ rules:
         (float16[N,4] X) => (float16[N,4] Y) <float[4] Ones = {1, 1, 1, 1}> {
           W = Cast<to = 1>(X)  T = RMSNormalization(W, Ones)  Y = Cast<to = 10>(T)
         }
+      - fires: false
+        model: |
+          (float16[N,4] X) => (float16[N,4] Y) <float[4] Ones = {1, 1, 1, 2}> {
+            W = Cast<to = 1>(X)  T = RMSNormalization(W, Ones)  Y = Cast<to = 10>(T)
+          }
 
   - name: rms-norm-scale
     doc: Folds a factor into the RMSNormalization before it, in place of a scale of ones.
@@ -763,6 +1040,11 @@ rules:
         (float[N,2] X, float[2] G) => (float[N,2] Y) <float[2] Ones = {1, 1}> {
           T = RMSNormalization(X, Ones)  Y = Mul(T, G)
         }
+      - fires: false
+        model: |
+          (float[N,2] X, float[2] G) => (float[N,2] Y) <float[2] Ones = {1, 2}> {
+            T = RMSNormalization(X, Ones)  Y = Mul(T, G)
+          }
 
   - name: layer-norm-bias
     doc: Folds an addend into the LayerNormalization before it.
@@ -776,3 +1058,8 @@ rules:
         (float[N,2] X, float[2] G) => (float[N,2] Y) <float[2] B = {1, -2}> {
           T = LayerNormalization(X, G)  Y = Add(T, B)
         }
+      - fires: false
+        model: |
+          (float[N,2] X, float[2] G) => (float[N,2] Y) {
+            T = LayerNormalization(X, G)  Y = Add(T, T)
+          }
