@@ -1,4 +1,4 @@
-/* Parsing a command line by the table of commands. */
+/* Parses a command line by the table of commands. */
 #include "cli/arguments.h"
 
 #include "base/suggest.h"
@@ -19,14 +19,18 @@ orw_diag *orw_usage_error(orw_context *context, const orw_command *command, cons
     va_start(arguments, pattern);
     orw_diag *diag = orw_vreport(context->diags, ORW_ERROR, "usage", NULL, pattern, arguments);
     va_end(arguments);
-    orw_diag_help(diag, "see `onnxrw %s%s--help`", command ? command->name : "", command ? " " : "");
+    if (command) {
+        orw_diag_help(diag, "see `onnxrw %s --help`", command->name);
+    } else {
+        orw_diag_help(diag, "see `onnxrw --help`");
+    }
     return diag;
 }
 
-static orw_status find_command(parser *p, const char *name)
+static orw_status find_command(parser *parsing, const char *name)
 {
-    p->out->command = orw_command_find(name);
-    if (p->out->command) {
+    parsing->out->command = orw_command_find(name);
+    if (parsing->out->command) {
         return ORW_OK;
     }
     orw_nearest nearest = {.typed = name};
@@ -37,19 +41,19 @@ static orw_status find_command(parser *p, const char *name)
             completed = (*command)->name;
         }
     }
-    orw_diag_suggest(orw_usage_error(p->context, NULL, "there is no command '%s'", name),
+    orw_diag_suggest(orw_usage_error(parsing->context, NULL, "there is no command '%s'", name),
                      completed ? completed : nearest.best);
     return ORW_FAILED;
 }
 
-static orw_status unknown_flag(parser *p, const char *label, const char *word)
+static orw_status unknown_flag(parser *parsing, const char *label, const char *word)
 {
-    const orw_command *command = p->out->command;
+    const orw_command *command = parsing->out->command;
     orw_diag *diag =
-        orw_usage_error(p->context, command, "`%s` has no flag %s", command ? command->name : "onnxrw", label);
+        orw_usage_error(parsing->context, command, "`%s` has no flag %s", command ? command->name : "onnxrw", label);
     orw_nearest nearest = {.typed = word + strspn(word, "-")};
-    for (size_t i = 0; i < p->flags.count; i++) {
-        orw_nearest_offer(&nearest, p->flags.items[i]->name);
+    for (size_t i = 0; i < parsing->flags.count; i++) {
+        orw_nearest_offer(&nearest, parsing->flags.items[i]->name);
     }
     bool wants_file = strcmp(label, "-o") == 0 || strcmp(label, "--output") == 0;
     if (command && command->report && wants_file) {
@@ -58,33 +62,37 @@ static orw_status unknown_flag(parser *p, const char *label, const char *word)
         orw_diag_help(diag, "did you mean --format json?");
     } else if (nearest.best && strlen(nearest.typed) > 1) {
         orw_diag_help(diag, "did you mean --%s?", nearest.best);
-    } else if (!command && *p->next) {
+    } else if (!command && *parsing->next) {
         orw_diag_help(diag, "put the command first, and its flags after it");
     }
     return ORW_FAILED;
 }
 
 /* `value` is what was joined to the flag, or NULL. */
-static orw_status set_flag(parser *p, const orw_flag *flag, const char *label, const char *value)
+static orw_status set_flag(parser *parsing, const orw_flag *flag, const char *label, const char *value)
 {
-    const orw_command *command = p->out->command;
+    const orw_command *command = parsing->out->command;
     /* What looks like another long flag is a forgotten value. Such a value can still be joined with "=". */
-    if (!value && flag->argument && (!*p->next || strncmp(*p->next, "--", 2) == 0)) {
-        orw_usage_error(p->context, command, "%s needs a value: %s", label, flag->argument);
+    if (!value && flag->argument && (!*parsing->next || strncmp(*parsing->next, "--", 2) == 0)) {
+        orw_usage_error(parsing->context, command, "%s needs a value: %s", label, flag->argument);
         return ORW_FAILED;
     }
     if (!value) {
-        value = flag->argument ? *p->next++ : "true";
+        value = flag->argument ? *parsing->next++ : "true";
     }
     bool is_own = command && orw_flag_find(command->flags, flag->name);
-    return orw_flag_set(p->context, is_own ? &p->out->own : &p->out->shared, flag, label, value) ? ORW_FAILED : ORW_OK;
+    orw_options *options = is_own ? &parsing->out->own : &parsing->out->shared;
+    if (orw_flag_set(parsing->context, options, flag, label, value)) {
+        return ORW_FAILED;
+    }
+    return ORW_OK;
 }
 
 /* By its long name, or by its letter if `name` is NULL. */
-static const orw_flag *find_flag(const parser *p, const char *name, char letter)
+static const orw_flag *find_flag(const parser *parsing, const char *name, char letter)
 {
-    for (size_t i = 0; i < p->flags.count; i++) {
-        const orw_flag *flag = p->flags.items[i];
+    for (size_t i = 0; i < parsing->flags.count; i++) {
+        const orw_flag *flag = parsing->flags.items[i];
         if (name ? strcmp(flag->name, name) == 0 : flag->letter == letter) {
             return flag;
         }
@@ -92,44 +100,50 @@ static const orw_flag *find_flag(const parser *p, const char *name, char letter)
     return NULL;
 }
 
-static orw_status parse_long_flag(parser *p, const char *word)
+static orw_status parse_long_flag(parser *parsing, const char *word)
 {
     size_t size = strcspn(word, "=");
-    const char *label = orw_strndup(p->context->arena, word, size);
-    const orw_flag *flag = find_flag(p, label + 2, 0);
-    return flag ? set_flag(p, flag, label, word[size] ? word + size + 1 : NULL) : unknown_flag(p, label, label);
+    const char *label = orw_strndup(parsing->context->arena, word, size);
+    const orw_flag *flag = find_flag(parsing, label + 2, 0);
+    if (!flag) {
+        return unknown_flag(parsing, label, label);
+    }
+    const char *joined = word[size] == '=' ? word + size + 1 : NULL;
+    return set_flag(parsing, flag, label, joined);
 }
 
 /* Switches may share a dash, and a value may follow its letter directly: -qoFILE. */
-static orw_status parse_short_flags(parser *p, const char *word)
+static orw_status parse_short_flags(parser *parsing, const char *word)
 {
-    if (word[2] && find_flag(p, word + 1, 0)) {
-        return unknown_flag(p, word, word);
+    if (word[2] && find_flag(parsing, word + 1, 0)) {
+        return unknown_flag(parsing, word, word);
     }
     for (const char *letter = word + 1; *letter; letter++) {
         const char label[] = {'-', *letter, '\0'};
-        const orw_flag *flag = find_flag(p, NULL, *letter);
+        const orw_flag *flag = find_flag(parsing, NULL, *letter);
         if (!flag) {
-            return unknown_flag(p, letter == word + 1 ? word : label, word);
+            return unknown_flag(parsing, letter == word + 1 ? word : label, word);
         }
         if (flag->argument) {
-            return set_flag(p, flag, label, letter[1] ? letter + 1 + (letter[1] == '=') : NULL);
+            return set_flag(parsing, flag, label, letter[1] ? letter + 1 + (letter[1] == '=') : NULL);
         }
-        ORW_TRY(set_flag(p, flag, label, NULL));
+        ORW_TRY(set_flag(parsing, flag, label, NULL));
     }
     return ORW_OK;
 }
 
-static orw_status parse_words(parser *p)
+static orw_status parse_words(parser *parsing)
 {
-    for (bool flags_ended = false; *p->next;) {
-        const char *word = *p->next++;
+    for (bool flags_ended = false; *parsing->next;) {
+        const char *word = *parsing->next++;
         if (flags_ended || word[0] != '-' || !word[1]) {
-            ORW_PUSH(p->context->arena, &p->out->operands, word);
+            ORW_PUSH(parsing->context->arena, &parsing->out->operands, word);
         } else if (strcmp(word, "--") == 0) {
             flags_ended = true;
+        } else if (word[1] == '-') {
+            ORW_TRY(parse_long_flag(parsing, word));
         } else {
-            ORW_TRY(word[1] == '-' ? parse_long_flag(p, word) : parse_short_flags(p, word));
+            ORW_TRY(parse_short_flags(parsing, word));
         }
     }
     return ORW_OK;
@@ -152,7 +166,9 @@ static operand_range range_of(const char *form)
         range.least += range.ends_with_model || (*word != '[' && *word != '.');
         range.most++;
     }
-    range.most = strstr(form, "...") ? SIZE_MAX : range.most;
+    if (strstr(form, "...")) {
+        range.most = SIZE_MAX;
+    }
     return range;
 }
 
@@ -209,17 +225,17 @@ static orw_status check_combination(const orw_command_line *out, orw_context *co
 
 orw_status orw_parse_arguments(orw_command_line *out, orw_context *context, char *const *words, bool input_is_piped)
 {
-    parser p = {out, context, words};
+    parser parsing = {out, context, words};
     *out = (orw_command_line){0};
-    if (*p.next && strcmp(*p.next, "help") == 0) {
+    if (*parsing.next && strcmp(*parsing.next, "help") == 0) {
         ORW_PUSH(context->arena, &out->shared, (orw_option){"help", "true"});
-        p.next++;
+        parsing.next++;
     }
-    if (*p.next && **p.next != '-') {
-        ORW_TRY(find_command(&p, *p.next++));
+    if (*parsing.next && **parsing.next != '-') {
+        ORW_TRY(find_command(&parsing, *parsing.next++));
     }
-    p.flags = orw_flags_of(context->arena, out->command);
-    ORW_TRY(parse_words(&p));
+    parsing.flags = orw_flags_of(context->arena, out->command);
+    ORW_TRY(parse_words(&parsing));
     if (!out->command || orw_options_on(&out->shared, "help")) {
         return ORW_OK;
     }

@@ -1,4 +1,4 @@
-/* From the words of a command line to a command and its settings. */
+/* From the words of a command line to a command and its flags. */
 #ifndef ORW_CLI_ARGUMENTS_H
 #define ORW_CLI_ARGUMENTS_H
 

@@ -21,8 +21,10 @@ static void put_quoted(orw_buffer *out, const char *text, const char *special)
     for (; *text; text++) {
         if (*text == '\'') {
             orw_buffer_put(out, "'\\''");
+        } else if (strchr(special, *text)) {
+            orw_buffer_printf(out, "\\%c", *text);
         } else {
-            orw_buffer_printf(out, strchr(special, *text) ? "\\%c" : "%c", *text);
+            orw_buffer_add(out, text, 1);
         }
     }
 }

@@ -61,11 +61,17 @@ static void add_flags(orw_arena *arena, orw_flag_list *list, const orw_flag *fla
 orw_flag_list orw_flags_of(orw_arena *arena, const orw_command *command)
 {
     orw_flag_list list = {0};
-    add_flags(arena, &list, command ? command->flags : orw_program_flags.flags, NULL);
-    if (command) {
-        add_flags(arena, &list, command->rewrite ? orw_rewriting_flags.flags : NULL, command->flags);
-        add_flags(arena, &list, command->report ? orw_reporting_flags.flags : NULL, command->flags);
-        add_flags(arena, &list, orw_general_flags.flags, command->flags);
+    if (!command) {
+        add_flags(arena, &list, orw_program_flags.flags, NULL);
+        return list;
     }
+    add_flags(arena, &list, command->flags, NULL);
+    if (command->rewrite) {
+        add_flags(arena, &list, orw_rewriting_flags.flags, command->flags);
+    }
+    if (command->report) {
+        add_flags(arena, &list, orw_reporting_flags.flags, command->flags);
+    }
+    add_flags(arena, &list, orw_general_flags.flags, command->flags);
     return list;
 }

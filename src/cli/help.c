@@ -90,10 +90,10 @@ void orw_put_help(orw_buffer *out, const orw_command *command)
     orw_buffer_printf(out, "onnxrw %s: %s\n\nUsage: onnxrw %s [FLAGS] %s\n", command->name, command->summary,
                       command->name, command->operands);
     put_flags(out, (orw_flag_group){"Flags", command->flags}, NULL);
-    if (command->rewrite) {
-        put_flags(out,
-                  command->report ? (orw_flag_group){"With --fix", orw_rewriting_flags.flags} : orw_rewriting_flags,
-                  command->flags);
+    if (command->rewrite && command->report) {
+        put_flags(out, (orw_flag_group){"With --fix", orw_rewriting_flags.flags}, command->flags);
+    } else if (command->rewrite) {
+        put_flags(out, orw_rewriting_flags, command->flags);
     }
     if (command->report) {
         put_flags(out, orw_reporting_flags, command->flags);

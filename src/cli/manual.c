@@ -15,19 +15,28 @@ typedef struct markup {
 static void put_flags(orw_buffer *out, const markup *style, const orw_flag *flags)
 {
     for (const orw_flag *flag = flags; flag && flag->name; flag++) {
-        orw_buffer_put(out, flag == flags ? style->table_head : "");
+        if (flag == flags) {
+            orw_buffer_put(out, style->table_head);
+        }
         style->row(out, orw_flag_synopsis(out->arena, flag), orw_flag_description(out->arena, flag));
     }
+}
+
+static const char *kind_of(const orw_command *command)
+{
+    if (!command->report) {
+        return "rewriting command";
+    }
+    return command->rewrite ? "reporting command, and with --fix a rewriting one" : "reporting command";
 }
 
 static void put_commands(orw_buffer *out, const markup *style)
 {
     for (const orw_command *const *row = orw_commands; *row; row++) {
         const orw_command *command = *row;
-        const char *kind = command->rewrite ? "reporting command, and with --fix a rewriting one" : "reporting command";
         style->heading(out, command->name);
         style->paragraph(out, orw_format(out->arena, "%c%s. A %s.", toupper(*command->summary), command->summary + 1,
-                                         command->report ? kind : "rewriting command"));
+                                         kind_of(command)));
         style->code(out, orw_format(out->arena, "onnxrw %s [FLAGS] %s", command->name, command->operands));
         put_flags(out, style, command->flags);
         style->paragraph(out, "For example:");
@@ -51,7 +60,11 @@ static void put_roff_line(orw_buffer *out, const char *before, const char *text,
         static const char special[] = "\\-'`";
         static const char *const escapes[] = {"\\e", "\\-", "\\(aq", "\\(ga"};
         const char *found = strchr(special, *text);
-        orw_buffer_put(out, found ? escapes[found - special] : (const char[]){*text, '\0'});
+        if (found) {
+            orw_buffer_put(out, escapes[found - special]);
+        } else {
+            orw_buffer_add(out, text, 1);
+        }
     }
     orw_buffer_printf(out, "%s\n", after);
 }
@@ -103,7 +116,10 @@ void orw_put_man_page(orw_buffer *out)
 static void put_markdown(orw_buffer *out, const char *text, const char *special)
 {
     for (; *text; text++) {
-        orw_buffer_printf(out, strchr(special, *text) ? "\\%c" : "%c", *text);
+        if (strchr(special, *text)) {
+            orw_buffer_put(out, "\\");
+        }
+        orw_buffer_add(out, text, 1);
     }
 }
 

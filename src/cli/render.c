@@ -1,4 +1,4 @@
-/* Rendering diagnostics. */
+/* Renders diagnostics as text, as JSON and as annotations for GitHub Actions. */
 #include "cli/render.h"
 
 #include "base/escape.h"
@@ -18,9 +18,13 @@ static const struct {
 
 static void put_styled(orw_buffer *out, const char *style, const char *text, bool colour)
 {
-    orw_buffer_put(out, colour ? style : "");
+    if (!colour) {
+        orw_put_visible(out, text);
+        return;
+    }
+    orw_buffer_put(out, style);
     orw_put_visible(out, text);
-    orw_buffer_put(out, colour ? "\x1b[0m" : "");
+    orw_buffer_put(out, "\x1b[0m");
 }
 
 /* The place is the subject of a problem, and the heading of a note. */
@@ -92,7 +96,7 @@ static int caret_indent(orw_arena *arena, const char *line, size_t column)
 static void put_excerpt(orw_buffer *out, const orw_diag *diag, bool colour)
 {
     char *line = orw_strdup(out->arena, diag->excerpt);
-    for (char *tab = line; (tab = strchr(tab, '\t')) != NULL;) {
+    for (char *tab = strchr(line, '\t'); tab; tab = strchr(tab, '\t')) {
         *tab = ' ';
     }
     const char *number = orw_format(out->arena, "%5zu", diag->line);
@@ -166,7 +170,11 @@ static void put_encoded(orw_buffer *out, const char *text, const char *special)
     orw_buffer shown = {.arena = out->arena};
     orw_put_visible(&shown, text);
     for (const char *next = orw_buffer_text(&shown); *next; next++) {
-        orw_buffer_printf(out, strchr(special, *next) ? "%%%02X" : "%c", *next);
+        if (strchr(special, *next)) {
+            orw_buffer_printf(out, "%%%02X", *next);
+        } else {
+            orw_buffer_add(out, next, 1);
+        }
     }
 }
 

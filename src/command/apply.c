@@ -1,8 +1,8 @@
 /* The `apply` command: runs rule files, built-in rules and one-line rules, in the order given. */
 #include "command/pipeline/steps.h"
+#include "os/stream.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define DEFAULT_FILE "onnxrw.yaml"
 
@@ -32,15 +32,15 @@ static orw_status load(found_list *out, const orw_job *job, orw_option option)
     return ORW_OK;
 }
 
-static orw_status add_setting(orw_options *out, orw_context *context, const char *setting)
+static orw_status add_param(orw_options *out, orw_context *context, const char *assignment)
 {
-    const char *equals = strchr(setting, '=');
+    const char *equals = strchr(assignment, '=');
     if (!equals) {
-        orw_error(context->diags, "usage", NULL, "--set takes KEY=VALUE, not '%s'", setting);
+        orw_error(context->diags, "usage", NULL, "--set takes KEY=VALUE, not '%s'", assignment);
         return ORW_FAILED;
     }
     ORW_PUSH(context->arena, out,
-             (orw_option){orw_strndup(context->arena, setting, (size_t)(equals - setting)), equals + 1});
+             (orw_option){orw_strndup(context->arena, assignment, (size_t)(equals - assignment)), equals + 1});
     return ORW_OK;
 }
 
@@ -57,14 +57,20 @@ static orw_status apply(orw_job *job, orw_model *model)
     }
     for (size_t i = 0; i < job->options.count; i++) {
         orw_option option = job->options.items[i];
-        ORW_TRY(strcmp(option.name, "set") == 0 ? add_setting(&with, context, option.value) : load(&all, job, option));
+        if (strcmp(option.name, "set") == 0) {
+            ORW_TRY(add_param(&with, context, option.value));
+        } else {
+            ORW_TRY(load(&all, job, option));
+        }
     }
-    if (all.count == 0 && access(DEFAULT_FILE, F_OK) != 0) {
+    if (all.count == 0 && !orw_path_is_present(DEFAULT_FILE)) {
         orw_diag_help(orw_error(context->diags, "usage", NULL, "no rules are named, and there is no ./" DEFAULT_FILE),
                       "name some with -r FILE, -r NAME or -e 'MATCH -> REPLACE'");
         return ORW_FAILED;
     }
-    ORW_TRY(all.count ? ORW_OK : load(&all, job, (orw_option){"rules", DEFAULT_FILE}));
+    if (all.count == 0) {
+        ORW_TRY(load(&all, job, (orw_option){"rules", DEFAULT_FILE}));
+    }
     ORW_TRY(orw_check_params(context, all.items, all.count, &with));
     for (size_t i = 0; i < all.count; i++) {
         ORW_TRY(orw_job_use_rules(job, model, all.items[i], &with));

@@ -1,4 +1,4 @@
-/* The `check` command. */
+/* The `check` command: validates models, or repairs one. */
 #include "command/command.h"
 
 #include "base/escape.h"
@@ -33,7 +33,7 @@ static const char *target_of(const orw_job *job)
     return target ? orw_job_rules(job, target) : NULL;
 }
 
-/* A target's patterns need a sound graph, but not a valid one, so most models get all their problems in one run. */
+/* A target's patterns need a sound graph, but not a valid one, so most models get all their problems at once. */
 static orw_status check_target(const orw_job *job, orw_model *model)
 {
     const char *target = target_of(job);
@@ -41,6 +41,18 @@ static orw_status check_target(const orw_job *job, orw_model *model)
         return ORW_OK;
     }
     return orw_check_target(job->context, model, target);
+}
+
+static void note_valid(const orw_job *job, const orw_model *model, size_t warnings)
+{
+    orw_buffer more = {.arena = model->arena};
+    if (target_of(job)) {
+        orw_buffer_printf(&more, " and fits %s", target_of(job));
+    }
+    if (warnings > 0) {
+        orw_buffer_printf(&more, ", with %zu warning%s", warnings, orw_plural(warnings));
+    }
+    orw_note(job->context->diags, NULL, "%s is valid%s", model->path, orw_buffer_text(&more));
 }
 
 static orw_status report_one(const orw_job *job, const char *path)
@@ -53,11 +65,7 @@ static orw_status report_one(const orw_job *job, const char *path)
     size_t warnings = diags->warnings - before;
     status = worse(status, check_target(job, model));
     if (status == ORW_OK) {
-        const char *target = target_of(job);
-        const char *caveat =
-            warnings ? orw_format(model->arena, ", with %zu warning%s", warnings, orw_plural(warnings)) : "";
-        orw_note(diags, NULL, "%s is valid%s%s%s", model->path, target ? " and fits " : "", target ? target : "",
-                 caveat);
+        note_valid(job, model, warnings);
     }
     orw_arena_free(model->arena);
     return status;
@@ -84,7 +92,10 @@ static orw_status judge_midway(const orw_job *job, orw_model *model)
     orw_model_unshadow(model);
     orw_status status = judge(job, model, &unheard);
     orw_arena_free(unheard.arena);
-    return status == ORW_OK ? ORW_OK : judge(job, model, job->context->diags);
+    if (status == ORW_OK) {
+        return ORW_OK;
+    }
+    return judge(job, model, job->context->diags);
 }
 
 static orw_status rewrite(orw_job *job, orw_model *model)

@@ -25,9 +25,11 @@ static orw_status load(orw_composition *composition, orw_context *context, orw_s
 {
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
+        if (folder && *path != '/') {
+            path = orw_format(context->arena, "%s/%s", folder, path);
+        }
         orw_model *model;
-        ORW_TRY(orw_load_model(&model, context,
-                               folder && *path != '/' ? orw_format(context->arena, "%s/%s", folder, path) : path));
+        ORW_TRY(orw_load_model(&model, context, path));
         ORW_TRY(orw_sort_model(model, context->diags));
         ORW_TRY(orw_check_structure(model, context->diags));
         ORW_PUSH(context->arena, &composition->models, model);
@@ -53,9 +55,13 @@ static orw_status join(const orw_job *job, orw_model *model, const orw_compositi
     bool keeps_copies = job->joints && !job->out;
     orw_model_unshadow(model); /* as an earlier step may have left names that do not survive writing */
     orw_joint joint = {.edits_before = model->edits};
-    ORW_TRY(keeps_copies ? orw_temporary_copy(&joint.before, context->arena, model, context->diags) : ORW_OK);
+    if (keeps_copies) {
+        ORW_TRY(orw_temporary_copy(&joint.before, context->arena, model, context->diags));
+    }
     ORW_TRY(orw_compose(&joint.parts, context, model, composition));
-    ORW_TRY(keeps_copies ? orw_temporary_copy(&joint.after, context->arena, model, context->diags) : ORW_OK);
+    if (keeps_copies) {
+        ORW_TRY(orw_temporary_copy(&joint.after, context->arena, model, context->diags));
+    }
     joint.edits_after = model->edits;
     if (job->joints) {
         ORW_PUSH(context->arena, job->joints, joint);

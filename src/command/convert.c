@@ -35,7 +35,10 @@ static orw_status convert(orw_job *job, orw_model *model)
     if (target) {
         ORW_TRY(orw_load_target(&conversion.target, job->context, orw_job_rules(job, target)));
     }
-    return target || conversion.opset || conversion.ir_version ? orw_convert(job->context, model, &conversion) : ORW_OK;
+    if (!target && !conversion.opset && !conversion.ir_version) {
+        return ORW_OK;
+    }
+    return orw_convert(job->context, model, &conversion);
 }
 
 const orw_command orw_command_convert = {

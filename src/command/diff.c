@@ -1,4 +1,4 @@
-/* The `diff` command. */
+/* The `diff` command: shows how two models differ. */
 #include "report/diff/diff.h"
 #include "command/command.h"
 
@@ -11,7 +11,10 @@ static orw_status diff(orw_job *job)
     ORW_TRY(orw_load_model(&a, job->context, job->operands.items[0]));
     ORW_TRY(orw_load_model(&b, job->context, job->operands.items[1]));
     orw_diff_style style = job->colour ? ORW_DIFF_COLOUR : ORW_DIFF_PLAIN;
-    return orw_diff_models(job->out, a, b, job->format == ORW_FORMAT_JSON ? ORW_DIFF_JSON : style, job->context->diags);
+    if (job->format == ORW_FORMAT_JSON) {
+        style = ORW_DIFF_JSON;
+    }
+    return orw_diff_models(job->out, a, b, style, job->context->diags);
 }
 
 const orw_command orw_command_diff = {

@@ -1,4 +1,4 @@
-/* The `dot` command. */
+/* The `dot` command: chooses what to draw of a model. */
 #include "report/dot.h"
 #include "base/number.h"
 #include "command/document.h"
@@ -28,9 +28,10 @@ static orw_status choose_surroundings(orw_picture *picture, orw_job *job, orw_mo
         return ORW_FAILED;
     }
     picture->radius = (size_t)radius;
-    return selector.nodes.count
-               ? orw_select_strictly(&picture->centres, context->arena, model, &selector, context->diags)
-               : ORW_OK;
+    if (selector.nodes.count == 0) {
+        return ORW_OK;
+    }
+    return orw_select_strictly(&picture->centres, context->arena, model, &selector, context->diags);
 }
 
 static orw_status choose_highlighted(orw_picture *picture, orw_job *job, orw_model *model)

@@ -1,4 +1,4 @@
-/* The `extract` command. */
+/* The `extract` command: cuts out a part of a model. */
 #include "pass/extract.h"
 
 #include "command/command.h"

@@ -15,9 +15,12 @@ static orw_status add_rules(orw_rule_list *rules, const orw_job *job, const char
     orw_context *context = job->context;
     orw_found found;
     ORW_TRY(orw_library_find(&found, context->library, orw_job_rules(job, name), context->diags));
-    const orw_rule_list *list = found.rule ? &(orw_rule_list){&found.rule, 1, 1} : &found.file->rules;
-    for (size_t i = 0; i < list->count; i++) {
-        ORW_PUSH(context->arena, rules, list->items[i]);
+    if (found.rule) {
+        ORW_PUSH(context->arena, rules, found.rule);
+        return ORW_OK;
+    }
+    for (size_t i = 0; i < found.file->rules.count; i++) {
+        ORW_PUSH(context->arena, rules, found.file->rules.items[i]);
     }
     return ORW_OK;
 }

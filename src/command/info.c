@@ -1,4 +1,4 @@
-/* The `info` command. */
+/* The `info` command: summarises a model. */
 #include "report/info.h"
 #include "command/command.h"
 

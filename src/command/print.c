@@ -1,4 +1,4 @@
-/* The `print` command. */
+/* The `print` command: shows a model as text. */
 #include "command/document.h"
 #include "text/text.h"
 

@@ -9,54 +9,56 @@ typedef struct search {
     orw_nodes shown; /* nearest first */
 } search;
 
-static void show(search *s, orw_node *node)
+static void show(search *searching, orw_node *node)
 {
     if (node && !(node->mark & ORW_SHOWN)) {
         node->mark |= ORW_SHOWN;
-        ORW_PUSH(s->arena, &s->shown, node);
+        ORW_PUSH(searching->arena, &searching->shown, node);
     }
 }
 
 /* A shared constant does not make neighbours of its readers. */
-static void show_neighbours(search *s, const orw_node *node)
+static void show_neighbours(search *searching, const orw_node *node)
 {
     for (size_t i = 0; i < node->input_count; i++) {
         orw_value *value = node->inputs[i].value;
-        show(s, value && !orw_value_constant(value) ? value->producer : NULL);
+        if (value && !orw_value_constant(value)) {
+            show(searching, value->producer);
+        }
     }
     for (size_t i = 0; i < node->output_count; i++) {
         for (const orw_use *use = node->outputs[i] ? node->outputs[i]->uses : NULL; use; use = use->next) {
-            show(s, use->node);
+            show(searching, use->node);
         }
     }
 }
 
-static void show_inside(search *s, const orw_node *holder)
+static void show_inside(search *searching, const orw_node *holder)
 {
-    const orw_graph *inner;
-    for (size_t i = 0; (inner = orw_node_subgraph(holder, i)); i++) {
+    for (size_t i = 0; orw_node_subgraph(holder, i); i++) {
+        const orw_graph *inner = orw_node_subgraph(holder, i);
         for (orw_node *node = inner->first; node; node = orw_graph_next(inner, node)) {
-            show(s, node);
+            show(searching, node);
         }
     }
 }
 
-static void show_surroundings(search *s, const orw_picture *picture)
+static void show_surroundings(search *searching, const orw_picture *picture)
 {
     for (size_t i = 0; i < picture->centres.count; i++) {
         picture->centres.items[i]->mark |= ORW_CENTRE;
-        show(s, picture->centres.items[i]);
+        show(searching, picture->centres.items[i]);
     }
-    for (size_t step = 0, next = 0; step < picture->radius && next < s->shown.count; step++) {
-        for (size_t end = s->shown.count; next < end; next++) {
-            show_neighbours(s, s->shown.items[next]);
+    for (size_t distance = 0, next = 0; distance < picture->radius && next < searching->shown.count; distance++) {
+        for (size_t end = searching->shown.count; next < end; next++) {
+            show_neighbours(searching, searching->shown.items[next]);
         }
     }
     for (size_t i = 0; i < picture->centres.count; i++) {
-        show_inside(s, picture->centres.items[i]);
+        show_inside(searching, picture->centres.items[i]);
     }
-    for (size_t i = 0; i < s->shown.count; i++) {
-        show(s, s->shown.items[i]->graph->parent);
+    for (size_t i = 0; i < searching->shown.count; i++) {
+        show(searching, searching->shown.items[i]->graph->parent);
     }
 }
 

@@ -5,8 +5,12 @@
 
 orw_status orw_job_bad_assignment(const orw_job *job, const orw_flag *flag, orw_assignment pair, const char *help)
 {
-    orw_diag *diag = orw_error(job->context->diags, "usage", NULL, "--%s takes %s, not '%s%s%s'", flag->name,
-                               flag->argument, pair.left, pair.right ? "=" : "", pair.right ? pair.right : "");
+    const char *given = pair.left;
+    if (pair.right) {
+        given = orw_format(job->context->arena, "%s=%s", pair.left, pair.right);
+    }
+    orw_diag *diag =
+        orw_error(job->context->diags, "usage", NULL, "--%s takes %s, not '%s'", flag->name, flag->argument, given);
     if (help) {
         orw_diag_help(diag, "%s", help);
     }

@@ -2,11 +2,11 @@
 #include "command/pipeline/files.h"
 
 #include "io/output.h"
+#include "os/stream.h"
 #include "text/text.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     LARGEST_TEXT = INT32_MAX
@@ -28,35 +28,23 @@ static bool input_is_text(void)
 {
     static const char blank[] = " \t\r\n";
     char start[4096] = {0};
-    if (lseek(STDIN_FILENO, 0, SEEK_CUR) != 0 || pread(STDIN_FILENO, start, sizeof start - 1, 0) <= 0) {
+    if (orw_stdin_peek(start, sizeof start - 1) == 0) {
         return false;
     }
     const char *next = start + strspn(start, blank);
     return *next == '#' || (*next == '<' && next[1 + strspn(next + 1, " \t\r\nabcdefghijklmnopqrstuvwxyz_")] == ':');
 }
 
-/* Leaves the position where it is, so that the model can be loaded again. */
-static int read_input(orw_bytes *out, orw_arena *arena)
-{
-    orw_file input = {.descriptor = STDIN_FILENO};
-    if (fstat(STDIN_FILENO, &input.state) != 0) {
-        return errno;
-    }
-    if (input.state.st_size > LARGEST_TEXT) {
-        return EFBIG;
-    }
-    size_t size = (size_t)input.state.st_size;
-    char *data = orw_alloc(arena, size + 1, 1);
-    *out = (orw_bytes){data, size};
-    return orw_file_read(&input, 0, data, size);
-}
-
 static orw_status load_text(orw_model **out, orw_context *context, const char *path)
 {
-    bool is_input = strcmp(path, "-") == 0;
-    orw_text text = {.file = is_input ? ORW_STANDARD_INPUT : path};
-    int error = is_input ? read_input(&text.content, context->arena)
-                         : orw_read_all(&text.content, context->arena, path, LARGEST_TEXT);
+    orw_text text = {.file = path};
+    int error;
+    if (strcmp(path, "-") == 0) {
+        text.file = ORW_STANDARD_INPUT;
+        error = orw_stdin_read_all(&text.content, context->arena, LARGEST_TEXT);
+    } else {
+        error = orw_read_all(&text.content, context->arena, path, LARGEST_TEXT);
+    }
     if (error == EFBIG) {
         orw_error(context->diags, "size-limit", text.file, "the text is past the limit of 2 GiB");
         return ORW_FAILED;
@@ -113,7 +101,10 @@ static orw_status produce_side_file(orw_buffer *out, void *closure)
     saving *save = closure;
     orw_bytes content = save->context->side_files.items[save->next_side_file++].content;
     orw_buffer_add(out, content.data, content.size);
-    return orw_buffer_flush(out) ? ORW_OK /* the writer reports the buffer's error */ : save_rest(save);
+    if (orw_buffer_flush(out) != 0) {
+        return ORW_OK; /* the writer reports the buffer's error */
+    }
+    return save_rest(save);
 }
 
 static orw_status save_rest(saving *save)

@@ -1,4 +1,4 @@
-/* Checking settings against a command's flags. */
+/* Checks options against a command's flags. */
 #include "command/pipeline/flags.h"
 
 #include "base/suggest.h"
@@ -36,9 +36,12 @@ orw_strings orw_flag_choices(orw_arena *arena, const orw_flag *flag)
 
 static orw_diag *check_value(orw_context *context, const orw_flag *flag, const char *label, const char *value)
 {
-    const char *allowed = flag->argument ? flag->argument : "true|false";
-    orw_strings choices =
-        flag->argument ? orw_flag_choices(context->arena, flag) : alternatives(context->arena, allowed);
+    const char *allowed = "true|false";
+    orw_strings choices = alternatives(context->arena, allowed);
+    if (flag->argument) {
+        allowed = flag->argument;
+        choices = orw_flag_choices(context->arena, flag);
+    }
     orw_nearest nearest = {.typed = value};
     for (size_t i = 0; i < choices.count; i++) {
         if (strcmp(choices.items[i], value) == 0) {
@@ -67,18 +70,18 @@ orw_diag *orw_flag_set(orw_context *context, orw_options *options, const orw_fla
     return diag;
 }
 
-orw_diag *orw_command_set(orw_context *context, orw_options *options, const orw_command *command, orw_option setting)
+orw_diag *orw_command_set(orw_context *context, orw_options *options, const orw_command *command, orw_option option)
 {
-    const orw_flag *flag = orw_flag_find(command->flags, setting.name);
+    const orw_flag *flag = orw_flag_find(command->flags, option.name);
     if (flag) {
-        return orw_flag_set(context, options, flag, setting.name, setting.value);
+        return orw_flag_set(context, options, flag, option.name, option.value);
     }
-    orw_nearest nearest = {.typed = setting.name};
+    orw_nearest nearest = {.typed = option.name};
     for (flag = command->flags; flag && flag->name; flag++) {
         orw_nearest_offer(&nearest, flag->name);
     }
     orw_diag *diag =
-        orw_error(context->diags, "unknown-key", NULL, "`%s` has no setting '%s'", command->name, setting.name);
+        orw_error(context->diags, "unknown-key", NULL, "`%s` has no setting '%s'", command->name, option.name);
     orw_diag_help(diag, "`onnxrw %s --help` lists its flags", command->name);
     orw_diag_suggest(diag, nearest.best);
     return diag;

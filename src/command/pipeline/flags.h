@@ -1,4 +1,4 @@
-/* Checking settings against a command's flags, for the command line and for a step's `with`. */
+/* Checking options against a command's flags, for the command line and for a step's `with`. */
 #ifndef ORW_COMMAND_PIPELINE_FLAGS_H
 #define ORW_COMMAND_PIPELINE_FLAGS_H
 
@@ -16,6 +16,6 @@ orw_diag *orw_flag_set(orw_context *context, orw_options *options, const orw_fla
                        const char *value);
 
 /* The same for one key of a step's `with`, which must be one of the command's own flags. */
-orw_diag *orw_command_set(orw_context *context, orw_options *options, const orw_command *command, orw_option setting);
+orw_diag *orw_command_set(orw_context *context, orw_options *options, const orw_command *command, orw_option option);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct orw_change {
 
 typedef ORW_VEC(orw_change) orw_changes;
 
-orw_changes orw_list_changes(const orw_matching *matching, const orw_model *a, const orw_model *b);
+orw_changes orw_list_changes(const orw_diff_pairing *pairing, const orw_model *a, const orw_model *b);
 
 /* A line for each field of a header, keyed by all that the field holds. */
 orw_keyed_list orw_model_fields(orw_arena *arena, const orw_model *model);

@@ -26,31 +26,31 @@ size_t orw_sign_model(orw_signatures *signatures, orw_arena *arena, orw_model *m
 uint64_t orw_node_signature(const orw_signatures *signatures, const orw_node *node, orw_likeness likeness);
 uint64_t orw_weight_signature(const orw_signatures *signatures, const orw_value *initializer);
 
-typedef struct orw_matching {
+typedef struct orw_diff_pairing {
     orw_arena *arena;
     const orw_signatures *signatures;
     orw_map partners;     /* of functions, graphs and declarations, in both directions */
     const void **by_mark; /* of nodes and values, which are too many for a map */
     orw_pairs graphs;     /* each before its subgraphs */
-} orw_matching;
+} orw_diff_pairing;
 
-orw_matching orw_match_models(orw_arena *arena, const orw_signatures *signatures, const orw_model *a,
+orw_diff_pairing orw_pair_for_diff(orw_arena *arena, const orw_signatures *signatures, const orw_model *a,
                               const orw_model *b);
 
 /* Each gives NULL if there is none. A part is anything but a node or a value. */
-const void *orw_partner(const orw_matching *matching, const void *part);
-const orw_node *orw_node_partner(const orw_matching *matching, const orw_node *node);
-const orw_value *orw_value_partner(const orw_matching *matching, const orw_value *value);
+const void *orw_partner(const orw_diff_pairing *pairing, const void *part);
+const orw_node *orw_node_partner(const orw_diff_pairing *pairing, const orw_node *node);
+const orw_value *orw_value_partner(const orw_diff_pairing *pairing, const orw_value *value);
 /* Each makes partners of the two, unless one is NULL or has a partner. */
-bool orw_join(orw_matching *matching, const void *a, const void *b);
-bool orw_join_nodes(orw_matching *matching, const orw_node *a, const orw_node *b);
-void orw_join_values(orw_matching *matching, const orw_value *a, const orw_value *b);
+bool orw_join(orw_diff_pairing *pairing, const void *a, const void *b);
+bool orw_join_nodes(orw_diff_pairing *pairing, const orw_node *a, const orw_node *b);
+void orw_join_values(orw_diff_pairing *pairing, const orw_value *a, const orw_value *b);
 /* Whether it has a partner that differs in nothing but names and the content of subgraphs. */
-bool orw_node_is_kept(const orw_matching *matching, const orw_node *node);
-bool orw_initializer_is_kept(const orw_matching *matching, const orw_value *value);
+bool orw_node_is_kept(const orw_diff_pairing *pairing, const orw_node *node);
+bool orw_initializer_is_kept(const orw_diff_pairing *pairing, const orw_value *value);
 
-/* The steps, in the order in which they run. `trusts_names` first pairs the nodes that read the same in both. */
-void orw_match_nodes(orw_matching *matching, const orw_graph *a, const orw_graph *b, bool trusts_names);
-void orw_match_values(orw_matching *matching);
+/* The stages, in the order in which they run. `trusts_names` first pairs the nodes that read the same in both. */
+void orw_pair_nodes(orw_diff_pairing *pairing, const orw_graph *a, const orw_graph *b, bool trusts_names);
+void orw_pair_values(orw_diff_pairing *pairing);
 
 #endif
