@@ -10,7 +10,9 @@ library_sources = files(
   'base/options.c',
   'base/suggest.c',
 
+  'os/clock.c',
   'os/file.c',
+  'os/stream.c',
 
   'ir/attribute.c',
   'ir/bulk_cast.c',

@@ -2,6 +2,7 @@
 #include "cli/render.h"
 
 #include "base/escape.h"
+#include "base/json.h"
 
 #include <string.h>
 
@@ -131,37 +132,40 @@ void orw_render_text(orw_buffer *out, const orw_diags *diags, orw_severity least
     }
 }
 
-static void put_json(orw_buffer *out, const orw_diag *diag)
+static void put_json(orw_json *json, const orw_diag *diag)
 {
-    const char *const texts[][2] = {
-        {"code", diag->code},       {"file", diag->file}, {"place", diag->place},
-        {"message", diag->message}, {"help", diag->help},
-    };
-    orw_buffer_printf(out, "{\"severity\": \"%s\"", severities[diag->severity].name);
-    for (size_t i = 0; i < ORW_COUNT(texts); i++) {
-        orw_buffer_printf(out, ", \"%s\": ", texts[i][0]);
-        orw_put_json(out, texts[i][1]);
-    }
+    orw_json_object(json, NULL, ORW_JSON_INLINE);
+    orw_json_string(json, "severity", severities[diag->severity].name);
+    orw_json_string(json, "code", diag->code);
+    orw_json_string(json, "file", diag->file);
+    orw_json_string(json, "place", diag->place);
+    orw_json_string(json, "message", diag->message);
+    orw_json_string(json, "help", diag->help);
     if (diag->line > 0) {
-        orw_buffer_printf(out, ", \"line\": %zu, \"column\": %zu", diag->line, diag->column);
+        orw_json_count(json, "line", diag->line);
+        orw_json_count(json, "column", diag->column);
     } else {
-        orw_buffer_put(out, ", \"line\": null, \"column\": null");
+        orw_json_null(json, "line");
+        orw_json_null(json, "column");
     }
-    orw_buffer_printf(out, ", \"repeats\": %zu}", diag->repeats);
+    orw_json_count(json, "repeats", diag->repeats);
+    orw_json_end(json);
 }
 
 void orw_render_json(orw_buffer *out, const orw_diags *diags, orw_severity least)
 {
-    bool any = false;
-    orw_buffer_printf(out, "{\"errors\": %zu, \"warnings\": %zu, \"diagnostics\": [", diags->errors, diags->warnings);
+    orw_json json = {.out = out};
+    orw_json_object(&json, NULL, ORW_JSON_INLINE);
+    orw_json_count(&json, "errors", diags->errors);
+    orw_json_count(&json, "warnings", diags->warnings);
+    orw_json_list(&json, "diagnostics", ORW_JSON_BLOCK);
     for (size_t i = 0; i < diags->list.count; i++) {
         if (diags->list.items[i]->severity >= least) {
-            orw_buffer_put(out, any ? ",\n  " : "\n  ");
-            put_json(out, diags->list.items[i]);
-            any = true;
+            put_json(&json, diags->list.items[i]);
         }
     }
-    orw_buffer_put(out, any ? "\n]}\n" : "]}\n");
+    orw_json_end(&json);
+    orw_json_end(&json);
 }
 
 /* Percent-encodes the characters that would end this part of a workflow command. */

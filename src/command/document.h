@@ -2,23 +2,26 @@
 #ifndef ORW_COMMAND_DOCUMENT_H
 #define ORW_COMMAND_DOCUMENT_H
 
-#include "base/escape.h"
+#include "base/json.h"
 #include "command/command.h"
 
 /* Where to write the document. */
 static inline orw_buffer *orw_document_start(const orw_job *job)
 {
     orw_arena *arena = job->context->arena;
-    return job->format == ORW_FORMAT_JSON ? orw_copy(arena, &(orw_buffer){.arena = arena}, sizeof(orw_buffer))
-                                          : job->out;
+    if (job->format != ORW_FORMAT_JSON) {
+        return job->out;
+    }
+    return orw_copy(arena, &(orw_buffer){.arena = arena}, sizeof(orw_buffer));
 }
 
 static inline void orw_document_end(const orw_job *job, const orw_buffer *document, const char *key)
 {
     if (document != job->out) {
-        orw_buffer_printf(job->out, "{\"%s\": ", key);
-        orw_put_json(job->out, orw_buffer_text(document));
-        orw_buffer_put(job->out, "}\n");
+        orw_json json = {.out = job->out};
+        orw_json_object(&json, NULL, ORW_JSON_INLINE);
+        orw_json_string(&json, key, orw_buffer_text(document));
+        orw_json_end(&json);
     }
 }
 

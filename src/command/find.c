@@ -1,6 +1,7 @@
 /* The `find` command: lists the nodes at which a pattern matches. */
 #include "rule/drive/find.h"
 #include "base/escape.h"
+#include "base/json.h"
 #include "check/check.h"
 #include "command/command.h"
 #include "pass/sort.h"
@@ -21,40 +22,48 @@ static const char *node_text(orw_arena *arena, const orw_node *node)
     return orw_buffer_text(&text);
 }
 
-static void put_match(const orw_job *job, orw_arena *arena, const orw_node *node, bool is_first)
+static void put_json_matches(orw_buffer *out, orw_arena *scratch, const orw_nodes *roots)
 {
-    orw_buffer *out = job->out;
+    orw_json json = {.out = out};
+    orw_json_object(&json, NULL, ORW_JSON_INLINE);
+    orw_json_count(&json, "count", roots->count);
+    orw_json_list(&json, "matches", ORW_JSON_ROWS);
+    for (size_t i = 0; i < roots->count; i++) {
+        const orw_node *node = roots->items[i];
+        orw_json_object(&json, NULL, ORW_JSON_INLINE);
+        orw_json_string(&json, "path", orw_node_path(scratch, node));
+        orw_json_string(&json, "name", node->name);
+        orw_json_string(&json, "domain", node->domain);
+        orw_json_string(&json, "op_type", node->op_type);
+        orw_json_string(&json, "text", node_text(scratch, node));
+        orw_json_end(&json);
+        orw_arena_reset(scratch);
+    }
+    orw_json_end(&json);
+    orw_json_end(&json);
+}
+
+static void put_match(const orw_job *job, orw_arena *arena, const orw_node *node)
+{
     if (job->format == ORW_FORMAT_GITHUB) {
         orw_node_report(job->context->diags, ORW_WARNING, "found", node, "matches: %s", node_text(arena, node));
-    } else if (job->format == ORW_FORMAT_JSON) {
-        const char *fields[][2] = {{"path", orw_node_path(arena, node)},
-                                   {"name", node->name},
-                                   {"domain", node->domain},
-                                   {"op_type", node->op_type},
-                                   {"text", node_text(arena, node)}};
-        for (size_t i = 0; i < ORW_COUNT(fields); i++) {
-            orw_buffer_printf(out, "%s\"%s\": ", i ? ", " : is_first ? "\n  {" : ",\n  {", fields[i][0]);
-            orw_put_json(out, fields[i][1]);
-        }
-        orw_buffer_put(out, "}");
     } else {
-        orw_put_visible(out, orw_node_path(arena, node));
-        orw_buffer_printf(out, ": %s\n", node_text(arena, node));
+        orw_put_visible(job->out, orw_node_path(arena, node));
+        orw_buffer_printf(job->out, ": %s\n", node_text(arena, node));
     }
 }
 
 static void put_matches(const orw_job *job, const orw_nodes *roots)
 {
-    bool is_json = job->format == ORW_FORMAT_JSON;
     orw_arena *scratch = orw_arena_new(job->context->arena);
-    if (is_json) {
-        orw_buffer_printf(job->out, "{\"count\": %zu, \"matches\": [", roots->count);
+    if (job->format == ORW_FORMAT_JSON) {
+        put_json_matches(job->out, scratch, roots);
+        return;
     }
     for (size_t i = 0; i < roots->count; i++) {
-        put_match(job, scratch, roots->items[i], i == 0);
+        put_match(job, scratch, roots->items[i]);
         orw_arena_reset(scratch);
     }
-    orw_buffer_put(job->out, is_json ? "]}\n" : "");
 }
 
 static orw_status find(orw_job *job)

@@ -1,131 +1,123 @@
-/* The summary of a model, as JSON. */
-#include "base/escape.h"
+/* Writes the summary of a model as JSON. */
+#include "base/json.h"
 #include "infer/infer.h"
 #include "report/census.h"
 #include "report/info.h"
 
-#include <inttypes.h>
-
-/* Starts the item at `index` of a list or an object that is a member of the top one. */
-static void start_item(orw_buffer *out, size_t index)
+static void put_header(orw_json *json, const orw_model *model)
 {
-    orw_buffer_put(out, index ? ",\n    " : "\n    ");
-}
-
-static void end_items(orw_buffer *out, size_t count, const char *closer)
-{
-    orw_buffer_printf(out, "%s%s,\n", count ? "\n  " : "", closer);
-}
-
-static void put_text(orw_buffer *out, const char *before, const char *text)
-{
-    orw_buffer_put(out, before);
-    orw_put_json(out, text);
-}
-
-static void put_header(orw_buffer *out, const orw_model *model)
-{
-    put_text(out, "  \"file\": ", model->path);
-    put_text(out, ",\n  \"producer_name\": ", model->producer_name);
-    put_text(out, ",\n  \"producer_version\": ", model->producer_version);
-    orw_buffer_printf(out, ",\n  \"ir_version\": %" PRId64 ",\n  \"imports\": [", model->ir_version);
+    orw_json_string(json, "file", model->path);
+    orw_json_string(json, "producer_name", model->producer_name);
+    orw_json_string(json, "producer_version", model->producer_version);
+    orw_json_int(json, "ir_version", model->ir_version);
+    orw_json_list(json, "imports", ORW_JSON_BLOCK);
     for (size_t i = 0; i < model->imports.count; i++) {
-        start_item(out, i);
-        put_text(out, "{\"domain\": ", orw_domain_label(model->imports.items[i].domain));
-        orw_buffer_printf(out, ", \"version\": %" PRId64 "}", model->imports.items[i].version);
+        orw_json_object(json, NULL, ORW_JSON_INLINE);
+        orw_json_string(json, "domain", orw_domain_label(model->imports.items[i].domain));
+        orw_json_int(json, "version", model->imports.items[i].version);
+        orw_json_end(json);
     }
-    end_items(out, model->imports.count, "]");
-    orw_buffer_put(out, "  \"metadata\": {");
+    orw_json_end(json);
+    orw_json_object(json, "metadata", ORW_JSON_BLOCK);
     for (size_t i = 0; i < model->metadata.count; i++) {
-        start_item(out, i);
-        orw_put_json(out, model->metadata.items[i].key ? model->metadata.items[i].key : "");
-        put_text(out, ": ", model->metadata.items[i].value);
+        const orw_property *property = &model->metadata.items[i];
+        orw_json_string(json, property->key ? property->key : "", property->value);
     }
-    end_items(out, model->metadata.count, "}");
+    orw_json_end(json);
 }
 
-static void put_tensor_facts(orw_buffer *out, const orw_type *type)
+static void put_shape(orw_json *json, const orw_type *type)
 {
-    orw_dtype dtype = orw_type_dtype(type);
-    int rank = type ? orw_type_rank(type) : ORW_UNKNOWN;
-    put_text(out, ", \"dtype\": ", dtype ? orw_dtype_name(dtype) : NULL);
-    orw_buffer_put(out, rank < 0 ? ", \"shape\": null" : ", \"shape\": [");
-    for (int i = 0; i < rank; i++) {
+    if (!type || orw_type_rank(type) < 0) {
+        orw_json_null(json, "shape");
+        return;
+    }
+    orw_json_list(json, "shape", ORW_JSON_INLINE);
+    for (int i = 0; i < type->rank; i++) {
         if (type->dims[i].size >= 0) {
-            orw_buffer_printf(out, "%s%" PRId64, i ? ", " : "", type->dims[i].size);
+            orw_json_int(json, NULL, type->dims[i].size);
         } else {
-            put_text(out, i ? ", " : "", type->dims[i].symbol);
+            orw_json_string(json, NULL, type->dims[i].symbol);
         }
     }
-    orw_buffer_put(out, rank < 0 ? "" : "]");
+    orw_json_end(json);
 }
 
-static void put_interface(orw_buffer *out, orw_arena *arena, const char *key, const orw_declarations *list)
+static void put_type(orw_json *json, orw_arena *arena, const char *key, const orw_type *type)
 {
-    orw_buffer_printf(out, "  \"%s\": [", key);
+    orw_json_string(json, key, type ? orw_type_describe(arena, type) : NULL);
+}
+
+static void put_interface(orw_json *json, orw_arena *arena, const char *key, const orw_declarations *list)
+{
+    orw_json_list(json, key, ORW_JSON_BLOCK);
     for (size_t i = 0; i < list->count; i++) {
         const orw_declaration *item = list->items[i];
-        start_item(out, i);
-        put_text(out, "{\"name\": ", item->use.value->name);
-        put_text(out, ", \"type\": ", item->type ? orw_type_describe(arena, item->type) : NULL);
-        put_tensor_facts(out, item->type);
+        orw_dtype dtype = orw_type_dtype(item->type);
+        orw_json_object(json, NULL, ORW_JSON_INLINE);
+        orw_json_string(json, "name", item->use.value->name);
+        put_type(json, arena, "type", item->type);
+        orw_json_string(json, "dtype", dtype ? orw_dtype_name(dtype) : NULL);
+        put_shape(json, item->type);
         if (item->role == ORW_DECLARES_INPUT) {
-            orw_buffer_printf(out, ", \"has_default\": %s", item->use.value->is_initializer ? "true" : "false");
+            orw_json_bool(json, "has_default", item->use.value->is_initializer);
         } else {
-            const orw_type *inferred = item->use.value->type;
-            put_text(out, ", \"inferred\": ", inferred ? orw_type_describe(arena, inferred) : NULL);
+            put_type(json, arena, "inferred", item->use.value->type);
         }
-        orw_buffer_put(out, "}");
+        orw_json_end(json);
     }
-    end_items(out, list->count, "]");
+    orw_json_end(json);
 }
 
-static void put_nodes(orw_buffer *out, const orw_model *model, const orw_census *census)
+static void put_functions(orw_json *json, const orw_model *model)
 {
-    orw_buffer_put(out, "  \"functions\": [");
+    orw_json_list(json, "functions", ORW_JSON_BLOCK);
     for (const orw_function *function = model->first_function; function; function = function->next) {
-        start_item(out, function != model->first_function);
-        put_text(out, "{\"domain\": ", orw_domain_label(function->domain));
-        put_text(out, ", \"name\": ", function->name);
-        put_text(out, ", \"overload\": ", function->overload);
-        orw_buffer_printf(out, ", \"nodes\": %zu}", function->body->node_count);
+        orw_json_object(json, NULL, ORW_JSON_INLINE);
+        orw_json_string(json, "domain", orw_domain_label(function->domain));
+        orw_json_string(json, "name", function->name);
+        orw_json_string(json, "overload", function->overload);
+        orw_json_count(json, "nodes", function->body->node_count);
+        orw_json_end(json);
     }
-    end_items(out, model->function_count, "]");
-    orw_buffer_printf(out, "  \"nodes\": %zu,\n  \"subgraphs\": %zu,\n  \"operators\": {", census->nodes,
-                      census->subgraphs);
+    orw_json_end(json);
+}
+
+static void put_nodes(orw_json *json, const orw_census *census)
+{
+    orw_json_count(json, "nodes", census->nodes);
+    orw_json_count(json, "subgraphs", census->subgraphs);
+    orw_json_object(json, "operators", ORW_JSON_BLOCK);
     for (size_t i = 0; i < census->operators.count; i++) {
-        start_item(out, i);
-        orw_put_json(out, census->operators.items[i]->label);
-        orw_buffer_printf(out, ": %zu", census->operators.items[i]->count);
+        orw_json_count(json, census->operators.items[i]->label, census->operators.items[i]->count);
     }
-    end_items(out, census->operators.count, "}");
+    orw_json_end(json);
 }
 
-static void put_count(orw_buffer *out, orw_weight_count count)
+static void put_count(orw_json *json, const char *key, orw_weight_count count)
 {
-    orw_buffer_printf(out, "{\"tensors\": %" PRIu64 ", \"parameters\": %" PRIu64 ", \"bytes\": %" PRIu64 "}",
-                      count.tensors, count.parameters, count.bytes);
+    orw_json_object(json, key, ORW_JSON_INLINE);
+    orw_json_count(json, "tensors", count.tensors);
+    orw_json_count(json, "parameters", count.parameters);
+    orw_json_count(json, "bytes", count.bytes);
+    orw_json_end(json);
 }
 
-static void put_weights(orw_buffer *out, const orw_census *census)
+static void put_weights(orw_json *json, const orw_census *census)
 {
-    orw_buffer_put(out, "  \"weights\": ");
-    put_count(out, census->weights);
-    orw_buffer_put(out, ",\n  \"weights_by_type\": {");
-    size_t listed = 0;
+    put_count(json, "weights", census->weights);
+    orw_json_object(json, "weights_by_type", ORW_JSON_BLOCK);
     for (orw_dtype dtype = 0; dtype < ORW_DTYPE_COUNT; dtype++) {
         if (census->by_dtype[dtype].tensors > 0) {
-            start_item(out, listed++);
-            orw_buffer_printf(out, "\"%s\": ", orw_dtype_name(dtype));
-            put_count(out, census->by_dtype[dtype]);
+            put_count(json, orw_dtype_name(dtype), census->by_dtype[dtype]);
         }
     }
-    end_items(out, listed, "}");
-    orw_buffer_put(out, "  \"side_files\": [");
+    orw_json_end(json);
+    orw_json_list(json, "side_files", ORW_JSON_INLINE);
     for (size_t i = 0; i < census->side_files.count; i++) {
-        put_text(out, i ? ", " : "", census->side_files.items[i]);
+        orw_json_string(json, NULL, census->side_files.items[i]);
     }
-    orw_buffer_put(out, "]\n");
+    orw_json_end(json);
 }
 
 void orw_put_info_json(orw_buffer *out, orw_model *model)
@@ -133,12 +125,14 @@ void orw_put_info_json(orw_buffer *out, orw_model *model)
     orw_infer_model(model);
     orw_arena *arena = orw_arena_new(out->arena);
     const orw_census *census = orw_take_census(arena, model);
-    orw_buffer_put(out, "{\n");
-    put_header(out, model);
-    put_interface(out, arena, "inputs", &model->graph->inputs);
-    put_interface(out, arena, "outputs", &model->graph->outputs);
-    put_nodes(out, model, census);
-    put_weights(out, census);
-    orw_buffer_put(out, "}\n");
+    orw_json json = {.out = out};
+    orw_json_object(&json, NULL, ORW_JSON_BLOCK);
+    put_header(&json, model);
+    put_interface(&json, arena, "inputs", &model->graph->inputs);
+    put_interface(&json, arena, "outputs", &model->graph->outputs);
+    put_functions(&json, model);
+    put_nodes(&json, census);
+    put_weights(&json, census);
+    orw_json_end(&json);
     orw_arena_free(arena);
 }
