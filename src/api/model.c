@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-/* What a caller's model keeps between calls. The run's arena is the root of the model's. */
+/* What a caller's model keeps between calls. The context's arena is the root of the model's. */
 typedef struct orw_owner {
     orw_context context;
     bool is_half_rewritten;
@@ -98,6 +98,14 @@ orw_status orw_model_check(orw_model *model, orw_diags *diags)
     return guarded(check_model, &(api_call){.diags = diags, .model = model});
 }
 
+static orw_data_placement placement_of(unsigned flags)
+{
+    if (flags & ORW_WRITE_EXTERNAL_DATA) {
+        return ORW_DATA_EXTERNAL;
+    }
+    return flags & ORW_WRITE_EMBED_DATA ? ORW_DATA_EMBEDDED : ORW_DATA_AS_IS;
+}
+
 static orw_status write_model(void *closure)
 {
     const api_call *call = closure;
@@ -111,9 +119,7 @@ static orw_status write_model(void *closure)
     if (!orw_result_is_valid(&owner->context, call->model, force) && !force) {
         return ORW_REFUSED;
     }
-    orw_data_placement placement = call->flags & ORW_WRITE_EMBED_DATA ? ORW_DATA_EMBEDDED : ORW_DATA_AS_IS;
-    placement = call->flags & ORW_WRITE_EXTERNAL_DATA ? ORW_DATA_EXTERNAL : placement;
-    return orw_save_model(&owner->context, call->model, call->name, placement);
+    return orw_save_model(&owner->context, call->model, call->name, placement_of(call->flags));
 }
 
 orw_status orw_model_write(orw_model *model, const char *path, unsigned flags, orw_diags *diags)
@@ -124,7 +130,8 @@ orw_status orw_model_write(orw_model *model, const char *path, unsigned flags, o
 static orw_status load_rules(void *closure)
 {
     api_call *call = closure;
-    orw_rules *rules = call->rules = ORW_NEW(call->arena, orw_rules);
+    orw_rules *rules = ORW_NEW(call->arena, orw_rules);
+    call->rules = rules;
     rules->arena = call->arena;
     rules->library = orw_library_new(call->arena, orw_actions);
     atomic_init(&rules->holders, 1);

@@ -235,7 +235,8 @@ static orw_status run_program(void *closure)
 int main(int argc, char **argv)
 {
     orw_arena *arena = orw_arena_root();
-    program self = {.words = argv + (argc > 0), .context = {.arena = arena, .diags = &self.diags}, .data = &self.console.out};
+    program self = {
+        .words = argv + (argc > 0), .context = {.arena = arena, .diags = &self.diags}, .data = &self.console.out};
     self.diags = (orw_diags){.arena = arena, .progress = orw_console_progress, .progress_context = &self.console};
     orw_console_open(&self.console, arena);
     orw_status status = arena ? orw_guard(&arena, 1, run_program, &self) : ORW_NO_MEMORY;

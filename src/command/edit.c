@@ -111,7 +111,8 @@ static orw_status require_symbol(const editor *editing, orw_strings symbols, con
     for (size_t i = 0; i < symbols.count; i++) {
         orw_nearest_offer(&nearest, symbols.items[i]);
     }
-    orw_diag *diag = orw_error(editing->diags, "no-such-dimension", editing->model->path, "no dimension is named '%s'", name);
+    orw_diag *diag =
+        orw_error(editing->diags, "no-such-dimension", editing->model->path, "no dimension is named '%s'", name);
     orw_diag_help(diag, "`onnxrw info` shows the inputs, and --shape sets a dimension that has no name");
     orw_diag_suggest(diag, nearest.best);
     return ORW_REFUSED;
@@ -129,7 +130,8 @@ static orw_status read_dims(editor *editing)
         orw_assignment pair = pairs.items[i];
         orw_dim dim;
         if (!parse_dim(editing->model->arena, pair.right, strlen(pair.right), &dim)) {
-            return orw_job_bad_assignment(editing->job, &flags[DIM], pair, "a dimension is a whole number, a name or `?`");
+            return orw_job_bad_assignment(editing->job, &flags[DIM], pair,
+                                          "a dimension is a whole number, a name or `?`");
         }
         ORW_TRY(require_symbol(editing, symbols, pair.left));
         ORW_TRY(bind(editing, pair.left, dim));
@@ -157,9 +159,9 @@ static orw_status set_shape(editor *editing, const orw_declaration *input, const
 {
     const orw_type *former = input->type;
     if (!orw_type_dtype(former) || (former->rank >= 0 && former->rank != type->rank)) {
-        orw_diag *diag =
-            orw_error(editing->diags, "shape-conflict", editing->model->path, "'%s' is %s, so it cannot take a shape of rank %d",
-                      input->use.value->name, orw_type_describe(editing->arena, former), type->rank);
+        orw_diag *diag = orw_error(editing->diags, "shape-conflict", editing->model->path,
+                                   "'%s' is %s, so it cannot take a shape of rank %d", input->use.value->name,
+                                   orw_type_describe(editing->arena, former), type->rank);
         orw_diag_help(diag, "the rank stays; if a name holds an x, write the shape as [1,max_length]");
         return ORW_REFUSED;
     }
@@ -199,8 +201,9 @@ static orw_status state_output_shapes(const editor *editing)
         const orw_value *value = entry->output->use.value;
         const orw_type *found = orw_type_public(editing->model->arena, value->type);
         if (orw_types_conflict(entry->type, found)) {
-            orw_error(editing->diags, "shape-conflict", editing->model->path, "'%s' cannot be %s, because the graph makes it %s",
-                      value->name, orw_type_describe(editing->arena, entry->type), orw_type_describe(editing->arena, found));
+            orw_error(editing->diags, "shape-conflict", editing->model->path,
+                      "'%s' cannot be %s, because the graph makes it %s", value->name,
+                      orw_type_describe(editing->arena, entry->type), orw_type_describe(editing->arena, found));
             return ORW_REFUSED;
         }
         orw_declaration_set_type(entry->output, orw_type_merge(editing->model->arena, entry->type, found));

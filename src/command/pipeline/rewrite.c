@@ -6,11 +6,13 @@
 #include "command/pipeline/files.h"
 #include "ir/invariants.h"
 #include "ir/link.h"
+#include "os/stream.h"
 #include "pass/imports.h"
 #include "pass/sort.h"
 #include "report/diff/diff.h"
 #include "verify/verify.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct rewrite {
@@ -61,7 +63,11 @@ bool orw_result_is_valid(orw_context *context, orw_model *model, bool force)
             ORW_PUSH(diags->arena, &diags->list, problem);
         }
     }
-    *(force ? &diags->warnings : &diags->errors) += problems.errors;
+    if (force) {
+        diags->warnings += problems.errors;
+    } else {
+        diags->errors += problems.errors;
+    }
     if (problems.errors == 0 && problems.warnings > 0) {
         orw_note(diags, "check", "the result has %zu warning%s, which `onnxrw check` shows", problems.warnings,
                  orw_plural(problems.warnings));
@@ -69,45 +75,42 @@ bool orw_result_is_valid(orw_context *context, orw_model *model, bool force)
     return problems.errors == 0;
 }
 
-static bool is_edited(const rewrite *r)
+static bool is_edited(const rewrite *rewriting)
 {
-    return r->model->edits != r->edits_before;
-}
-
-static bool can_be_read_twice(const char *path)
-{
-    struct stat state;
-    return strcmp(path, "-") == 0 || stat(path, &state) != 0 || S_ISREG(state.st_mode) || S_ISDIR(state.st_mode);
+    return rewriting->model->edits != rewriting->edits_before;
 }
 
 /* Loads a model again, without repeating its warnings. */
-static orw_status load_again(orw_model **out, const rewrite *r, const char *path)
+static orw_status load_again(orw_model **out, const rewrite *rewriting, const char *path)
 {
-    orw_context quiet = *r->job->context;
+    orw_context quiet = *rewriting->job->context;
     quiet.diags = &(orw_diags){.arena = quiet.arena};
-    return can_be_read_twice(path) ? orw_load_model(out, &quiet, path) : ORW_FAILED;
+    if (strcmp(path, "-") != 0 && !orw_path_can_be_read_twice(path)) {
+        return ORW_FAILED;
+    }
+    return orw_load_model(out, &quiet, path);
 }
 
 /* An input without errors may still be at fault: folding uncovers sizes that inference could not tell. */
-static const char *verdict_on_input(const rewrite *r)
+static const char *verdict_on_input(const rewrite *rewriting)
 {
     static const char already[] = ", as the input already was";
     orw_model *original = NULL;
-    if (!is_edited(r)) {
+    if (!is_edited(rewriting)) {
         return already;
     }
-    if (load_again(&original, r, r->input) != ORW_OK) {
+    if (load_again(&original, rewriting, rewriting->input) != ORW_OK) {
         return "";
     }
     orw_sort_model(original, &(orw_diags){.arena = original->arena});
-    return problems_of(r->job->context, original).errors > 0 ? already : ", though the input passes the check";
+    return problems_of(rewriting->job->context, original).errors > 0 ? already : ", though the input passes the check";
 }
 
-static orw_status check_result(const rewrite *r)
+static orw_status check_result(const rewrite *rewriting)
 {
-    orw_context *context = r->job->context;
-    bool force = orw_options_on(r->shared, "force");
-    if (orw_result_is_valid(context, r->model, force)) {
+    orw_context *context = rewriting->job->context;
+    bool force = orw_options_on(rewriting->shared, "force");
+    if (orw_result_is_valid(context, rewriting->model, force)) {
         return ORW_OK;
     }
     if (force) {
@@ -115,71 +118,74 @@ static orw_status check_result(const rewrite *r)
         return ORW_OK;
     }
     orw_diag_help(orw_error(context->diags, "invalid-result", NULL, "the result is invalid%s, so nothing was written",
-                            verdict_on_input(r)),
+                            verdict_on_input(rewriting)),
                   "--force writes it all the same");
     return ORW_REFUSED;
 }
 
-static orw_status load_for_comparison(orw_model **out, const rewrite *r, const char *path)
+static orw_status load_for_comparison(orw_model **out, const rewrite *rewriting, const char *path)
 {
-    if (load_again(out, r, path) == ORW_OK) {
+    if (load_again(out, rewriting, path) == ORW_OK) {
         return ORW_OK;
     }
-    orw_diag_help(orw_error(r->job->context->diags, "cannot-read", path,
+    orw_diag_help(orw_error(rewriting->job->context->diags, "cannot-read", path,
                             "cannot read the model a second time, for the comparison"),
                   "pass it as a plain file, or on standard input");
     return ORW_FAILED;
 }
 
-static orw_status verify_parts(const rewrite *r, const orw_parts *parts, orw_model *host, orw_model *whole)
+static orw_status verify_parts(const rewrite *rewriting, const orw_parts *parts, orw_model *host, orw_model *whole)
 {
     for (size_t i = 0; i < parts->count; i++) {
         const orw_part *part = &parts->items[i];
         orw_model *alone = host;
         if (!part->is_host) {
-            ORW_TRY(load_for_comparison(&alone, r, part->path));
+            ORW_TRY(load_for_comparison(&alone, rewriting, part->path));
         }
-        ORW_TRY(orw_verify_part(whole, alone, &part->names, r->shared, r->job->context->diags));
+        ORW_TRY(orw_verify_part(whole, alone, &part->names, rewriting->shared, rewriting->job->context->diags));
     }
     return ORW_OK;
 }
 
 /* Goes from the original to the result, by way of each joint. */
-static orw_status verify_result(const rewrite *r, orw_model *original)
+static orw_status verify_result(const rewrite *rewriting, orw_model *original)
 {
-    orw_diags *diags = r->job->context->diags;
+    orw_diags *diags = rewriting->job->context->diags;
     orw_model *trusted = original;
-    uint64_t edits = r->edits_before;
-    for (size_t i = 0; i < r->joints.count; i++) {
-        const orw_joint *joint = &r->joints.items[i];
+    uint64_t edits = rewriting->edits_before;
+    for (size_t i = 0; i < rewriting->joints.count; i++) {
+        const orw_joint *joint = &rewriting->joints.items[i];
         if (joint->before && joint->edits_before != edits) {
-            ORW_TRY(orw_verify_rewrite(trusted, joint->before, r->shared, diags));
+            ORW_TRY(orw_verify_rewrite(trusted, joint->before, rewriting->shared, diags));
             trusted = joint->before;
         }
-        orw_model *whole = joint->after ? joint->after : r->model;
-        ORW_TRY(verify_parts(r, &joint->parts, trusted, whole));
+        orw_model *whole = joint->after ? joint->after : rewriting->model;
+        ORW_TRY(verify_parts(rewriting, &joint->parts, trusted, whole));
         trusted = whole;
         edits = joint->edits_after;
     }
-    bool is_done = trusted == r->model || (r->joints.count > 0 && r->model->edits == edits);
-    return is_done ? ORW_OK : orw_verify_rewrite(trusted, r->model, r->shared, diags);
+    bool is_done = trusted == rewriting->model || (rewriting->joints.count > 0 && rewriting->model->edits == edits);
+    if (is_done) {
+        return ORW_OK;
+    }
+    return orw_verify_rewrite(trusted, rewriting->model, rewriting->shared, diags);
 }
 
-static orw_status compare_with_original(const rewrite *r)
+static orw_status compare_with_original(const rewrite *rewriting)
 {
-    orw_context *context = r->job->context;
-    bool diff = orw_options_on(r->shared, "diff");
-    bool verify = orw_options_on(r->shared, "verify");
+    orw_context *context = rewriting->job->context;
+    bool diff = orw_options_on(rewriting->shared, "diff");
+    bool verify = orw_options_on(rewriting->shared, "verify");
     orw_model *original = NULL;
     if (!diff && !verify) {
         return ORW_OK;
     }
-    ORW_TRY(load_for_comparison(&original, r, r->input));
-    orw_diff_style style = r->job->colour ? ORW_DIFF_COLOUR : ORW_DIFF_PLAIN;
-    if (diff && orw_diff_models(r->job->out, original, r->model, style, context->diags) == ORW_FAILED) {
+    ORW_TRY(load_for_comparison(&original, rewriting, rewriting->input));
+    orw_diff_style style = rewriting->job->colour ? ORW_DIFF_COLOUR : ORW_DIFF_PLAIN;
+    if (diff && orw_diff_models(rewriting->job->out, original, rewriting->model, style, context->diags) == ORW_FAILED) {
         return ORW_FAILED;
     }
-    return verify ? verify_result(r, original) : ORW_OK;
+    return verify ? verify_result(rewriting, original) : ORW_OK;
 }
 
 static orw_data_placement placement_of(const orw_options *shared)
@@ -190,52 +196,60 @@ static orw_data_placement placement_of(const orw_options *shared)
     return orw_options_on(shared, "embed-data") ? ORW_DATA_EMBEDDED : ORW_DATA_AS_IS;
 }
 
-static void note_result(const rewrite *r, const char *verb)
+static void note_result(const rewrite *rewriting, const char *verb)
 {
-    orw_context *context = r->job->context;
-    size_t nodes = orw_model_node_count(r->model);
-    long long growth = (long long)nodes - (long long)r->nodes_before;
-    const char *change = growth ? orw_format(context->arena, ", %+lld", growth) : "";
+    orw_context *context = rewriting->job->context;
+    size_t nodes = orw_model_node_count(rewriting->model);
+    long long growth = (long long)nodes - (long long)rewriting->nodes_before;
+    const char *change = "";
+    if (!is_edited(rewriting)) {
+        change = ", unchanged";
+    } else if (growth != 0) {
+        change = orw_format(context->arena, ", %+lld", growth);
+    }
     orw_note(context->diags, NULL, "%s %s (%zu node%s%s)", verb,
-             strcmp(r->output, "-") == 0 ? "standard output" : r->output, nodes, orw_plural(nodes),
-             is_edited(r) ? change : ", unchanged");
+             strcmp(rewriting->output, "-") == 0 ? "standard output" : rewriting->output, nodes, orw_plural(nodes),
+             change);
 }
 
-static orw_status write_result(const rewrite *r)
+static orw_status write_result(const rewrite *rewriting)
 {
-    orw_context *context = r->job->context;
-    orw_data_placement placement = placement_of(r->shared);
-    bool is_dry = orw_options_on(r->shared, "dry-run");
-    bool is_in_place = strcmp(r->output, "-") != 0 && orw_is_same_file(context->arena, r->input, r->output);
-    bool is_kept = is_in_place && !is_edited(r) && placement == ORW_DATA_AS_IS &&
-                   orw_is_text_path(r->input) == orw_is_text_path(r->output);
+    orw_context *context = rewriting->job->context;
+    orw_data_placement placement = placement_of(rewriting->shared);
+    bool is_dry = orw_options_on(rewriting->shared, "dry-run");
+    bool is_in_place =
+        strcmp(rewriting->output, "-") != 0 && orw_is_same_file(context->arena, rewriting->input, rewriting->output);
+    bool is_kept = is_in_place && !is_edited(rewriting) && placement == ORW_DATA_AS_IS &&
+                   orw_is_text_path(rewriting->input) == orw_is_text_path(rewriting->output);
     if (!is_dry) {
-        ORW_TRY(orw_save_model(context, r->model, is_kept ? NULL : r->output, placement));
+        ORW_TRY(orw_save_model(context, rewriting->model, is_kept ? NULL : rewriting->output, placement));
     }
     const char *verb = is_dry ? "would write" : "wrote";
     for (size_t i = 0; i < context->side_files.count; i++) {
         orw_note(context->diags, NULL, "%s %s", verb, context->side_files.items[i].path);
     }
-    note_result(r, is_kept ? "kept" : verb);
+    note_result(rewriting, is_kept ? "kept" : verb);
     return ORW_OK;
 }
 
 static orw_status call_command(void *closure, orw_model *model)
 {
-    rewrite *r = closure;
-    orw_job job = *r->job;
-    job.joints = orw_options_on(r->shared, "verify") ? &r->joints : NULL;
-    return r->command->rewrite(&job, model);
+    rewrite *rewriting = closure;
+    orw_job job = *rewriting->job;
+    job.joints = orw_options_on(rewriting->shared, "verify") ? &rewriting->joints : NULL;
+    return rewriting->command->rewrite(&job, model);
 }
 
 orw_status orw_run_rewrite(const orw_command *command, orw_job *job, const orw_options *shared, const char *output)
 {
-    rewrite r = {command, job, shared, job->operands.items[--job->operands.count], output};
-    ORW_TRY(orw_load_model(&r.model, job->context, r.input));
-    r.edits_before = r.model->edits;
-    r.nodes_before = orw_model_node_count(r.model);
-    ORW_TRY(orw_edit_model(job->context, r.model, call_command, &r));
-    ORW_TRY(check_result(&r));
-    ORW_TRY(compare_with_original(&r));
-    return write_result(&r);
+    assert(command->rewrite && job->operands.count > 0);
+    job->operands.count--;
+    rewrite rewriting = {command, job, shared, job->operands.items[job->operands.count], output};
+    ORW_TRY(orw_load_model(&rewriting.model, job->context, rewriting.input));
+    rewriting.edits_before = rewriting.model->edits;
+    rewriting.nodes_before = orw_model_node_count(rewriting.model);
+    ORW_TRY(orw_edit_model(job->context, rewriting.model, call_command, &rewriting));
+    ORW_TRY(check_result(&rewriting));
+    ORW_TRY(compare_with_original(&rewriting));
+    return write_result(&rewriting);
 }

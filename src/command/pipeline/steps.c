@@ -9,6 +9,7 @@
 #include "rule/drive/requirements.h"
 #include "rule/load/params.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Files that each use the next one twice would otherwise run for ever. */
@@ -26,55 +27,61 @@ typedef struct use {
     size_t *steps_taken;
 } use;
 
-static orw_status run_file(const use *u, const orw_rule_file *file);
+static orw_status run_file(const use *usage, const orw_rule_file *file);
 
-static orw_status bind_rule(orw_bound_rules *out, const use *u, const orw_rule *rule)
+static orw_status bind_rule(orw_bound_rules *out, const use *usage, const orw_rule *rule)
 {
-    orw_context *context = u->context;
+    orw_context *context = usage->context;
     orw_bound_rule bound = {.rule = rule};
-    ORW_TRY(orw_bind_params(&bound.params, context->arena, rule->params, &u->with, rule->name, context->diags));
-    ORW_TRY(orw_bind_params(&bound.params, context->arena, rule->file ? rule->file->params : NULL, &u->with, rule->name,
-                            context->diags));
+    ORW_TRY(orw_bind_params(&bound.params, context->arena, rule->params, &usage->with, rule->name, context->diags));
+    ORW_TRY(orw_bind_params(&bound.params, context->arena, rule->file ? rule->file->params : NULL, &usage->with,
+                            rule->name, context->diags));
     ORW_PUSH(context->arena, out, bound);
     return ORW_OK;
 }
 
 static const char *why_left_out(const orw_rule *rule)
 {
-    if (rule->step_from || rule->is_derivative) {
-        return rule->step_from ? "it is a version step, which only `convert` runs"
-                               : "it is a derivative, which only `grad` runs";
+    if (rule->step_from) {
+        return "it is a version step, which only `convert` runs";
     }
-    return rule->is_approximate ? "it is approximate, so it runs only when a step names it" : NULL;
+    if (rule->is_derivative) {
+        return "it is a derivative, which only `grad` runs";
+    }
+    if (rule->is_approximate) {
+        return "it is approximate, so it runs only when a step names it";
+    }
+    return NULL;
 }
 
-static orw_status run_rule(const use *u, const orw_rule *rule)
+static orw_status run_rule(const use *usage, const orw_rule *rule)
 {
-    orw_drive drive = {u->context, u->model, {0}, u->selector, u->is_named};
+    orw_drive drive = {usage->context, usage->model, {0}, usage->selector, usage->is_named};
     if (rule->step_from || rule->is_derivative) {
-        orw_error(u->context->diags, "bad-use", NULL, "cannot apply '%s': %s", rule->name, why_left_out(rule));
+        orw_error(usage->context->diags, "bad-use", NULL, "cannot apply '%s': %s", rule->name, why_left_out(rule));
         return ORW_FAILED;
     }
-    ORW_TRY(bind_rule(&drive.rules, u, rule));
+    ORW_TRY(bind_rule(&drive.rules, usage, rule));
     return orw_drive_rules(&drive);
 }
 
-static orw_status run_rules_together(const use *u, const orw_rule_file *file)
+static orw_status run_rules_together(const use *usage, const orw_rule_file *file)
 {
-    size_t matches = u->context->matches;
+    size_t matches = usage->context->matches;
     bool is_own = !file->is_builtin && file->rules.count == file->own_rules.count;
-    orw_drive drive = {u->context, u->model, {0}, u->selector, u->is_named && is_own};
+    orw_drive drive = {usage->context, usage->model, {0}, usage->selector, usage->is_named && is_own};
     for (size_t i = 0; i < file->rules.count; i++) {
         const orw_rule *rule = file->rules.items[i];
         if (!why_left_out(rule)) {
-            ORW_TRY(bind_rule(&drive.rules, u, rule));
+            ORW_TRY(bind_rule(&drive.rules, usage, rule));
         } else if (!rule->file->is_builtin) {
-            orw_note(u->context->diags, rule->name, "left out: %s", why_left_out(rule));
+            orw_note(usage->context->diags, rule->name, "left out: %s", why_left_out(rule));
         }
     }
     ORW_TRY(orw_drive_rules(&drive));
-    if (u->is_named && !is_own && u->context->matches == matches && file->rules.count > 0) {
-        orw_note(u->context->diags, file->stem, "matched nothing%s", u->context->explain ? "" : "; --explain says why");
+    if (usage->is_named && !is_own && usage->context->matches == matches && file->rules.count > 0) {
+        orw_note(usage->context->diags, file->stem, "matched nothing%s",
+                 usage->context->explain ? "" : "; --explain says why");
     }
     return ORW_OK;
 }
@@ -99,6 +106,15 @@ static bool declares(orw_found what, orw_nearest *nearest)
 }
 
 /* Places the error at its key if the options come from `source`. */
+static orw_diag *unknown_param(orw_context *context, const orw_yaml *source, const char *name)
+{
+    const char *message = orw_format(context->arena, "these rules have no param '%s'", name);
+    if (source) {
+        return orw_yaml_error(context->diags, orw_yaml_get(source, name)->key, "unknown-param", "%s", message);
+    }
+    return orw_error(context->diags, "unknown-param", NULL, "%s", message);
+}
+
 static orw_status check_params(orw_context *context, const orw_found *all, size_t count, const orw_options *with,
                                const orw_yaml *source)
 {
@@ -109,11 +125,7 @@ static orw_status check_params(orw_context *context, const orw_found *all, size_
             k++;
         }
         if (k == count) {
-            const char *message = orw_format(context->arena, "these rules have no param '%s'", nearest.typed);
-            orw_diag_suggest(source ? orw_yaml_error(context->diags, orw_yaml_get(source, nearest.typed)->key,
-                                                     "unknown-param", "%s", message)
-                                    : orw_error(context->diags, "unknown-param", NULL, "%s", message),
-                             nearest.best);
+            orw_diag_suggest(unknown_param(context, source, nearest.typed), nearest.best);
             return ORW_FAILED;
         }
     }
@@ -125,33 +137,39 @@ orw_status orw_check_params(orw_context *context, const orw_found *all, size_t c
     return check_params(context, all, count, with, NULL);
 }
 
-static orw_status run_command(const use *u, const orw_rule_file *file, const orw_step *step, const orw_command *command)
+static orw_status run_command(const use *usage, const orw_rule_file *file, const orw_step *step,
+                              const orw_command *command)
 {
-    orw_context *context = u->context;
+    orw_context *context = usage->context;
     orw_job job = {.context = context,
-                   .joints = u->joints,
+                   .joints = usage->joints,
                    .folder = strchr(file->path, '/') ? orw_path_folder(context->arena, file->path) : NULL};
-    if (!command->rewrite || u->selector) {
-        orw_yaml_error(context->diags, step->use, "bad-use",
-                       command->rewrite ? "`select` limits rules, but %s is a command"
-                                        : "%s does not rewrite, so it cannot be a step",
+    if (!command->rewrite) {
+        orw_yaml_error(context->diags, step->use, "bad-use", "%s does not rewrite, so it cannot be a step",
                        command->name);
         return ORW_FAILED;
     }
-    for (size_t i = 0; i < u->with.count; i++) {
-        orw_diag *problem = orw_command_set(context, &job.options, command, u->with.items[i]);
+    if (usage->selector) {
+        orw_yaml_error(context->diags, step->use, "bad-use", "`select` limits rules, but %s is a command",
+                       command->name);
+        return ORW_FAILED;
+    }
+    for (size_t i = 0; i < usage->with.count; i++) {
+        orw_diag *problem = orw_command_set(context, &job.options, command, usage->with.items[i]);
         if (problem) {
             problem->file = orw_strdup(problem->arena, file->path);
             orw_diag_locate(problem, file->root->file->content,
-                            orw_yaml_get(step->with, u->with.items[i].name)->key->start);
+                            orw_yaml_get(step->with, usage->with.items[i].name)->key->start);
             return ORW_FAILED;
         }
     }
     size_t matches = context->matches;
-    uint64_t edits = u->model->edits;
-    ORW_TRY(command->rewrite(&job, u->model));
+    uint64_t edits = usage->model->edits;
+    ORW_TRY(command->rewrite(&job, usage->model));
     /* A command that runs no rules counts as one match if it changes the model. */
-    context->matches += context->matches == matches && u->model->edits != edits;
+    if (context->matches == matches && usage->model->edits != edits) {
+        context->matches++;
+    }
     return ORW_OK;
 }
 
@@ -188,7 +206,19 @@ static orw_status resolve_use(orw_found *found, const orw_command **command, orw
         ORW_TRY(orw_library_builtin(found, context->library, name, context->diags));
         *command = found->rule ? NULL : orw_command_find(name);
     }
-    return found->file || *command ? ORW_OK : unknown_use(context, file, step->use);
+    if (!found->file && !*command) {
+        return unknown_use(context, file, step->use);
+    }
+    return ORW_OK;
+}
+
+static orw_status run_rule_or_file(const use *usage, orw_found what)
+{
+    if (what.rule) {
+        return run_rule(usage, what.rule);
+    }
+    assert(what.file);
+    return run_file(usage, what.file);
 }
 
 static orw_status run_found(use *inner, const use *outer, const orw_rule_file *file, const orw_step *step,
@@ -202,7 +232,7 @@ static orw_status run_found(use *inner, const use *outer, const orw_rule_file *f
             ORW_PUSH(inner->context->arena, &inner->with, outer->with.items[i]);
         }
     }
-    return found.rule ? run_rule(inner, found.rule) : run_file(inner, found.file);
+    return run_rule_or_file(inner, found);
 }
 
 static orw_status run_step(const use *outer, const orw_rule_file *file, const orw_step *step, const orw_options *params)
@@ -232,40 +262,54 @@ static orw_status run_step(const use *outer, const orw_rule_file *file, const or
     const orw_command *command;
     size_t matches = context->matches;
     ORW_TRY(resolve_use(&found, &command, context, file, step));
-    ORW_TRY(command ? run_command(&inner, file, step, command) : run_found(&inner, outer, file, step, found));
+    if (command) {
+        ORW_TRY(run_command(&inner, file, step, command));
+    } else {
+        ORW_TRY(run_found(&inner, outer, file, step, found));
+    }
     orw_assert_invariants(outer->model, step->use->text);
     return orw_check_expectation(context, outer->model, step->use->text, step->expect, params,
                                  context->matches - matches);
 }
 
-static orw_status run_steps(const use *u, const orw_rule_file *file)
+static orw_status run_steps(const use *usage, const orw_rule_file *file)
 {
     orw_options params = {0};
-    ORW_TRY(orw_bind_params(&params, u->context->arena, file->params, &u->with, file->path, u->context->diags));
+    ORW_TRY(
+        orw_bind_params(&params, usage->context->arena, file->params, &usage->with, file->path, usage->context->diags));
     for (size_t i = 0; i < file->steps.count; i++) {
-        ORW_TRY(resolve_use(&(orw_found){0}, &(const orw_command *){NULL}, u->context, file, &file->steps.items[i]));
+        ORW_TRY(
+            resolve_use(&(orw_found){0}, &(const orw_command *){NULL}, usage->context, file, &file->steps.items[i]));
     }
     for (size_t i = 0; i < file->steps.count; i++) {
-        ORW_TRY(run_step(u, file, &file->steps.items[i], &params));
+        ORW_TRY(run_step(usage, file, &file->steps.items[i], &params));
     }
     return ORW_OK;
 }
 
-static orw_status run_file(const use *u, const orw_rule_file *file)
+static orw_status run_file(const use *usage, const orw_rule_file *file)
 {
     const orw_requirements *require;
-    ORW_TRY(orw_file_requirements(&require, u->context->library, file, &u->with, u->context->diags));
-    ORW_TRY(orw_yaml_get(file->root, "steps") ? run_steps(u, file) : run_rules_together(u, file));
-    return require ? orw_check_requirements(u->context, u->model, require, file->is_builtin ? file->stem : file->path)
-                   : ORW_OK;
+    ORW_TRY(orw_file_requirements(&require, usage->context->library, file, &usage->with, usage->context->diags));
+    if (orw_yaml_get(file->root, "steps")) {
+        ORW_TRY(run_steps(usage, file));
+    } else {
+        ORW_TRY(run_rules_together(usage, file));
+    }
+    if (!require) {
+        return ORW_OK;
+    }
+    return orw_check_requirements(usage->context, usage->model, require, file->is_builtin ? file->stem : file->path);
 }
 
-static orw_status start_use(use u, orw_found what, const orw_options *with)
+static orw_status start_use(use usage, orw_found what, const orw_options *with)
 {
     size_t steps_taken = 0;
-    u.with = with ? *with : (orw_options){0};
-    u.steps_taken = &steps_taken;
-    return what.rule ? run_rule(&u, what.rule) : run_file(&u, what.file);
+    if (with) {
+        usage.with = *with;
+    }
+    usage.steps_taken = &steps_taken;
+    return run_rule_or_file(&usage, what);
 }
 
 orw_status orw_use_rules(orw_context *context, orw_model *model, orw_found what, const orw_options *with)
@@ -289,18 +333,24 @@ orw_status orw_apply_rule(size_t *fired, orw_context *context, orw_model *model,
                           const orw_options *with)
 {
     size_t matches = context->matches;
-    orw_conversion step = {.opset = rule->step_to,
-                           .ir_version = model->ir_version,
-                           .preferred = rule,
-                           .allows_approximate = rule->is_approximate};
-    orw_status status = rule->step_from ? orw_convert(context, model, &step)
-                                        : orw_use_rules(context, model, (orw_found){rule->file, rule}, with);
+    orw_status status;
+    if (rule->step_from) {
+        orw_conversion conversion = {.opset = rule->step_to,
+                                     .ir_version = model->ir_version,
+                                     .preferred = rule,
+                                     .allows_approximate = rule->is_approximate};
+        status = orw_convert(context, model, &conversion);
+    } else {
+        status = orw_use_rules(context, model, (orw_found){rule->file, rule}, with);
+    }
     *fired = context->matches - matches;
     return status;
 }
 
 const char *orw_job_rules(const orw_job *job, const char *name)
 {
-    bool is_relative = job->folder && name[0] != '/' && orw_looks_like_path(name);
-    return is_relative ? orw_format(job->context->arena, "%s/%s", job->folder, name) : name;
+    if (job->folder && name[0] != '/' && orw_looks_like_path(name)) {
+        return orw_format(job->context->arena, "%s/%s", job->folder, name);
+    }
+    return name;
 }

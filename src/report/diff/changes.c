@@ -127,7 +127,8 @@ static bool declaration_is_kept(const lister *listing, const orw_declaration *de
            (!is_main || strcmp(value->name, other->use.value->name) == 0);
 }
 
-static void list_declaration(lister *listing, const orw_declaration *declaration, orw_change_sign sign, const char *kind)
+static void list_declaration(lister *listing, const orw_declaration *declaration, orw_change_sign sign,
+                             const char *kind)
 {
     orw_buffer_printf(&listing->line, "%s ", kind);
     orw_put_declared(&listing->printer, declaration->type, declaration->use.value->name);
@@ -287,7 +288,7 @@ static void list_graph(lister *listing, const orw_graph *a, const orw_graph *b)
     start_section(listing, b, NULL);
     if (a->function && a->function->body == a) {
         list_fields(listing, (orw_keyed_list[]){orw_function_fields(listing->arena, a->function),
-                                          orw_function_fields(listing->arena, b->function)});
+                                                orw_function_fields(listing->arena, b->function)});
     }
     compare_names(listing, a->name, b->name);
     list_interface(listing, &a->inputs, &b->inputs, "input");
@@ -300,7 +301,8 @@ static void list_graph(lister *listing, const orw_graph *a, const orw_graph *b)
 static void list_tally(lister *listing, const tally *counted, const char *kind)
 {
     if (counted->count > 0) {
-        orw_buffer_printf(&listing->line, "%zu %s%s: ", counted->count, kind, counted->count == 1 ? " differs" : "s differ");
+        orw_buffer_printf(&listing->line, "%zu %s%s: ", counted->count, kind,
+                          counted->count == 1 ? " differs" : "s differ");
         orw_put_name(&listing->printer, counted->before);
         if (counted->after) {
             orw_buffer_put(&listing->line, " -> ");

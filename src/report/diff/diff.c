@@ -2,6 +2,7 @@
 #include "report/diff/diff.h"
 
 #include "base/escape.h"
+#include "base/json.h"
 #include "ir/marks.h"
 #include "report/diff/changes.h"
 
@@ -16,9 +17,15 @@ static const struct {
 /* `colour` is NULL for none. */
 static void put_line(orw_buffer *out, const char *colour, const char *mark, const char *text)
 {
-    orw_buffer_printf(out, "%s%s", colour ? colour : "", mark);
+    if (colour) {
+        orw_buffer_put(out, colour);
+    }
+    orw_buffer_put(out, mark);
     orw_put_visible(out, text);
-    orw_buffer_put(out, colour ? "\x1b[0m\n" : "\n");
+    if (colour) {
+        orw_buffer_put(out, "\x1b[0m");
+    }
+    orw_buffer_put(out, "\n");
 }
 
 static void put_text(orw_buffer *out, const orw_changes *changes, bool has_colour)
@@ -34,17 +41,21 @@ static void put_text(orw_buffer *out, const orw_changes *changes, bool has_colou
 
 static void put_json(orw_buffer *out, const orw_changes *changes)
 {
-    orw_buffer_printf(out, "{\n  \"equal\": %s,\n  \"changes\": [", changes->count ? "false" : "true");
+    orw_json json = {.out = out};
+    orw_json_object(&json, NULL, ORW_JSON_BLOCK);
+    orw_json_bool(&json, "equal", changes->count == 0);
+    orw_json_list(&json, "changes", ORW_JSON_BLOCK);
     for (size_t i = 0; i < changes->count; i++) {
         const orw_change *change = &changes->items[i];
-        orw_buffer_printf(out, "%s\n    {\"place\": ", i ? "," : "");
-        orw_put_json(out, change->place);
-        orw_buffer_printf(out, ", \"change\": \"%s\", \"kind\": \"%s\", \"text\": ", signs[change->sign].word,
-                          change->kind);
-        orw_put_json(out, change->text);
-        orw_buffer_put(out, "}");
+        orw_json_object(&json, NULL, ORW_JSON_INLINE);
+        orw_json_string(&json, "place", change->place);
+        orw_json_string(&json, "change", signs[change->sign].word);
+        orw_json_string(&json, "kind", change->kind);
+        orw_json_string(&json, "text", change->text);
+        orw_json_end(&json);
     }
-    orw_buffer_put(out, changes->count ? "\n  ]\n}\n" : "]\n}\n");
+    orw_json_end(&json);
+    orw_json_end(&json);
 }
 
 /* The marks lead to the signatures, until release_marks(). */
@@ -74,8 +85,8 @@ orw_status orw_diff_models(orw_buffer *out, orw_model *a, orw_model *b, orw_diff
     orw_signatures signatures = {0};
     sign(&signatures, arena, a, diags);
     sign(&signatures, arena, b, diags);
-    orw_matching matching = orw_match_models(arena, &signatures, a, b);
-    orw_changes changes = orw_list_changes(&matching, a, b);
+    orw_diff_pairing pairing = orw_pair_for_diff(arena, &signatures, a, b);
+    orw_changes changes = orw_list_changes(&pairing, a, b);
     release_marks(a);
     release_marks(b);
     if (style == ORW_DIFF_JSON) {

@@ -110,7 +110,8 @@ static bool is_finished(const pairer *state)
 /* Backwards first, since a value has one producer but may have readers that look alike. */
 static void spread(pairer *state)
 {
-    while (!is_finished(state) && (state->read.followed < state->read.values.count || state->made.followed < state->made.values.count)) {
+    while (!is_finished(state) &&
+           (state->read.followed < state->read.values.count || state->made.followed < state->made.values.count)) {
         if (state->read.followed < state->read.values.count) {
             orw_pair next = state->read.values.items[state->read.followed++];
             follow_to_producers(state, next.a, next.b);

@@ -35,7 +35,7 @@ typedef struct orw_diff_pairing {
 } orw_diff_pairing;
 
 orw_diff_pairing orw_pair_for_diff(orw_arena *arena, const orw_signatures *signatures, const orw_model *a,
-                              const orw_model *b);
+                                   const orw_model *b);
 
 /* Each gives NULL if there is none. A part is anything but a node or a value. */
 const void *orw_partner(const orw_diff_pairing *pairing, const void *part);
