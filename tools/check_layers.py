@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Fails if a folder of src/ includes a later one, or a library that belongs to another folder."""
 
+import graphlib
 import re
 import sys
 from collections.abc import Iterator
@@ -60,9 +61,27 @@ def problems(source: Path, path: Path) -> Iterator[str]:
             yield f"includes {header}, whose library only {owner}/ may see"
 
 
+def pass_name(parts: tuple[str, ...]) -> str:
+    """A pass is pass/x.c with pass/x.h, or the folder pass/x/."""
+    return Path(parts[1]).stem
+
+
+def pass_cycles(source: Path) -> Iterator[str]:
+    needs: dict[str, set[str]] = {}
+    for path in sorted((source / "pass").rglob("*.[ch]")):
+        name = pass_name(path.relative_to(source).parts)
+        included = {pass_name(Path(header).parts) for header in includes(path) if header.startswith("pass/")}
+        needs.setdefault(name, set()).update(included - {name})
+    try:
+        graphlib.TopologicalSorter(needs).prepare()
+    except graphlib.CycleError as error:
+        yield f"{source / 'pass'}: passes include each other: {' -> '.join(reversed(error.args[1]))}\n"
+
+
 def main() -> int:
     source = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1] / "src"
     found = [f"{path}: {problem}\n" for path in sorted(source.rglob("*.[ch]")) for problem in problems(source, path)]
+    found += pass_cycles(source)
     sys.stderr.writelines(found)
     return 1 if found else 0
 

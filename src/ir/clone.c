@@ -116,7 +116,10 @@ orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *in
 
 static const orw_type *kept_type(const orw_declaration *original, const orw_graph *into)
 {
-    return orw_graph_is_draft(original->graph) ? orw_type_copy(into->arena, original->type) : original->type;
+    if (orw_graph_is_draft(original->graph)) {
+        return orw_type_copy(into->arena, original->type);
+    }
+    return original->type;
 }
 
 static void clone_sources(orw_cloner *cloner, const orw_graph *graph, orw_graph *copy)
@@ -127,14 +130,14 @@ static void clone_sources(orw_cloner *cloner, const orw_graph *graph, orw_graph 
         orw_graph_add_input(copy, value, kept_type(input, copy))->origin = edited(input->origin);
     }
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
-        orw_value *target = value->is_input ? orw_clone_lookup(cloner, value) : new_value(cloner, value, copy);
+        orw_value *twin = value->is_input ? orw_clone_lookup(cloner, value) : new_value(cloner, value, copy);
         if (orw_graph_is_draft(graph)) {
-            orw_value_make_constant(target, orw_graph_is_draft(copy) ? orw_tensor_copy(copy->arena, value->tensor)
-                                                                     : value->tensor);
+            orw_value_make_constant(twin, orw_graph_is_draft(copy) ? orw_tensor_copy(copy->arena, value->tensor)
+                                                                   : value->tensor);
         } else {
-            orw_graph_set_initializer(copy, target, value->tensor);
+            orw_graph_set_initializer(copy, twin, value->tensor);
         }
-        target->is_renamed = true;
+        twin->is_renamed = true;
     }
 }
 
@@ -158,7 +161,9 @@ orw_graph *orw_clone_graph(orw_cloner *cloner, const orw_graph *graph, orw_graph
         const orw_declaration *output = graph->outputs.items[i];
         orw_value *value = orw_clone_lookup(cloner, output->use.value);
         /* An omitted value leaves an undefined output, which `check` reports. */
-        value = value ? value : orw_value_new(copy, fresh(copy, ORW_VALUE_NAME, output->use.value->name));
+        if (!value) {
+            value = orw_value_new(copy, fresh(copy, ORW_VALUE_NAME, output->use.value->name));
+        }
         orw_graph_add_output(copy, value, kept_type(output, copy))->origin = edited(output->origin);
     }
     for (const orw_declaration *info = graph->first_info; info; info = info->next) {

@@ -102,7 +102,9 @@ uint16_t orw_half_encode(orw_dtype dtype, double number)
     }
     int lowest = 1 - top / 2;
     int exponent = exponent_of(fabs(number));
-    exponent = exponent < lowest ? lowest : exponent;
+    if (exponent < lowest) {
+        exponent = lowest;
+    }
     /* The leading bit, and a carry out of the rounding, both add themselves to the exponent's field. */
     int bits =
         ((exponent - lowest) << fraction_bits) + (int)lrint(fabs(number) * power_of_two(fraction_bits - exponent));

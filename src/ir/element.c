@@ -29,7 +29,10 @@ double orw_tensor_get_double(const orw_tensor *tensor, size_t index)
     case ORW_UINT64:
         return (double)((const uint64_t *)tensor->data)[index];
     default:
-        return orw_dtype_of(tensor->dtype)->ordinary ? (double)orw_tensor_get_int(tensor, index) : 0;
+        if (orw_dtype_of(tensor->dtype)->ordinary) {
+            return (double)orw_tensor_get_int(tensor, index);
+        }
+        return 0;
     }
 }
 

@@ -4,6 +4,7 @@
 #include "ir/model.h"
 #include "ir/uses.h"
 
+#include <assert.h>
 #include <string.h>
 
 orw_graph *orw_graph_draft(orw_arena *arena, const orw_graph *host)
@@ -79,7 +80,11 @@ orw_declaration *orw_graph_add_info(orw_graph *graph, orw_value *value, const or
     declaration->role = ORW_DECLARES_INFO;
     orw_use_attach(&declaration->use);
     declaration->prev = graph->last_info;
-    *(graph->last_info ? &graph->last_info->next : &graph->first_info) = declaration;
+    if (graph->last_info) {
+        graph->last_info->next = declaration;
+    } else {
+        graph->first_info = declaration;
+    }
     graph->last_info = declaration;
     return declaration;
 }
@@ -106,8 +111,16 @@ void orw_declaration_remove(orw_declaration *declaration)
     orw_graph *graph = declaration->graph;
     orw_use_detach(&declaration->use);
     if (declaration->role == ORW_DECLARES_INFO) {
-        *(declaration->prev ? &declaration->prev->next : &graph->first_info) = declaration->next;
-        *(declaration->next ? &declaration->next->prev : &graph->last_info) = declaration->prev;
+        if (declaration->prev) {
+            declaration->prev->next = declaration->next;
+        } else {
+            graph->first_info = declaration->next;
+        }
+        if (declaration->next) {
+            declaration->next->prev = declaration->prev;
+        } else {
+            graph->last_info = declaration->prev;
+        }
     } else if (declaration->role == ORW_DECLARES_INPUT) {
         declaration->use.value->is_input = false;
         remove_from(&graph->inputs, declaration);
@@ -125,7 +138,11 @@ void orw_graph_set_initializer(orw_graph *graph, orw_value *value, const orw_ten
         value->graph = graph;
         value->prev_initializer = graph->last_initializer;
         value->next_initializer = NULL;
-        *(graph->last_initializer ? &graph->last_initializer->next_initializer : &graph->first_initializer) = value;
+        if (graph->last_initializer) {
+            graph->last_initializer->next_initializer = value;
+        } else {
+            graph->first_initializer = value;
+        }
         graph->last_initializer = value;
     }
     value->tensor = tensor;
@@ -134,11 +151,20 @@ void orw_graph_set_initializer(orw_graph *graph, orw_value *value, const orw_ten
 
 void orw_graph_remove_initializer(orw_value *value)
 {
+    assert(value->is_initializer);
     orw_graph *graph = value->graph;
     orw_value *prev = value->prev_initializer;
     orw_value *next = value->next_initializer;
-    *(prev ? &prev->next_initializer : &graph->first_initializer) = next;
-    *(next ? &next->prev_initializer : &graph->last_initializer) = prev;
+    if (prev) {
+        prev->next_initializer = next;
+    } else {
+        graph->first_initializer = next;
+    }
+    if (next) {
+        next->prev_initializer = prev;
+    } else {
+        graph->last_initializer = prev;
+    }
     value->is_initializer = false;
     value->tensor = NULL;
     if (!value->is_input) {

@@ -45,7 +45,11 @@ orw_function *orw_model_add_function(orw_model *model, const char *domain, const
     function->key = key_of(function->domain, name, overload);
     function->body = new_root_graph(model, function, name);
     function->prev = model->last_function;
-    *(function->prev ? &function->prev->next : &model->first_function) = function;
+    if (function->prev) {
+        function->prev->next = function;
+    } else {
+        model->first_function = function;
+    }
     model->last_function = function;
     model->function_count++;
     model->has_standard_functions |= !*function->domain;
@@ -68,8 +72,16 @@ void orw_model_remove_function(orw_model *model, orw_function *function)
             other->namesake = function->namesake;
         }
     }
-    *(function->prev ? &function->prev->next : &model->first_function) = function->next;
-    *(function->next ? &function->next->prev : &model->last_function) = function->prev;
+    if (function->prev) {
+        function->prev->next = function->next;
+    } else {
+        model->first_function = function->next;
+    }
+    if (function->next) {
+        function->next->prev = function->prev;
+    } else {
+        model->last_function = function->prev;
+    }
     model->function_count--;
     orw_model_touch(model);
 }
@@ -92,7 +104,10 @@ orw_function *orw_node_callee(const orw_node *node)
 {
     const orw_model *model = node->graph->model;
     bool may_call = *node->domain ? model->function_count > 0 : model->has_standard_functions;
-    return may_call ? orw_model_function(model, node->domain, node->op_type, node->overload) : NULL;
+    if (!may_call) {
+        return NULL;
+    }
+    return orw_model_function(model, node->domain, node->op_type, node->overload);
 }
 
 const orw_attribute *orw_function_attribute(const orw_function *function, const char *name)
@@ -117,7 +132,10 @@ const char *orw_domain_label(const char *domain)
 
 orw_imports *orw_graph_imports(const orw_graph *graph)
 {
-    return graph->function ? &graph->function->imports : &graph->model->imports;
+    if (graph->function) {
+        return &graph->function->imports;
+    }
+    return &graph->model->imports;
 }
 
 bool orw_model_predates_imports(const orw_model *model)
@@ -188,5 +206,8 @@ void orw_graph_remove_import(orw_graph *graph, size_t index)
 
 int64_t orw_node_opset(const orw_node *node)
 {
-    return node->opset ? node->opset : orw_graph_opset(node->graph, node->domain);
+    if (node->opset) {
+        return node->opset;
+    }
+    return orw_graph_opset(node->graph, node->domain);
 }

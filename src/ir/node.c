@@ -5,6 +5,7 @@
 #include "ir/names.h"
 #include "ir/uses.h"
 
+#include <assert.h>
 #include <string.h>
 
 void orw_node_touch(orw_node *node)
@@ -16,18 +17,35 @@ void orw_node_touch(orw_node *node)
 static void enter_list(orw_node *node, orw_node *before)
 {
     orw_graph *graph = node->graph;
+    assert(!before || before->graph == graph);
     node->next = before;
     node->prev = before ? before->prev : graph->last;
-    *(node->prev ? &node->prev->next : &graph->first) = node;
-    *(before ? &before->prev : &graph->last) = node;
+    if (node->prev) {
+        node->prev->next = node;
+    } else {
+        graph->first = node;
+    }
+    if (before) {
+        before->prev = node;
+    } else {
+        graph->last = node;
+    }
     graph->node_count++;
 }
 
 static void leave_list(orw_node *node)
 {
     orw_graph *graph = node->graph;
-    *(node->prev ? &node->prev->next : &graph->first) = node->next;
-    *(node->next ? &node->next->prev : &graph->last) = node->prev;
+    if (node->prev) {
+        node->prev->next = node->next;
+    } else {
+        graph->first = node->next;
+    }
+    if (node->next) {
+        node->next->prev = node->prev;
+    } else {
+        graph->last = node->prev;
+    }
     graph->node_count--;
 }
 
@@ -36,7 +54,10 @@ static inline const char *kept(const orw_graph *graph, const char *text)
     if (!*text) {
         return "";
     }
-    return orw_graph_is_draft(graph) ? text : orw_intern(graph->model, text, strlen(text));
+    if (orw_graph_is_draft(graph)) {
+        return text;
+    }
+    return orw_intern(graph->model, text, strlen(text));
 }
 
 void orw_node_set_operator(orw_node *node, const char *domain, const char *op_type, const char *overload)
@@ -104,6 +125,7 @@ static void detach_graph(orw_graph *graph)
 
 void orw_node_remove(orw_node *node)
 {
+    assert(!node->is_removed);
     detach_node(node);
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i]) {
@@ -126,6 +148,7 @@ void orw_node_move(orw_node *node, orw_node *before)
 
 void orw_node_set_input(orw_node *node, size_t index, orw_value *value)
 {
+    assert(index < node->input_count);
     orw_use_set(&node->inputs[index], value);
 }
 
@@ -145,6 +168,7 @@ static void give_up_output(orw_value *value)
 
 void orw_node_set_output(orw_node *node, size_t index, orw_value *value)
 {
+    assert(index < node->output_count);
     if (node->outputs[index]) {
         give_up_output(node->outputs[index]);
     }

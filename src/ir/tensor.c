@@ -158,12 +158,18 @@ const orw_tensor *orw_tensor_load(orw_arena *arena, const orw_tensor *tensor)
         return NULL;
     }
     if (tensor->data) {
-        return tensor->size == (uint64_t)bytes ? tensor : NULL;
+        if (tensor->size == (uint64_t)bytes) {
+            return tensor;
+        }
+        return NULL;
     }
     if (tensor->span.file) {
         return load_span(arena, tensor, (uint64_t)bytes);
     }
-    return bytes == 0 ? orw_tensor_new(arena, tensor->dtype, tensor->rank, tensor->dims) : NULL;
+    if (bytes != 0) {
+        return NULL;
+    }
+    return orw_tensor_new(arena, tensor->dtype, tensor->rank, tensor->dims);
 }
 
 static bool same_payload(const orw_tensor *a, const orw_tensor *b)

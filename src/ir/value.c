@@ -4,6 +4,8 @@
 #include "ir/names.h"
 #include "ir/uses.h"
 
+#include <assert.h>
+
 static orw_declaration *declaration_of(orw_use *use)
 {
     return use->node ? NULL : (orw_declaration *)use;
@@ -11,7 +13,10 @@ static orw_declaration *declaration_of(orw_use *use)
 
 static orw_graph *graph_of(orw_use *use)
 {
-    return use->node ? use->node->graph : declaration_of(use)->graph;
+    if (use->node) {
+        return use->node->graph;
+    }
+    return declaration_of(use)->graph;
 }
 
 void orw_use_attach(orw_use *use)
@@ -54,6 +59,7 @@ void orw_use_detach(orw_use *use)
             use->next->link = use->link;
         }
         use->link = NULL;
+        assert(use->value->use_count > 0);
         use->value->use_count--;
     }
 }

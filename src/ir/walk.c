@@ -9,7 +9,9 @@ static orw_node *first_in_subgraphs(const orw_node *node, const orw_graph *after
             if (!after && graphs[k]->first) {
                 return graphs[k]->first;
             }
-            after = graphs[k] == after ? NULL : after;
+            if (graphs[k] == after) {
+                after = NULL;
+            }
         }
     }
     return NULL;
@@ -35,7 +37,10 @@ static orw_node *first_from(const orw_function *function)
 
 orw_node *orw_model_first(const orw_model *model)
 {
-    return model->graph->first ? model->graph->first : first_from(model->first_function);
+    if (model->graph->first) {
+        return model->graph->first;
+    }
+    return first_from(model->first_function);
 }
 
 orw_node *orw_model_next(const orw_node *node)
@@ -97,7 +102,10 @@ orw_node *orw_node_within(const orw_node *node, const orw_graph *graph)
 
 const char *orw_node_label(orw_arena *arena, const orw_node *node)
 {
-    return *node->name ? node->name : orw_format(arena, "%s_%u", node->op_type, (unsigned)node->index);
+    if (*node->name) {
+        return node->name;
+    }
+    return orw_format(arena, "%s_%u", node->op_type, (unsigned)node->index);
 }
 
 const char *orw_operator_label(orw_arena *arena, const char *domain, const char *op_type, const char *overload)
@@ -124,7 +132,10 @@ const char *orw_graph_path(orw_arena *arena, const orw_graph *graph)
     if (graph->parent) {
         return orw_format(arena, "%s/%s", orw_node_path(arena, graph->parent), attribute_holding(graph));
     }
-    return function ? orw_operator_label(arena, function->domain, function->name, function->overload) : "";
+    if (!function) {
+        return "";
+    }
+    return orw_operator_label(arena, function->domain, function->name, function->overload);
 }
 
 const char *orw_node_path(orw_arena *arena, const orw_node *node)

@@ -26,7 +26,9 @@ const orw_type *orw_type_map_dims(orw_arena *arena, const orw_type *type, orw_di
     for (int i = 0; i < type->rank; i++) {
         orw_dim dim = map(type->dims[i], closure);
         if (dim.size != type->dims[i].size || dim.symbol != type->dims[i].symbol) {
-            copy = copy ? copy : editable(arena, type);
+            if (!copy) {
+                copy = editable(arena, type);
+            }
             copy->dims[i] = dim;
         }
     }

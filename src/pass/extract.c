@@ -29,15 +29,17 @@ typedef struct extractor {
 
 /* Choosing */
 
-static port port_of(const extractor *x, orw_value *value)
+static port port_of(const extractor *extraction, orw_value *value)
 {
     const orw_declaration *best = value->declarations;
     for (const orw_declaration *other = best; other; other = other->sibling) {
-        best = other->graph == x->graph && other->role != ORW_DECLARES_INFO ? other : best;
+        if (other->graph == extraction->graph && other->role != ORW_DECLARES_INFO) {
+            best = other;
+        }
     }
-    orw_arena *arena = x->model->arena;
+    orw_arena *arena = extraction->model->arena;
     port entry = {.value = value, .type = orw_type_public(arena, value->type)};
-    if (best && best->graph == x->graph) {
+    if (best && best->graph == extraction->graph) {
         bool is_interface = best->role != ORW_DECLARES_INFO && orw_type_has_elements(best->type);
         entry.type = is_interface ? best->type : orw_type_merge(arena, best->type, entry.type);
         entry.origin = best->origin;
@@ -46,17 +48,17 @@ static port port_of(const extractor *x, orw_value *value)
     return entry;
 }
 
-static orw_status check_type(const extractor *x, const port *entry)
+static orw_status check_type(const extractor *extraction, const port *entry)
 {
     const char *name = entry->value->name;
     if (!orw_type_has_elements(entry->type)) {
-        orw_diag *diag = orw_error(x->diags, "untyped-value", x->model->path,
+        orw_diag *diag = orw_error(extraction->diags, "untyped-value", extraction->model->path,
                                    "the type of '%s' is not declared and cannot be inferred", name);
         orw_diag_help(diag, "cut at another value, or declare this one in the model's value_info");
         return ORW_REFUSED;
     }
     if (orw_type_dtype(entry->type) && entry->type->rank < 0) {
-        orw_diag *diag = orw_warning(x->diags, "unranked-value", x->model->path,
+        orw_diag *diag = orw_warning(extraction->diags, "unranked-value", extraction->model->path,
                                      "the rank of '%s' cannot be inferred, so it is declared without a shape", name);
         orw_diag_help(diag,
                       "ONNX Runtime accepts that, but the onnx checker does not; give the result a shape with "
@@ -66,28 +68,28 @@ static orw_status check_type(const extractor *x, const port *entry)
     return ORW_OK;
 }
 
-static orw_status choose_value(extractor *x, ports *chosen, orw_map *seen, const char *name)
+static orw_status choose_value(extractor *extraction, ports *chosen, orw_map *seen, const char *name)
 {
-    orw_value *value = orw_map_get(&x->values, name);
+    orw_value *value = orw_map_get(&extraction->values, name);
     if (!value) {
-        return orw_refuse_value_name(x->arena, x->model, name, x->diags);
+        return orw_refuse_value_name(extraction->arena, extraction->model, name, extraction->diags);
     }
-    void **slot = orw_map_slot_pointer(x->arena, seen, value);
+    void **slot = orw_map_slot_pointer(extraction->arena, seen, value);
     if (*slot) {
         return ORW_OK;
     }
     *slot = value;
-    ORW_PUSH(x->arena, chosen, port_of(x, value));
-    return check_type(x, &chosen->items[chosen->count - 1]);
+    ORW_PUSH(extraction->arena, chosen, port_of(extraction, value));
+    return check_type(extraction, &chosen->items[chosen->count - 1]);
 }
 
-static orw_status choose(extractor *x, ports *chosen, orw_strings lists)
+static orw_status choose(extractor *extraction, ports *chosen, orw_strings lists)
 {
     orw_map seen = {0};
     bool refused = false;
-    orw_strings names = orw_split_names(x->arena, &x->values, lists);
+    orw_strings names = orw_split_names(extraction->arena, &extraction->values, lists);
     for (size_t i = 0; i < names.count; i++) {
-        refused |= choose_value(x, chosen, &seen, names.items[i]) != ORW_OK;
+        refused |= choose_value(extraction, chosen, &seen, names.items[i]) != ORW_OK;
     }
     return refused ? ORW_REFUSED : ORW_OK;
 }
@@ -111,13 +113,13 @@ static void remove_info(orw_value *value)
     }
 }
 
-static void set_outputs(const extractor *x)
+static void set_outputs(const extractor *extraction)
 {
-    remove_all(&x->graph->outputs);
-    for (size_t i = 0; i < x->outputs.count; i++) {
-        const port *output = &x->outputs.items[i];
+    remove_all(&extraction->graph->outputs);
+    for (size_t i = 0; i < extraction->outputs.count; i++) {
+        const port *output = &extraction->outputs.items[i];
         remove_info(output->value);
-        orw_graph_add_output(x->graph, output->value, output->type)->origin = output->origin;
+        orw_graph_add_output(extraction->graph, output->value, output->type)->origin = output->origin;
     }
 }
 
@@ -134,15 +136,15 @@ static void detach_from_producer(orw_value *value)
 }
 
 /* The model's own inputs follow the chosen ones for now, so that it shows which of them are still read. */
-static void set_inputs(const extractor *x)
+static void set_inputs(const extractor *extraction)
 {
-    orw_declarations former = orw_graph_declarations(x->arena, x->graph);
-    former.count = x->graph->inputs.count;
-    remove_all(&x->graph->inputs);
-    for (size_t i = 0; i < x->inputs.count; i++) {
-        const port *input = &x->inputs.items[i];
+    orw_declarations former = orw_graph_declarations(extraction->arena, extraction->graph);
+    former.count = extraction->graph->inputs.count;
+    remove_all(&extraction->graph->inputs);
+    for (size_t i = 0; i < extraction->inputs.count; i++) {
+        const port *input = &extraction->inputs.items[i];
         remove_info(input->value);
-        orw_graph_add_input(x->graph, input->value, input->type)->origin = input->origin;
+        orw_graph_add_input(extraction->graph, input->value, input->type)->origin = input->origin;
         if (input->value->producer) {
             detach_from_producer(input->value);
         } else if (input->value->is_initializer) {
@@ -152,17 +154,17 @@ static void set_inputs(const extractor *x)
     for (size_t i = 0; i < former.count; i++) {
         const orw_declaration *input = former.items[i];
         if (!input->use.value->is_input) {
-            orw_graph_add_input(x->graph, input->use.value, input->type)->origin = input->origin;
+            orw_graph_add_input(extraction->graph, input->use.value, input->type)->origin = input->origin;
         }
     }
 }
 
-static void remove_unread_inputs(const extractor *x)
+static void remove_unread_inputs(const extractor *extraction)
 {
-    for (size_t i = x->graph->inputs.count; i-- > x->inputs.count;) {
-        orw_value *value = x->graph->inputs.items[i]->use.value;
+    for (size_t i = extraction->graph->inputs.count; i-- > extraction->inputs.count;) {
+        orw_value *value = extraction->graph->inputs.items[i]->use.value;
         if (!orw_value_is_used(value)) {
-            orw_declaration_remove(x->graph->inputs.items[i]);
+            orw_declaration_remove(extraction->graph->inputs.items[i]);
             remove_info(value);
         }
         if (!value->is_input && value->is_initializer) {
@@ -173,26 +175,32 @@ static void remove_unread_inputs(const extractor *x)
 
 /* Judging */
 
-static const char *first_reader(const extractor *x, const orw_value *value)
+static const char *first_reader(const extractor *extraction, const orw_value *value)
 {
     const orw_node *reader = NULL;
     for (const orw_use *use = value->uses; use; use = use->next) {
-        reader = use->node && (!reader || use->node->index < reader->index) ? use->node : reader;
+        if (use->node && (!reader || use->node->index < reader->index)) {
+            reader = use->node;
+        }
     }
-    return reader ? orw_node_path(x->arena, reader) : "an output";
+    if (reader) {
+        return orw_node_path(extraction->arena, reader);
+    }
+    return "an output";
 }
 
-static orw_status check_inputs(const extractor *x)
+static orw_status check_inputs(const extractor *extraction)
 {
     orw_status status = ORW_OK;
-    for (size_t i = 0; x->inputs.count > 0 && i < x->graph->inputs.count; i++) {
-        const orw_value *value = x->graph->inputs.items[i]->use.value;
-        if (i < x->inputs.count && !orw_value_is_used(value)) {
-            orw_warning(x->diags, "unused-input", x->model->path, "the outputs do not depend on '%s'", value->name);
-        } else if (i >= x->inputs.count && !value->is_initializer) {
-            orw_diag *diag =
-                orw_error(x->diags, "missing-input", x->model->path,
-                          "the chosen inputs do not suffice: %s still needs '%s'", first_reader(x, value), value->name);
+    for (size_t i = 0; extraction->inputs.count > 0 && i < extraction->graph->inputs.count; i++) {
+        const orw_value *value = extraction->graph->inputs.items[i]->use.value;
+        if (i < extraction->inputs.count && !orw_value_is_used(value)) {
+            orw_warning(extraction->diags, "unused-input", extraction->model->path, "the outputs do not depend on '%s'",
+                        value->name);
+        } else if (i >= extraction->inputs.count && !value->is_initializer) {
+            orw_diag *diag = orw_error(extraction->diags, "missing-input", extraction->model->path,
+                                       "the chosen inputs do not suffice: %s still needs '%s'",
+                                       first_reader(extraction, value), value->name);
             orw_diag_help(diag, "add '%s' to --inputs, or cut every path from it to the outputs", value->name);
             status = ORW_REFUSED;
         }
@@ -200,33 +208,33 @@ static orw_status check_inputs(const extractor *x)
     return status;
 }
 
-static void describe(const extractor *x, const char *role, const ports *list)
+static void describe(const extractor *extraction, const char *role, const ports *list)
 {
     for (size_t i = 0; i < list->count; i++) {
-        orw_note(x->diags, "extract", "%s '%s' is %s", role, list->items[i].value->name,
-                 orw_type_describe(x->arena, list->items[i].type));
+        orw_note(extraction->diags, "extract", "%s '%s' is %s", role, list->items[i].value->name,
+                 orw_type_describe(extraction->arena, list->items[i].type));
     }
 }
 
-static orw_status extract(extractor *x, orw_strings inputs, orw_strings outputs)
+static orw_status extract(extractor *extraction, orw_strings inputs, orw_strings outputs)
 {
-    orw_infer_model(x->model);
-    x->values = orw_main_values(x->arena, x->model);
-    orw_status inputs_status = choose(x, &x->inputs, inputs);
-    ORW_TRY(choose(x, &x->outputs, outputs));
+    orw_infer_model(extraction->model);
+    extraction->values = orw_main_values(extraction->arena, extraction->model);
+    orw_status inputs_status = choose(extraction, &extraction->inputs, inputs);
+    ORW_TRY(choose(extraction, &extraction->outputs, outputs));
     ORW_TRY(inputs_status);
-    if (x->outputs.count > 0) {
-        set_outputs(x);
+    if (extraction->outputs.count > 0) {
+        set_outputs(extraction);
     }
-    if (x->inputs.count > 0) {
-        set_inputs(x);
+    if (extraction->inputs.count > 0) {
+        set_inputs(extraction);
     }
-    orw_pruned pruned = orw_prune_model(x->model);
-    remove_unread_inputs(x);
-    ORW_TRY(check_inputs(x));
-    describe(x, "input", &x->inputs);
-    describe(x, "output", &x->outputs);
-    orw_note(x->diags, "extract", "left out %zu node%s, %zu initializer%s and %zu function%s", pruned.nodes,
+    orw_pruned pruned = orw_prune_model(extraction->model);
+    remove_unread_inputs(extraction);
+    ORW_TRY(check_inputs(extraction));
+    describe(extraction, "input", &extraction->inputs);
+    describe(extraction, "output", &extraction->outputs);
+    orw_note(extraction->diags, "extract", "left out %zu node%s, %zu initializer%s and %zu function%s", pruned.nodes,
              orw_plural(pruned.nodes), pruned.initializers, orw_plural(pruned.initializers), pruned.functions,
              orw_plural(pruned.functions));
     return ORW_OK;
@@ -238,8 +246,9 @@ orw_status orw_extract(orw_model *model, orw_strings inputs, orw_strings outputs
         orw_error(diags, "pinned-value", model->path, "the model has training_info, which needs the whole graph");
         return ORW_REFUSED;
     }
-    extractor x = {.arena = orw_arena_new(model->arena), .model = model, .graph = model->graph, .diags = diags};
-    orw_status status = extract(&x, inputs, outputs);
-    orw_arena_free(x.arena);
+    extractor extraction = {
+        .arena = orw_arena_new(model->arena), .model = model, .graph = model->graph, .diags = diags};
+    orw_status status = extract(&extraction, inputs, outputs);
+    orw_arena_free(extraction.arena);
     return status;
 }

@@ -97,7 +97,10 @@ orw_status orw_imports_align_functions(orw_context *context, orw_model *model, c
             is_converting = true;
         }
     }
-    return is_converting ? orw_convert_nodes(context, model) : ORW_OK;
+    if (!is_converting) {
+        return ORW_OK;
+    }
+    return orw_convert_nodes(context, model);
 }
 
 static void drop_abandoned(orw_graph *graph, const orw_map *before, const orw_map *now)

@@ -47,110 +47,117 @@ static obstacle obstacle_of(const orw_value *value)
     if (!type || orw_type_dtype(type) == ORW_UNDEFINED) {
         return UNTYPED;
     }
-    return value->type == type && type->rank < 0 ? UNRANKED : NO_OBSTACLE;
+    if (value->type == type && type->rank < 0) {
+        return UNRANKED;
+    }
+    return NO_OBSTACLE;
 }
 
-static bool is_wanted(const tapper *t, const orw_value *value)
+static bool is_wanted(const tapper *tapping, const orw_value *value)
 {
-    for (size_t i = 0; i < t->selector.values.count; i++) {
-        const char *entry = t->selector.values.items[i];
+    for (size_t i = 0; i < tapping->selector.values.count; i++) {
+        const char *entry = tapping->selector.values.items[i];
         if (orw_glob_matches(entry, value->name)) {
             return true;
         }
     }
-    return t->selector.values.count == 0;
+    return tapping->selector.values.count == 0;
 }
 
 /* Names repeat between scopes, so a name means the main graph's node or value if there is one. */
-static bool is_asked_by_name(const tapper *t, const orw_value *value)
+static bool is_asked_by_name(const tapper *tapping, const orw_value *value)
 {
     return obstacle_of(value) != NESTED &&
-           (orw_strings_have(&t->selector.values, value->name) ||
-            orw_strings_have(&t->selector.nodes, orw_node_label(t->arena, value->producer)));
+           (orw_strings_have(&tapping->selector.values, value->name) ||
+            orw_strings_have(&tapping->selector.nodes, orw_node_label(tapping->arena, value->producer)));
 }
 
-static void report(tapper *t, const orw_value *value, orw_severity severity, const char *outcome)
+static void report(tapper *tapping, const orw_value *value, orw_severity severity, const char *outcome)
 {
     obstacle kind = obstacle_of(value);
-    if (t->reports[kind] && t->reports[kind]->severity == severity) {
-        t->reports[kind]->repeats++;
+    if (tapping->reports[kind] && tapping->reports[kind]->severity == severity) {
+        tapping->reports[kind]->repeats++;
         return;
     }
-    t->reports[kind] = orw_node_report(t->call->context->diags, severity, obstacles[kind].code, value->producer,
-                                       "gives '%s', which %s%s", value->name, obstacles[kind].problem, outcome);
-    orw_diag_help(t->reports[kind], "%s", obstacles[kind].help);
-    t->refused |= severity == ORW_ERROR;
+    tapping->reports[kind] =
+        orw_node_report(tapping->call->context->diags, severity, obstacles[kind].code, value->producer,
+                        "gives '%s', which %s%s", value->name, obstacles[kind].problem, outcome);
+    orw_diag_help(tapping->reports[kind], "%s", obstacles[kind].help);
+    tapping->refused |= severity == ORW_ERROR;
 }
 
-static void add_output(tapper *t, orw_value *value)
+static void add_output(tapper *tapping, orw_value *value)
 {
     orw_graph_add_output(value->graph, value, orw_type_public(value->graph->arena, value->type));
-    if (++t->tapped <= NOTED_TAPS) {
-        orw_note(t->call->context->diags, t->call->rule, "%s: %s %s is now an output",
-                 orw_node_path(t->arena, value->producer), orw_type_describe(t->arena, value->type), value->name);
+    if (++tapping->tapped <= NOTED_TAPS) {
+        orw_note(tapping->call->context->diags, tapping->call->rule, "%s: %s %s is now an output",
+                 orw_node_path(tapping->arena, value->producer), orw_type_describe(tapping->arena, value->type),
+                 value->name);
     }
 }
 
-static void tap_value(tapper *t, orw_value *value)
+static void tap_value(tapper *tapping, orw_value *value)
 {
     obstacle kind = obstacle_of(value);
     if (kind != NESTED && orw_value_is_output(value)) {
-        t->already++;
+        tapping->already++;
     } else if (kind == NO_OBSTACLE) {
-        add_output(t, value);
-    } else if (!is_asked_by_name(t, value)) {
-        ORW_PUSH(t->arena, &t->left_out, value);
+        add_output(tapping, value);
+    } else if (!is_asked_by_name(tapping, value)) {
+        ORW_PUSH(tapping->arena, &tapping->left_out, value);
     } else if (kind == UNRANKED) {
-        report(t, value, ORW_WARNING, "");
-        add_output(t, value);
+        report(tapping, value, ORW_WARNING, "");
+        add_output(tapping, value);
     } else {
-        report(t, value, ORW_ERROR, "");
+        report(tapping, value, ORW_ERROR, "");
     }
 }
 
-static orw_status summarise(tapper *t)
+static orw_status summarise(tapper *tapping)
 {
-    orw_diags *diags = t->call->context->diags;
-    bool has_result = t->tapped + t->already > 0;
-    if (t->tapped > NOTED_TAPS) {
-        orw_note(diags, t->call->rule, "and %zu more, %zu new outputs in all", t->tapped - NOTED_TAPS, t->tapped);
+    orw_diags *diags = tapping->call->context->diags;
+    bool has_result = tapping->tapped + tapping->already > 0;
+    if (tapping->tapped > NOTED_TAPS) {
+        orw_note(diags, tapping->call->rule, "and %zu more, %zu new outputs in all", tapping->tapped - NOTED_TAPS,
+                 tapping->tapped);
     }
-    if (t->already > 0) {
-        orw_note(diags, t->call->rule, "%zu %s already", t->already,
-                 t->already == 1 ? "value is an output" : "values are outputs");
+    if (tapping->already > 0) {
+        orw_note(diags, tapping->call->rule, "%zu %s already", tapping->already,
+                 tapping->already == 1 ? "value is an output" : "values are outputs");
     }
-    for (size_t i = 0; i < t->left_out.count; i++) {
-        report(t, t->left_out.items[i], has_result ? ORW_WARNING : ORW_ERROR, has_result ? "; it is left out" : "");
+    for (size_t i = 0; i < tapping->left_out.count; i++) {
+        report(tapping, tapping->left_out.items[i], has_result ? ORW_WARNING : ORW_ERROR,
+               has_result ? "; it is left out" : "");
     }
-    return t->refused ? ORW_REFUSED : ORW_OK;
+    return tapping->refused ? ORW_REFUSED : ORW_OK;
 }
 
-static orw_status tap_selection(tapper *t)
+static orw_status tap_selection(tapper *tapping)
 {
     orw_nodes nodes;
-    ORW_TRY(orw_nodes_to_watch(&nodes, t->arena, t->call));
-    orw_infer_model(t->call->model);
+    ORW_TRY(orw_nodes_to_watch(&nodes, tapping->arena, tapping->call));
+    orw_infer_model(tapping->call->model);
     for (size_t i = 0; i < nodes.count; i++) {
-        size_t before = t->tapped;
+        size_t before = tapping->tapped;
         for (size_t k = 0; k < nodes.items[i]->output_count; k++) {
             orw_value *value = nodes.items[i]->outputs[k];
-            if (value && is_wanted(t, value)) {
-                tap_value(t, value);
+            if (value && is_wanted(tapping, value)) {
+                tap_value(tapping, value);
             }
         }
-        t->call->count += t->tapped > before;
+        tapping->call->count += tapping->tapped > before;
     }
-    return summarise(t);
+    return summarise(tapping);
 }
 
 static orw_status run_tap(orw_action_call *call)
 {
-    tapper t = {.call = call, .arena = orw_arena_new(call->context->arena)};
+    tapper tapping = {.call = call, .arena = orw_arena_new(call->context->arena)};
     if (call->selector) {
-        t.selector = *call->selector;
+        tapping.selector = *call->selector;
     }
-    orw_status status = tap_selection(&t);
-    orw_arena_free(t.arena);
+    orw_status status = tap_selection(&tapping);
+    orw_arena_free(tapping.arena);
     return status;
 }
 

@@ -176,6 +176,14 @@ def test_the_check_of_layers_catches(folder, header):
     assert done.returncode == 1 and done.stderr.startswith(f"{folder}/stray.c: includes {header}")
 
 
+def test_the_check_of_layers_catches_a_cycle_between_passes():
+    Path("pass/a").mkdir(parents=True)
+    Path("pass/a/a.c").write_text('#include "pass/b.h"\n')
+    Path("pass/b.c").write_text('#include "pass/a/a.h"\n')
+    done = subprocess.run([sys.executable, ROOT / "tools/check_layers.py", "."], capture_output=True, text=True)
+    assert done.returncode == 1 and "a -> b -> a" in done.stderr
+
+
 def test_a_wrong_page_fails_until_it_is_updated():
     page = "```console\n$ echo a \\\n  b\n{}\n$ seq 3\n...\n3\n$ false\n{}```\n"
     Path("page.md").write_text(page.format("wrong\n", ""))

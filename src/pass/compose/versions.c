@@ -8,12 +8,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-static int64_t newest_import(const orw_composer *c, const char *domain)
+static int64_t newest_import(const orw_composer *composer, const char *domain)
 {
     int64_t newest = 0;
-    for (size_t i = 0; i < c->count; i++) {
-        int64_t version = orw_graph_opset(c->stages[i].model->graph, domain);
-        newest = version > newest ? version : newest;
+    for (size_t i = 0; i < composer->count; i++) {
+        int64_t version = orw_graph_opset(composer->stages[i].model->graph, domain);
+        if (version > newest) {
+            newest = version;
+        }
     }
     return newest;
 }
@@ -38,13 +40,13 @@ static void set_import(orw_model *model, const char *domain, int64_t version)
     }
 }
 
-static orw_status raise_import(const orw_composer *c, orw_model *model, const char *domain)
+static orw_status raise_import(const orw_composer *composer, orw_model *model, const char *domain)
 {
     int64_t own = orw_graph_opset(model->graph, domain);
-    int64_t newest = newest_import(c, domain);
+    int64_t newest = newest_import(composer, domain);
     const orw_node *user = own == newest ? NULL : first_operator(model, domain);
     if (user && orw_newest_opset(domain) == 0) {
-        orw_diag *diag = orw_node_report(c->context->diags, ORW_ERROR, "opset-conflict", user,
+        orw_diag *diag = orw_node_report(composer->context->diags, ORW_ERROR, "opset-conflict", user,
                                          "is at version %" PRId64 " of domain '%s', but another model imports version "
                                          "%" PRId64 ", and nothing says how the two differ",
                                          own, domain, newest);
@@ -52,9 +54,9 @@ static orw_status raise_import(const orw_composer *c, orw_model *model, const ch
         return ORW_REFUSED;
     }
     if (user) {
-        orw_note(c->context->diags, "compose", "%s goes from %s opset %" PRId64 " to %" PRId64, model->path,
+        orw_note(composer->context->diags, "compose", "%s goes from %s opset %" PRId64 " to %" PRId64, model->path,
                  orw_domain_label(domain), own, newest);
-        return orw_convert_opset(c->context, model, domain, newest);
+        return orw_convert_opset(composer->context, model, domain, newest);
     }
     if (own != newest) {
         set_import(model, domain, newest);
@@ -62,41 +64,43 @@ static orw_status raise_import(const orw_composer *c, orw_model *model, const ch
     return ORW_OK;
 }
 
-static int64_t newest_ir_version(const orw_composer *c)
+static int64_t newest_ir_version(const orw_composer *composer)
 {
     int64_t newest = 0;
-    for (size_t i = 0; i < c->count; i++) {
-        newest = c->stages[i].model->ir_version > newest ? c->stages[i].model->ir_version : newest;
+    for (size_t i = 0; i < composer->count; i++) {
+        if (composer->stages[i].model->ir_version > newest) {
+            newest = composer->stages[i].model->ir_version;
+        }
     }
     return newest;
 }
 
 /* At IR 3 the weights are listed as inputs, which in a later version would let callers override them. */
-static void share_ir_version(const orw_composer *c)
+static void share_ir_version(const orw_composer *composer)
 {
-    int64_t newest = newest_ir_version(c);
-    for (size_t i = 0; i < c->count; i++) {
-        orw_model *model = c->stages[i].model;
+    int64_t newest = newest_ir_version(composer);
+    for (size_t i = 0; i < composer->count; i++) {
+        orw_model *model = composer->stages[i].model;
         if (model->ir_version < 4 && newest >= 4) {
             orw_unlist_initializers(model);
         }
     }
 }
 
-orw_status orw_composer_fit_versions(orw_composer *c)
+orw_status orw_composer_fit_versions(orw_composer *composer)
 {
-    int64_t before = newest_ir_version(c);
-    for (size_t i = 0; i < c->count; i++) {
-        orw_model *model = c->stages[i].model;
+    int64_t before = newest_ir_version(composer);
+    for (size_t i = 0; i < composer->count; i++) {
+        orw_model *model = composer->stages[i].model;
         orw_imports imports = model->imports;
-        imports.items = orw_copy(c->arena, imports.items, imports.count * sizeof *imports.items);
+        imports.items = orw_copy(composer->arena, imports.items, imports.count * sizeof *imports.items);
         for (size_t k = 0; k < imports.count; k++) {
-            ORW_TRY(raise_import(c, model, imports.items[k].domain));
+            ORW_TRY(raise_import(composer, model, imports.items[k].domain));
         }
     }
-    share_ir_version(c);
-    int64_t after = newest_ir_version(c);
-    c->host->ir_version = after > before ? after : before;
-    orw_model_touch(c->host);
+    share_ir_version(composer);
+    int64_t after = newest_ir_version(composer);
+    composer->host->ir_version = after > before ? after : before;
+    orw_model_touch(composer->host);
     return ORW_OK;
 }

@@ -53,7 +53,10 @@ void orw_resizing_set_input(orw_arena *arena, orw_resizing *resizing, const orw_
 
 const orw_dim_binding *orw_resizing_find(const orw_resizing *resizing, orw_dim dim)
 {
-    return dim.size < 0 && dim.symbol ? orw_map_get(&resizing->bindings, dim.symbol) : NULL;
+    if (dim.size < 0 && dim.symbol) {
+        return orw_map_get(&resizing->bindings, dim.symbol);
+    }
+    return NULL;
 }
 
 orw_dim orw_resizing_apply(orw_dim dim, void *resizing)
@@ -92,161 +95,171 @@ orw_strings orw_model_symbols(orw_arena *arena, const orw_model *model)
 
 /* Inputs */
 
-static void reach(resizer *r, const void *part)
+static void reach(resizer *state, const void *part)
 {
-    *orw_map_slot_pointer(r->arena, &r->reached, part) = r;
+    *orw_map_slot_pointer(state->arena, &state->reached, part) = state;
 }
 
-static bool is_reached(const resizer *r, const void *part)
+static bool is_reached(const resizer *state, const void *part)
 {
-    return orw_map_get_pointer(&r->reached, part) != NULL;
+    return orw_map_get_pointer(&state->reached, part) != NULL;
 }
 
-static void compare_numbers(resizer *r, orw_declaration *input, const orw_type *type)
+static void compare_numbers(resizer *state, orw_declaration *input, const orw_type *type)
 {
     bool is_freed = false;
     for (int i = 0; i < orw_type_rank(input->type) && i < orw_type_rank(type); i++) {
         int64_t former = input->type->dims[i].size;
-        r->changes_number |= former >= 0 && former != type->dims[i].size;
+        state->changes_number |= former >= 0 && former != type->dims[i].size;
         is_freed |= former >= 0 && type->dims[i].size < 0;
     }
     if (is_freed) {
-        ORW_PUSH(r->arena, &r->freed, (freed_input){input, input->type, type});
+        ORW_PUSH(state->arena, &state->freed, (freed_input){input, input->type, type});
     }
 }
 
-static orw_status resize_input(resizer *r, orw_declaration *input)
+static orw_status resize_input(resizer *state, orw_declaration *input)
 {
     orw_value *value = input->use.value;
-    const orw_type *type = orw_map_get_pointer(&r->resizing->inputs, value);
-    type = type ? type : orw_type_map_dims(r->model->arena, input->type, orw_resizing_apply, r->resizing);
-    orw_type_map_dims(r->arena, input->type, note_symbol, &(symbol_set){.arena = r->arena, .seen = &r->of_inputs});
+    const orw_type *type = orw_map_get_pointer(&state->resizing->inputs, value);
+    if (!type) {
+        type = orw_type_map_dims(state->model->arena, input->type, orw_resizing_apply, state->resizing);
+    }
+    orw_type_map_dims(state->arena, input->type, note_symbol,
+                      &(symbol_set){.arena = state->arena, .seen = &state->of_inputs});
     if (orw_type_equal(type, input->type)) {
         return ORW_OK;
     }
-    const orw_type *stored = value->is_initializer ? orw_tensor_type(r->arena, value->tensor) : NULL;
+    const orw_type *stored = value->is_initializer ? orw_tensor_type(state->arena, value->tensor) : NULL;
     if (orw_types_conflict(type, stored)) {
-        orw_error(r->diags, "shape-conflict", r->model->path, "'%s' cannot be %s, because its initializer is %s",
-                  value->name, orw_type_describe(r->arena, type), orw_type_describe(r->arena, stored));
+        orw_error(state->diags, "shape-conflict", state->model->path,
+                  "'%s' cannot be %s, because its initializer is %s", value->name,
+                  orw_type_describe(state->arena, type), orw_type_describe(state->arena, stored));
         return ORW_REFUSED;
     }
-    compare_numbers(r, input, type);
+    compare_numbers(state, input, type);
     orw_declaration_set_type(input, type);
-    reach(r, value);
+    reach(state, value);
     return ORW_OK;
 }
 
 /* What depends on them */
 
-static void reach_readers(resizer *r, const orw_value *value)
+static void reach_readers(resizer *state, const orw_value *value)
 {
     for (const orw_use *use = value->uses; use; use = use->next) {
         const orw_node *reader = use->node ? use->node : ((const orw_declaration *)use)->graph->parent;
         if (reader) {
-            reach(r, orw_node_within(reader, r->model->graph));
+            reach(state, orw_node_within(reader, state->model->graph));
         }
     }
 }
 
-static void reach_nodes(resizer *r)
+static void reach_nodes(resizer *state)
 {
-    const orw_graph *graph = r->model->graph;
+    const orw_graph *graph = state->model->graph;
     for (size_t i = 0; i < graph->inputs.count; i++) {
-        if (is_reached(r, graph->inputs.items[i]->use.value)) {
-            reach_readers(r, graph->inputs.items[i]->use.value);
+        if (is_reached(state, graph->inputs.items[i]->use.value)) {
+            reach_readers(state, graph->inputs.items[i]->use.value);
         }
     }
     for (const orw_node *node = graph->first; node; node = orw_graph_next(graph, node)) {
-        if (!is_reached(r, orw_node_within(node, graph))) {
+        if (!is_reached(state, orw_node_within(node, graph))) {
             continue;
         }
-        r->reaches_call |= orw_node_callee(node) != NULL;
+        state->reaches_call |= orw_node_callee(node) != NULL;
         for (size_t i = 0; node->graph == graph && i < node->output_count; i++) {
             if (node->outputs[i]) {
-                reach(r, node->outputs[i]);
-                reach_readers(r, node->outputs[i]);
+                reach(state, node->outputs[i]);
+                reach_readers(state, node->outputs[i]);
             }
         }
     }
 }
 
-static bool depends_on_change(const resizer *r, const orw_declaration *declaration)
+static bool depends_on_change(const resizer *state, const orw_declaration *declaration)
 {
     const orw_graph *graph = declaration->graph;
     if (graph->function || graph->parent) {
-        bool is_inside =
-            graph->function ? r->reaches_call : is_reached(r, orw_node_within(graph->parent, r->model->graph));
+        bool is_inside = graph->function ? state->reaches_call
+                                         : is_reached(state, orw_node_within(graph->parent, state->model->graph));
         return is_inside && !declaration->use.value->is_initializer;
     }
-    return is_reached(r, declaration->use.value);
+    return is_reached(state, declaration->use.value);
 }
 
 /* Erasing and restoring */
 
 static orw_dim without_binding(orw_dim dim, void *resizing)
 {
-    return orw_resizing_find(resizing, dim) ? (orw_dim){ORW_UNKNOWN, NULL} : dim;
+    if (orw_resizing_find(resizing, dim)) {
+        return (orw_dim){ORW_UNKNOWN, NULL};
+    }
+    return dim;
 }
 
 static orw_dim without_number(orw_dim dim, void *unused)
 {
     (void)unused;
-    return dim.size >= 0 ? (orw_dim){ORW_UNKNOWN, NULL} : dim;
+    if (dim.size >= 0) {
+        return (orw_dim){ORW_UNKNOWN, NULL};
+    }
+    return dim;
 }
 
-static void erase(resizer *r, orw_declaration *declaration)
+static void erase(resizer *state, orw_declaration *declaration)
 {
-    orw_arena *arena = r->model->arena;
-    stale_type entry = {declaration, declaration->type, depends_on_change(r, declaration)};
-    if (entry.is_reached && r->changes_number) {
+    orw_arena *arena = state->model->arena;
+    stale_type entry = {declaration, declaration->type, depends_on_change(state, declaration)};
+    if (entry.is_reached && state->changes_number) {
         entry.former = orw_type_map_dims(arena, entry.former, without_number, NULL);
     }
     bool has_own_symbols = declaration->graph->function != NULL;
     const orw_type *type =
-        has_own_symbols ? entry.former : orw_type_map_dims(arena, entry.former, without_binding, r->resizing);
+        has_own_symbols ? entry.former : orw_type_map_dims(arena, entry.former, without_binding, state->resizing);
     bool is_erased = type != declaration->type;
     if (is_erased) {
         orw_declaration_set_type(declaration, type);
     }
     if (!has_own_symbols && (is_erased || (entry.is_reached && !declaration->graph->parent))) {
-        ORW_PUSH(r->arena, &r->stale, entry);
+        ORW_PUSH(state->arena, &state->stale, entry);
     }
 }
 
-static void erase_all(resizer *r)
+static void erase_all(resizer *state)
 {
-    orw_graphs graphs = orw_model_graphs(r->arena, r->model);
+    orw_graphs graphs = orw_model_graphs(state->arena, state->model);
     for (size_t i = 0; i < graphs.count; i++) {
-        orw_declarations all = orw_graph_declarations(r->arena, graphs.items[i]);
-        for (size_t k = i == 0 ? r->model->graph->inputs.count : 0; k < all.count; k++) {
-            erase(r, all.items[k]);
+        orw_declarations all = orw_graph_declarations(state->arena, graphs.items[i]);
+        for (size_t k = i == 0 ? state->model->graph->inputs.count : 0; k < all.count; k++) {
+            erase(state, all.items[k]);
         }
     }
 }
 
 /* Exporters reuse an input's symbol loosely, so inference overrules those. Any other binding is a claim. */
-static orw_status check_claims(resizer *r, const stale_type *entry, const orw_type *found)
+static orw_status check_claims(resizer *state, const stale_type *entry, const orw_type *found)
 {
     for (int i = 0; i < orw_type_rank(entry->former) && i < orw_type_rank(found); i++) {
-        const orw_dim_binding *binding = orw_resizing_find(r->resizing, entry->former->dims[i]);
-        if (binding && !orw_map_get(&r->of_inputs, binding->symbol) && binding->dim.size >= 0 &&
+        const orw_dim_binding *binding = orw_resizing_find(state->resizing, entry->former->dims[i]);
+        if (binding && !orw_map_get(&state->of_inputs, binding->symbol) && binding->dim.size >= 0 &&
             found->dims[i].size >= 0 && found->dims[i].size != binding->dim.size) {
-            orw_error(r->diags, "shape-conflict", r->model->path,
+            orw_error(state->diags, "shape-conflict", state->model->path,
                       "dimension '%s' cannot be %" PRId64 ", because the graph makes '%s' %s", binding->symbol,
-                      binding->dim.size, entry->declaration->use.value->name, orw_type_describe(r->arena, found));
+                      binding->dim.size, entry->declaration->use.value->name, orw_type_describe(state->arena, found));
             return ORW_REFUSED;
         }
     }
     return ORW_OK;
 }
 
-static orw_status restore(resizer *r, const stale_type *entry)
+static orw_status restore(resizer *state, const stale_type *entry)
 {
-    orw_arena *arena = r->model->arena;
+    orw_arena *arena = state->model->arena;
     orw_declaration *declaration = entry->declaration;
     const orw_type *found = orw_type_public(arena, declaration->use.value->type);
-    ORW_TRY(check_claims(r, entry, found));
-    const orw_type *replaced = orw_type_map_dims(arena, entry->former, orw_resizing_apply, r->resizing);
+    ORW_TRY(check_claims(state, entry, found));
+    const orw_type *replaced = orw_type_map_dims(arena, entry->former, orw_resizing_apply, state->resizing);
     const orw_type *type = orw_type_merge(arena, orw_type_merge(arena, declaration->type, found), replaced);
     if (orw_type_has_elements(type) && !orw_type_equal(type, declaration->type)) {
         orw_declaration_set_type(declaration, type);
@@ -257,29 +270,29 @@ static orw_status restore(resizer *r, const stale_type *entry)
 /* Judging */
 
 /* Subgraphs are not judged, since a branch may never run with these shapes. */
-static const orw_node *first_misfit(const resizer *r)
+static const orw_node *first_misfit(const resizer *state)
 {
-    orw_infer_model(r->model);
-    const orw_node *node = r->model->graph->first;
-    while (node && !(orw_infer_fault(node) && is_reached(r, node))) {
+    orw_infer_model(state->model);
+    const orw_node *node = state->model->graph->first;
+    while (node && !(orw_infer_fault(node) && is_reached(state, node))) {
         node = node->next;
     }
     return node;
 }
 
-static orw_status refuse_misfit(const resizer *r, const orw_node *node, const char *circumstance)
+static orw_status refuse_misfit(const resizer *state, const orw_node *node, const char *circumstance)
 {
     orw_diag *diag =
-        orw_node_report(r->diags, ORW_ERROR, "shape-conflict", node, "%s%s", orw_infer_fault(node), circumstance);
+        orw_node_report(state->diags, ORW_ERROR, "shape-conflict", node, "%s%s", orw_infer_fault(node), circumstance);
     orw_diag_help(diag, "a weight, a constant or another input fixes that size");
     return ORW_REFUSED;
 }
 
-static const orw_node *first_misfit_when_scaled(const resizer *r, bool halved)
+static const orw_node *first_misfit_when_scaled(const resizer *state, bool halved)
 {
-    for (size_t k = 0; k < r->freed.count; k++) {
-        const freed_input *input = &r->freed.items[k];
-        orw_type *trial = orw_type_copy(r->model->arena, input->type);
+    for (size_t k = 0; k < state->freed.count; k++) {
+        const freed_input *input = &state->freed.items[k];
+        orw_type *trial = orw_type_copy(state->model->arena, input->type);
         for (int i = 0; i < trial->rank && i < input->former->rank; i++) {
             int64_t size = input->former->dims[i].size;
             if (trial->dims[i].size < 0 && size >= 0 && size < INT32_MAX) {
@@ -288,43 +301,43 @@ static const orw_node *first_misfit_when_scaled(const resizer *r, bool halved)
         }
         orw_declaration_set_type(input->declaration, trial);
     }
-    return first_misfit(r);
+    return first_misfit(state);
 }
 
 /* A symbol fits anything, so numbers stand in for it. Some graphs have only a greatest size, or a least one. */
-static orw_status check_freed(const resizer *r)
+static orw_status check_freed(const resizer *state)
 {
-    const orw_node *node = first_misfit_when_scaled(r, true) ? first_misfit_when_scaled(r, false) : NULL;
+    const orw_node *node = first_misfit_when_scaled(state, true) ? first_misfit_when_scaled(state, false) : NULL;
     if (node) {
-        return refuse_misfit(r, node, " once the freed dimensions are doubled");
+        return refuse_misfit(state, node, " once the freed dimensions are doubled");
     }
-    for (size_t i = 0; i < r->freed.count; i++) {
-        orw_declaration_set_type(r->freed.items[i].declaration, r->freed.items[i].type);
+    for (size_t i = 0; i < state->freed.count; i++) {
+        orw_declaration_set_type(state->freed.items[i].declaration, state->freed.items[i].type);
     }
     return ORW_OK;
 }
 
-static orw_status check_fit(const resizer *r)
+static orw_status check_fit(const resizer *state)
 {
-    const orw_node *node = first_misfit(r);
+    const orw_node *node = first_misfit(state);
     if (node) {
-        return refuse_misfit(r, node, "");
+        return refuse_misfit(state, node, "");
     }
-    return r->freed.count > 0 ? check_freed(r) : ORW_OK;
+    return state->freed.count > 0 ? check_freed(state) : ORW_OK;
 }
 
-static orw_status resize(resizer *r)
+static orw_status resize(resizer *state)
 {
-    const orw_declarations *inputs = &r->model->graph->inputs;
+    const orw_declarations *inputs = &state->model->graph->inputs;
     for (size_t i = 0; i < inputs->count; i++) {
-        ORW_TRY(resize_input(r, inputs->items[i]));
+        ORW_TRY(resize_input(state, inputs->items[i]));
     }
-    reach_nodes(r);
-    erase_all(r);
-    ORW_TRY(check_fit(r));
-    orw_infer_model(r->model);
-    for (size_t i = 0; i < r->stale.count; i++) {
-        ORW_TRY(restore(r, &r->stale.items[i]));
+    reach_nodes(state);
+    erase_all(state);
+    ORW_TRY(check_fit(state));
+    orw_infer_model(state->model);
+    for (size_t i = 0; i < state->stale.count; i++) {
+        ORW_TRY(restore(state, &state->stale.items[i]));
     }
     return ORW_OK;
 }
@@ -332,8 +345,8 @@ static orw_status resize(resizer *r)
 orw_status orw_model_resize(orw_model *model, const orw_resizing *resizing, orw_diags *diags)
 {
     orw_resizing own = *resizing;
-    resizer r = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags, .resizing = &own};
-    orw_status status = own.bindings.count + own.inputs.count > 0 ? resize(&r) : ORW_OK;
-    orw_arena_free(r.arena);
+    resizer state = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags, .resizing = &own};
+    orw_status status = own.bindings.count + own.inputs.count > 0 ? resize(&state) : ORW_OK;
+    orw_arena_free(state.arena);
     return status;
 }

@@ -104,89 +104,93 @@ typedef struct renamer {
     orw_values values;
 } renamer;
 
-static orw_map *scope_of(renamer *r, const orw_graph *graph)
+static orw_map *scope_of(renamer *state, const orw_graph *graph)
 {
-    void **slot = orw_map_slot_pointer(r->arena, &r->scopes, graph);
+    void **slot = orw_map_slot_pointer(state->arena, &state->scopes, graph);
     if (!*slot) {
-        orw_map names = values_by_name(r->arena, graph);
-        *slot = orw_copy(r->arena, &names, sizeof names);
+        orw_map names = values_by_name(state->arena, graph);
+        *slot = orw_copy(state->arena, &names, sizeof names);
     }
     return *slot;
 }
 
-static orw_status choose_value(renamer *r, orw_value *value, const char *name)
+static orw_status choose_value(renamer *state, orw_value *value, const char *name)
 {
-    void **slot = orw_map_slot_pointer(r->arena, &r->new_names, value);
+    void **slot = orw_map_slot_pointer(state->arena, &state->new_names, value);
     if (*slot) {
-        orw_error(r->diags, "name-clash", r->model->path, "'%s' is renamed twice", value->name);
+        orw_error(state->diags, "name-clash", state->model->path, "'%s' is renamed twice", value->name);
         return ORW_REFUSED;
     }
     if (value->is_pinned) {
-        orw_error(r->diags, "pinned-value", r->model->path,
+        orw_error(state->diags, "pinned-value", state->model->path,
                   "'%s' must keep its name, because the model's training or quantization records use it", value->name);
         return ORW_REFUSED;
     }
-    *slot = orw_strdup(r->arena, name);
-    ORW_PUSH(r->arena, &r->values, value);
+    *slot = orw_strdup(state->arena, name);
+    ORW_PUSH(state->arena, &state->values, value);
     return ORW_OK;
 }
 
-static orw_status choose(renamer *r, const orw_renaming *renaming)
+static orw_status choose(renamer *state, const orw_renaming *renaming)
 {
-    size_t before = r->values.count;
-    for (size_t i = 0; i < r->graphs.count; i++) {
-        orw_value *value = orw_map_get(scope_of(r, r->graphs.items[i]), renaming->from);
+    size_t before = state->values.count;
+    for (size_t i = 0; i < state->graphs.count; i++) {
+        orw_value *value = orw_map_get(scope_of(state, state->graphs.items[i]), renaming->from);
         if (value) {
-            ORW_TRY(choose_value(r, value, renaming->to));
+            ORW_TRY(choose_value(state, value, renaming->to));
         }
-        if (value && value->graph == r->model->graph) {
+        if (value && value->graph == state->model->graph) {
             break;
         }
     }
-    return r->values.count > before ? ORW_OK : orw_refuse_value_name(r->arena, r->model, renaming->from, r->diags);
+    if (state->values.count > before) {
+        return ORW_OK;
+    }
+    return orw_refuse_value_name(state->arena, state->model, renaming->from, state->diags);
 }
 
-static orw_status claim(renamer *r, orw_value *value)
+static orw_status claim(renamer *state, orw_value *value)
 {
-    const char *name = orw_map_get_pointer(&r->new_names, value);
-    orw_map *own_scope = scope_of(r, value->graph);
+    const char *name = orw_map_get_pointer(&state->new_names, value);
+    orw_map *own_scope = scope_of(state, value->graph);
     for (const orw_graph *graph = value->graph; graph; graph = graph->parent ? graph->parent->graph : NULL) {
-        const orw_value *holder = orw_map_get(scope_of(r, graph), name);
+        const orw_value *holder = orw_map_get(scope_of(state, graph), name);
         if (holder) {
             orw_diag *diag =
-                orw_error(r->diags, "name-clash", r->model->path,
+                orw_error(state->diags, "name-clash", state->model->path,
                           "'%s' cannot become '%s', because another value has that name", value->name, name);
             orw_diag_help(diag, "choose another name, or give '%s' a --rename of its own", holder->name);
             return ORW_REFUSED;
         }
     }
-    *orw_map_slot(r->arena, own_scope, name) = value;
+    *orw_map_slot(state->arena, own_scope, name) = value;
     return ORW_OK;
 }
 
-static orw_status rename_all(renamer *r, const orw_renaming *renamings, size_t count)
+static orw_status rename_all(renamer *state, const orw_renaming *renamings, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        ORW_TRY(choose(r, &renamings[i]));
+        ORW_TRY(choose(state, &renamings[i]));
     }
-    for (size_t i = 0; i < r->values.count; i++) {
-        *orw_map_slot(r->arena, scope_of(r, r->values.items[i]->graph), r->values.items[i]->name) = NULL;
+    for (size_t i = 0; i < state->values.count; i++) {
+        *orw_map_slot(state->arena, scope_of(state, state->values.items[i]->graph), state->values.items[i]->name) =
+            NULL;
     }
-    for (size_t i = 0; i < r->values.count; i++) {
-        ORW_TRY(claim(r, r->values.items[i]));
+    for (size_t i = 0; i < state->values.count; i++) {
+        ORW_TRY(claim(state, state->values.items[i]));
     }
-    for (size_t i = 0; i < r->values.count; i++) {
-        orw_value_rename(r->values.items[i], orw_map_get_pointer(&r->new_names, r->values.items[i]));
+    for (size_t i = 0; i < state->values.count; i++) {
+        orw_value_rename(state->values.items[i], orw_map_get_pointer(&state->new_names, state->values.items[i]));
     }
-    orw_model_unshadow(r->model);
+    orw_model_unshadow(state->model);
     return ORW_OK;
 }
 
 orw_status orw_rename_values(orw_model *model, const orw_renaming *renamings, size_t count, orw_diags *diags)
 {
-    renamer r = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags};
-    r.graphs = orw_model_graphs(r.arena, model);
-    orw_status status = rename_all(&r, renamings, count);
-    orw_arena_free(r.arena);
+    renamer state = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags};
+    state.graphs = orw_model_graphs(state.arena, model);
+    orw_status status = rename_all(&state, renamings, count);
+    orw_arena_free(state.arena);
     return status;
 }

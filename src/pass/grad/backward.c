@@ -11,44 +11,49 @@ enum {
 };
 
 /* The new gradients of one node's inputs, while they are in a draft. */
-typedef struct step {
+typedef struct contributions {
     orw_tape *tape;
     orw_values inputs;
     orw_map sums; /* a value of the draft or the model for each of `inputs` */
-} step;
+} contributions;
 
-static const orw_term *zeros_like(orw_builder *b, const orw_term *like)
+static const orw_term *zeros_like(orw_builder *builder, const orw_term *like)
 {
-    return ORW_APPLY(b, "Expand", orw_cast_like(b, orw_term_int(b->arena, 0, true), like), ORW_APPLY(b, "Shape", like));
+    return ORW_APPLY(builder, "Expand", orw_cast_like(builder, orw_term_int(builder->arena, 0, true), like),
+                     ORW_APPLY(builder, "Shape", like));
 }
 
-static const orw_term *output_gradient(const orw_tape *tape, orw_builder *b, const orw_term *output)
+static const orw_term *output_gradient(const orw_tape *tape, orw_builder *builder, const orw_term *output)
 {
     if (output->kind != ORW_TERM_VALUE) {
         return &orw_absent;
     }
     orw_value *gradient = orw_map_get_pointer(&tape->gradients, output->value);
-    return gradient ? orw_term_value(b->arena, gradient) : zeros_like(b, output);
+    if (gradient) {
+        return orw_term_value(builder->arena, gradient);
+    }
+    return zeros_like(builder, output);
 }
 
 /* The scope in which `Y_grad` stands for the gradient of the root's output `Y`. */
 static const orw_scope *gradient_scope(const orw_tape *tape, orw_match *match)
 {
-    orw_builder *b = &match->builder;
-    const orw_assignees *targets = &orw_rule_root(b->rule)->assignees;
-    orw_scope *scope = ORW_NEW(b->arena, orw_scope);
+    orw_builder *builder = &match->builder;
+    const orw_assignees *assignees = &orw_rule_root(builder->rule)->assignees;
+    orw_scope *scope = ORW_NEW(builder->arena, orw_scope);
     scope->outer = &match->bindings;
-    for (size_t k = 0; k < targets->count; k++) {
-        const orw_assignee *target = &targets->items[k];
+    for (size_t k = 0; k < assignees->count; k++) {
+        const orw_assignee *assignee = &assignees->items[k];
         const orw_term *output =
-            target->variable < 0 ? &orw_absent : match->bindings.names.items[target->variable].term;
+            assignee->variable < 0 ? &orw_absent : match->bindings.names.items[assignee->variable].term;
         orw_terms items = {0};
         for (size_t i = 0; i < output->items.count; i++) {
-            ORW_PUSH(b->arena, &items, output_gradient(tape, b, output->items.items[i]));
+            ORW_PUSH(builder->arena, &items, output_gradient(tape, builder, output->items.items[i]));
         }
-        orw_argument name = {orw_format(b->arena, "%s_grad", target->name),
-                             target->is_list ? orw_term_list(b->arena, items) : output_gradient(tape, b, output), 0};
-        ORW_PUSH(b->arena, &scope->names, name);
+        orw_argument name = {
+            orw_format(builder->arena, "%s_grad", assignee->name),
+            assignee->is_list ? orw_term_list(builder->arena, items) : output_gradient(tape, builder, output), 0};
+        ORW_PUSH(builder->arena, &scope->names, name);
     }
     return scope;
 }
@@ -63,61 +68,71 @@ static bool is_active(const orw_tape *tape, const orw_term *term)
 }
 
 /* Returns NULL, or why the term cannot contribute. */
-static const char *contribute(step *s, orw_builder *b, const orw_term *input, const orw_term *term)
+static const char *contribute(contributions *pending, orw_builder *builder, const orw_term *input, const orw_term *term)
 {
-    if (term->kind == ORW_TERM_ABSENT || !is_active(s->tape, input)) {
+    if (term->kind == ORW_TERM_ABSENT || !is_active(pending->tape, input)) {
         return NULL;
     }
-    term = orw_as_tensor(b, term);
-    term = term->is_untyped ? orw_cast_like(b, term, input) : term;
+    term = orw_as_tensor(builder, term);
+    if (term->is_untyped) {
+        term = orw_cast_like(builder, term, input);
+    }
     if (term->kind == ORW_TERM_UNKNOWN) {
         return term->reason;
     }
-    orw_value *value = orw_term_place(b, term);
+    orw_value *value = orw_term_place(builder, term);
     if (orw_types_conflict(input->value->type, value->type)) {
-        return orw_format(b->arena, "the gradient of '%s' is %s, but the value is %s", input->value->name,
-                          orw_type_describe(b->arena, value->type), orw_type_describe(b->arena, input->value->type));
+        return orw_format(builder->arena, "the gradient of '%s' is %s, but the value is %s", input->value->name,
+                          orw_type_describe(builder->arena, value->type),
+                          orw_type_describe(builder->arena, input->value->type));
     }
-    void **sum = orw_map_slot_pointer(b->arena, &s->sums, input->value);
+    void **sum = orw_map_slot_pointer(builder->arena, &pending->sums, input->value);
     if (!*sum) {
-        ORW_PUSH(b->arena, &s->inputs, input->value);
-        *sum = orw_map_get_pointer(&s->tape->gradients, input->value);
+        ORW_PUSH(builder->arena, &pending->inputs, input->value);
+        *sum = orw_map_get_pointer(&pending->tape->gradients, input->value);
     }
-    term = *sum ? ORW_APPLY(b, "Add", orw_term_value(b->arena, *sum), term) : term;
-    *sum = orw_term_place(b, term);
-    return term->kind == ORW_TERM_UNKNOWN ? term->reason : NULL;
+    if (*sum) {
+        term = ORW_APPLY(builder, "Add", orw_term_value(builder->arena, *sum), term);
+    }
+    *sum = orw_term_place(builder, term);
+    if (term->kind != ORW_TERM_UNKNOWN) {
+        return NULL;
+    }
+    return term->reason;
 }
 
-static const char *contribute_each(step *s, orw_builder *b, const orw_argument *input, const orw_term *term)
+static const char *contribute_each(contributions *pending, orw_builder *builder, const orw_argument *input,
+                                   const orw_term *term)
 {
     const orw_terms *items = &input->term->items;
     if (input->term->kind != ORW_TERM_LIST || term->kind == ORW_TERM_UNKNOWN) {
-        return contribute(s, b, input->term, term);
+        return contribute(pending, builder, input->term, term);
     }
     if (term->kind != ORW_TERM_LIST || term->items.count != items->count) {
-        return orw_format(b->arena, "the gradient of the list %s must be a list of %zu", input->name, items->count);
+        return orw_format(builder->arena, "the gradient of the list %s must be a list of %zu", input->name,
+                          items->count);
     }
     const char *problem = NULL;
     for (size_t i = 0; !problem && i < items->count; i++) {
-        problem = contribute(s, b, items->items[i], term->items.items[i]);
+        problem = contribute(pending, builder, items->items[i], term->items.items[i]);
     }
     return problem;
 }
 
-static const char *build_step(orw_match *match, void *closure)
+static const char *build_contributions(orw_match *match, void *closure)
 {
-    step *s = closure;
-    orw_builder *b = &match->builder;
-    const orw_scope *outer = gradient_scope(s->tape, match);
+    contributions *pending = closure;
+    orw_builder *builder = &match->builder;
+    const orw_scope *outer = gradient_scope(pending->tape, match);
     const char *problem = NULL;
-    *s = (step){.tape = s->tape};
-    b->may_be_integer = false;
-    for (size_t i = 0; !problem && i < b->rule->derivatives.count; i++) {
-        const orw_derivative *derivative = &b->rule->derivatives.items[i];
+    *pending = (contributions){.tape = pending->tape};
+    builder->may_be_integer = false;
+    for (size_t i = 0; !problem && i < builder->rule->derivatives.count; i++) {
+        const orw_derivative *derivative = &builder->rule->derivatives.items[i];
         const orw_argument *input = &match->bindings.names.items[derivative->variable];
-        if (is_active(s->tape, input->term)) {
-            problem =
-                contribute_each(s, b, input, orw_scope_result(b, orw_scope_of_block(b, outer, derivative->value)));
+        if (is_active(pending->tape, input->term)) {
+            problem = contribute_each(pending, builder, input,
+                                      orw_scope_result(builder, orw_scope_of_block(builder, outer, derivative->value)));
         }
     }
     return problem;
@@ -132,18 +147,18 @@ static orw_cloner insert_draft(const orw_tape *tape, orw_graph *draft, const orw
     return cloner;
 }
 
-static void commit_step(const step *s, orw_graph *draft)
+static void commit_contributions(const contributions *pending, orw_graph *draft)
 {
-    orw_tape *tape = s->tape;
-    if (s->inputs.count == 0) {
+    orw_tape *tape = pending->tape;
+    if (pending->inputs.count == 0) {
         return;
     }
-    for (size_t i = 0; i < s->inputs.count; i++) {
-        orw_graph_add_output(draft, orw_map_get_pointer(&s->sums, s->inputs.items[i]), NULL);
+    for (size_t i = 0; i < pending->inputs.count; i++) {
+        orw_graph_add_output(draft, orw_map_get_pointer(&pending->sums, pending->inputs.items[i]), NULL);
     }
-    orw_cloner cloner = insert_draft(tape, draft, s->inputs.items[0]);
-    for (size_t i = 0; i < s->inputs.count; i++) {
-        const orw_value *input = s->inputs.items[i];
+    orw_cloner cloner = insert_draft(tape, draft, pending->inputs.items[0]);
+    for (size_t i = 0; i < pending->inputs.count; i++) {
+        const orw_value *input = pending->inputs.items[i];
         orw_value *gradient = orw_clone_lookup(&cloner, draft->outputs.items[i]->use.value);
         /* A gradient has its value's shape, which inference cannot see through sums over run-time axes. */
         if (gradient->producer && gradient->producer->firing == tape->firing && orw_type_rank(input->type) >= 0) {
@@ -156,13 +171,13 @@ static void commit_step(const step *s, orw_graph *draft)
 orw_value *orw_tape_zeros(orw_tape *tape, orw_value *like)
 {
     orw_arena_reset(tape->scratch);
-    orw_builder b = orw_builder_start(tape->scratch, tape->context, tape->graph);
-    orw_value *zeros = orw_term_place(&b, zeros_like(&b, orw_term_value(b.arena, like)));
+    orw_builder builder = orw_builder_start(tape->scratch, tape->context, tape->graph);
+    orw_value *zeros = orw_term_place(&builder, zeros_like(&builder, orw_term_value(builder.arena, like)));
     if (!zeros) {
         return NULL;
     }
-    orw_graph_add_output(b.draft, zeros, NULL);
-    orw_cloner cloner = insert_draft(tape, b.draft, like);
+    orw_graph_add_output(builder.draft, zeros, NULL);
+    orw_cloner cloner = insert_draft(tape, builder.draft, like);
     return orw_clone_lookup(&cloner, zeros);
 }
 
@@ -203,11 +218,11 @@ static void differentiate_node(orw_tape *tape, orw_node *node)
     size_t progress = 0;
     for (size_t i = 0; i < rules.count; i++) {
         orw_tape_rule *entry = rules.items[i];
-        step s = {.tape = tape};
+        contributions pending = {.tape = tape};
         orw_match match = orw_match_start(tape->scratch, tape->context, &entry->bound, node);
         match.explains = true;
-        if (orw_match_run(&match, build_step, &s)) {
-            commit_step(&s, match.builder.draft);
+        if (orw_match_run(&match, build_contributions, &pending)) {
+            commit_contributions(&pending, match.builder.draft);
             entry->tally.fired++;
             return;
         }
@@ -240,5 +255,8 @@ orw_status orw_tape_backward(orw_tape *tape)
             differentiate_node(tape, node);
         }
     }
-    return tape->complaints.count > 0 ? ORW_REFUSED : ORW_OK;
+    if (tape->complaints.count > 0) {
+        return ORW_REFUSED;
+    }
+    return ORW_OK;
 }

@@ -53,7 +53,10 @@ static orw_status choose_glob(chooser *c, const char *glob)
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
         found |= choose_if_matches(c, value, glob);
     }
-    return found ? ORW_OK : orw_refuse_value_name(c->tape->arena, graph->model, glob, c->tape->context->diags);
+    if (found) {
+        return ORW_OK;
+    }
+    return orw_refuse_value_name(c->tape->arena, graph->model, glob, c->tape->context->diags);
 }
 
 static orw_status choose_name(chooser *c, const char *name)

@@ -30,12 +30,17 @@ static orw_status add_rule(orw_tape *tape, const orw_rule *rule, const orw_optio
     }
     orw_tape_rule *added = ORW_NEW(tape->arena, orw_tape_rule);
     *added = (orw_tape_rule){.bound.rule = rule, .tally.rule = rule, .is_given = with != NULL};
-    with = with ? with : ORW_NEW(tape->arena, orw_options);
+    if (!with) {
+        with = ORW_NEW(tape->arena, orw_options);
+    }
     ORW_TRY(orw_bind_params(&added->bound.params, tape->arena, rule->params, with, rule->name, diags));
     ORW_TRY(orw_bind_params(&added->bound.params, tape->arena, rule->file->params, with, rule->name, diags));
     added->selected = select_roots(tape, &added->bound);
     void **slot = orw_map_slot(tape->arena, &tape->by_operator, orw_rule_root(rule)->value->name);
-    orw_tape_rules *alike = *slot = *slot ? *slot : ORW_NEW(tape->arena, orw_tape_rules);
+    if (!*slot) {
+        *slot = ORW_NEW(tape->arena, orw_tape_rules);
+    }
+    orw_tape_rules *alike = *slot;
     ORW_PUSH(tape->arena, alike, added);
     ORW_PUSH(tape->arena, &tape->rules, added);
     return ORW_OK;

@@ -28,58 +28,61 @@ static bool starts_with(const char *text, const char *prefix)
 }
 
 /* The hook on our side that stands next to the node, through the value. */
-static const orw_node *adjacent_hook(const hooker *h, const orw_value *value)
+static const orw_node *adjacent_hook(const hooker *hooking, const orw_value *value)
 {
     const orw_node *sole_reader = value->use_count == 1 ? value->uses->node : NULL;
-    const orw_node *node = h->on_outputs ? sole_reader : value->producer;
-    return node && orw_node_is_hook(node) && orw_hook_is_on_outputs(node) == h->on_outputs ? node : NULL;
+    const orw_node *node = hooking->on_outputs ? sole_reader : value->producer;
+    if (node && orw_node_is_hook(node) && orw_hook_is_on_outputs(node) == hooking->on_outputs) {
+        return node;
+    }
+    return NULL;
 }
 
 /* Hooks of other functions may stand in between. */
-static bool is_hooked(const hooker *h, const orw_value *value)
+static bool is_hooked(const hooker *hooking, const orw_value *value)
 {
-    for (const orw_node *hook; (hook = adjacent_hook(h, value));) {
-        if (starts_with(hook->op_type, h->prefix)) {
+    for (const orw_node *hook; (hook = adjacent_hook(hooking, value));) {
+        if (starts_with(hook->op_type, hooking->prefix)) {
             return true;
         }
-        value = h->on_outputs ? hook->outputs[0] : hook->inputs[0].value;
+        value = hooking->on_outputs ? hook->outputs[0] : hook->inputs[0].value;
     }
     return false;
 }
 
 /* Each value once. Custom operators take nothing but tensors. */
-static orw_values hookable_values(const hooker *h, const orw_node *node)
+static orw_values hookable_values(const hooker *hooking, const orw_node *node)
 {
     orw_values values = {0};
     orw_map seen = {0};
-    for (size_t i = 0; i < (h->on_outputs ? node->output_count : node->input_count); i++) {
-        orw_value *value = h->on_outputs ? node->outputs[i] : node->inputs[i].value;
+    for (size_t i = 0; i < (hooking->on_outputs ? node->output_count : node->input_count); i++) {
+        orw_value *value = hooking->on_outputs ? node->outputs[i] : node->inputs[i].value;
         if (value && (!value->type || value->type->kind == ORW_TYPE_TENSOR) && !orw_map_get_pointer(&seen, value)) {
-            *orw_map_slot_pointer(h->arena, &seen, value) = value;
-            ORW_PUSH(h->arena, &values, value);
+            *orw_map_slot_pointer(hooking->arena, &seen, value) = value;
+            ORW_PUSH(hooking->arena, &values, value);
         }
     }
     return values;
 }
 
-static bool take_operator(hooker *h, const char *op_type)
+static bool take_operator(hooker *hooking, const char *op_type)
 {
-    void **slot = orw_map_slot(h->arena, &h->operators, op_type);
+    void **slot = orw_map_slot(hooking->arena, &hooking->operators, op_type);
     if (*slot) {
         return false;
     }
-    *slot = ORW_NEW(h->arena, size_t);
+    *slot = ORW_NEW(hooking->arena, size_t);
     return true;
 }
 
 /* A runtime gives each operator one signature, so no two hooks may share one. */
-static const char *fresh_operator(hooker *h, const char *label)
+static const char *fresh_operator(hooker *hooking, const char *label)
 {
-    const char *wanted = orw_format(h->arena, "%s%s", h->prefix, label);
+    const char *wanted = orw_format(hooking->arena, "%s%s", hooking->prefix, label);
     const char *op_type = wanted;
-    while (!take_operator(h, op_type)) {
-        size_t *suffix = orw_map_get(&h->operators, wanted);
-        op_type = orw_format(h->arena, "%s_%zu", wanted, ++*suffix + 1);
+    while (!take_operator(hooking, op_type)) {
+        size_t *suffix = orw_map_get(&hooking->operators, wanted);
+        op_type = orw_format(hooking->arena, "%s_%zu", wanted, ++*suffix + 1);
     }
     return op_type;
 }
@@ -94,20 +97,20 @@ static bool graph_has_node(const orw_graph *graph, const char *name)
 }
 
 /* A hook shifts the positions that nodes without names answer to, so the hooked one keeps its label as a name. */
-static void pin_label(const hooker *h, orw_node *node)
+static void pin_label(const hooker *hooking, orw_node *node)
 {
     if (!*node->name) {
-        const char *label = orw_node_label(h->arena, node);
+        const char *label = orw_node_label(hooking->arena, node);
         bool is_taken = graph_has_node(node->graph, label);
-        orw_node_set_name(node, is_taken ? orw_fresh_name(h->call->model, ORW_NODE_NAME, label) : label);
+        orw_node_set_name(node, is_taken ? orw_fresh_name(hooking->call->model, ORW_NODE_NAME, label) : label);
     }
 }
 
 /* Whether the node was selected only because it has shifted into a position whose label is now another's name. */
-static bool is_impostor(const hooker *h, const orw_node *node)
+static bool is_impostor(const hooker *hooking, const orw_node *node)
 {
-    const char *label = *node->name ? NULL : orw_node_label(h->arena, node);
-    return label && h->call->selector && orw_strings_have(&h->call->selector->nodes, label) &&
+    const char *label = *node->name ? NULL : orw_node_label(hooking->arena, node);
+    return label && hooking->call->selector && orw_strings_have(&hooking->call->selector->nodes, label) &&
            graph_has_node(node->graph, label);
 }
 
@@ -120,21 +123,21 @@ static void declare_type(orw_value *value)
     }
 }
 
-static orw_value *twin_of(const hooker *h, const orw_value *value, orw_graph *graph, const char *suffix)
+static orw_value *twin_of(const hooker *hooking, const orw_value *value, orw_graph *graph, const char *suffix)
 {
-    const char *wanted = orw_format(h->arena, "%s%s", value->name, suffix);
+    const char *wanted = orw_format(hooking->arena, "%s%s", value->name, suffix);
     orw_value *twin = orw_value_new(graph, orw_fresh_name(graph->model, ORW_VALUE_NAME, wanted));
     twin->type = value->type;
     return twin;
 }
 
-static void route_inputs(const hooker *h, orw_node *node, orw_node *hook, const orw_values *values)
+static void route_inputs(const hooker *hooking, orw_node *node, orw_node *hook, const orw_values *values)
 {
     orw_map twins = {0};
     for (size_t i = 0; i < values->count; i++) {
         orw_node_set_input(hook, i, values->items[i]);
-        orw_node_set_output(hook, i, twin_of(h, values->items[i], node->graph, ORW_AFTER_HOOK));
-        *orw_map_slot_pointer(h->arena, &twins, values->items[i]) = hook->outputs[i];
+        orw_node_set_output(hook, i, twin_of(hooking, values->items[i], node->graph, ORW_AFTER_HOOK));
+        *orw_map_slot_pointer(hooking->arena, &twins, values->items[i]) = hook->outputs[i];
     }
     for (size_t i = 0; i < node->input_count; i++) {
         orw_value *twin = node->inputs[i].value ? orw_map_get_pointer(&twins, node->inputs[i].value) : NULL;
@@ -145,12 +148,12 @@ static void route_inputs(const hooker *h, orw_node *node, orw_node *hook, const 
 }
 
 /* The hook takes the outputs over, so their readers and the graph's outputs stay as they are. */
-static void route_outputs(const hooker *h, orw_node *node, orw_node *hook, const orw_values *values)
+static void route_outputs(const hooker *hooking, orw_node *node, orw_node *hook, const orw_values *values)
 {
     for (size_t i = 0, next = 0; next < values->count; i++) {
         orw_value *value = node->outputs[i];
         if (value == values->items[next]) {
-            orw_node_set_output(node, i, twin_of(h, value, node->graph, ORW_BEFORE_HOOK));
+            orw_node_set_output(node, i, twin_of(hooking, value, node->graph, ORW_BEFORE_HOOK));
             orw_node_set_input(hook, next, node->outputs[i]);
             orw_node_set_output(hook, next++, value);
         }
@@ -158,10 +161,10 @@ static void route_outputs(const hooker *h, orw_node *node, orw_node *hook, const
 }
 
 /* ONNX Runtime finds no types behind a custom operator in a function, so they are declared where it is called. */
-static void declare_call_results(const hooker *h)
+static void declare_call_results(const hooker *hooking)
 {
     orw_diag *nested = NULL;
-    for (const orw_node *node = orw_model_first(h->call->model); node; node = orw_model_next(node)) {
+    for (const orw_node *node = orw_model_first(hooking->call->model); node; node = orw_model_next(node)) {
         const orw_function *callee = orw_node_callee(node);
         if (!callee || orw_graph_opset(callee->body, ORW_HOOK_DOMAIN) == 0) {
             continue;
@@ -173,7 +176,7 @@ static void declare_call_results(const hooker *h)
         }
         if (node->graph->function && !nested) {
             nested =
-                orw_node_report(h->call->context->diags, ORW_WARNING, "nested-hook", node,
+                orw_node_report(hooking->call->context->diags, ORW_WARNING, "nested-hook", node,
                                 "calls a hooked function from a function, which ONNX Runtime cannot load as it is");
             orw_diag_help(nested, "`onnxrw run` can; for Python, run `onnxrw inline-functions` before hooking");
         }
@@ -187,17 +190,17 @@ static void import_hooks(orw_graph *graph)
     }
 }
 
-static const orw_node *insert_hook(hooker *h, orw_node *node, const orw_values *values)
+static const orw_node *insert_hook(hooker *hooking, orw_node *node, const orw_values *values)
 {
-    orw_model *model = h->call->model;
-    pin_label(h, node);
-    orw_node *hook = orw_graph_add_node(node->graph, h->on_outputs ? node->next : node, ORW_HOOK_DOMAIN,
-                                        fresh_operator(h, node->name), values->count, values->count);
-    orw_node_set_name(hook,
-                      orw_fresh_name(model, ORW_NODE_NAME, orw_format(h->arena, "%s" ORW_AFTER_HOOK, node->name)));
-    orw_firing firing = {orw_strdup(model->arena, h->call->rule), 1};
+    orw_model *model = hooking->call->model;
+    pin_label(hooking, node);
+    orw_node *hook = orw_graph_add_node(node->graph, hooking->on_outputs ? node->next : node, ORW_HOOK_DOMAIN,
+                                        fresh_operator(hooking, node->name), values->count, values->count);
+    orw_node_set_name(
+        hook, orw_fresh_name(model, ORW_NODE_NAME, orw_format(hooking->arena, "%s" ORW_AFTER_HOOK, node->name)));
+    orw_firing firing = {orw_strdup(model->arena, hooking->call->rule), 1};
     hook->firing = orw_copy(model->arena, &firing, sizeof firing);
-    (h->on_outputs ? route_outputs : route_inputs)(h, node, hook, values);
+    (hooking->on_outputs ? route_outputs : route_inputs)(hooking, node, hook, values);
     for (size_t i = 0; i < hook->output_count; i++) {
         declare_type(hook->outputs[i]);
     }
@@ -206,32 +209,33 @@ static const orw_node *insert_hook(hooker *h, orw_node *node, const orw_values *
     return hook;
 }
 
-static void hook_node(hooker *h, orw_node *node)
+static void hook_node(hooker *hooking, orw_node *node)
 {
-    orw_values values = hookable_values(h, node);
-    if (values.count == 0 || is_impostor(h, node)) {
+    orw_values values = hookable_values(hooking, node);
+    if (values.count == 0 || is_impostor(hooking, node)) {
         return;
     }
-    if (orw_node_is_hook(node) || is_hooked(h, values.items[0])) {
-        h->already += !orw_node_is_hook(node);
+    if (orw_node_is_hook(node) || is_hooked(hooking, values.items[0])) {
+        hooking->already += !orw_node_is_hook(node);
         return;
     }
-    const orw_node *hook = insert_hook(h, node, &values);
-    if (++h->call->count <= NOTED_HOOKS) {
-        orw_note(h->call->context->diags, h->call->rule, "%s: %zu %s%s now pass%s through " ORW_HOOK_DOMAIN "::%s",
-                 orw_node_path(h->arena, node), values.count, h->on_outputs ? "output" : "input",
-                 orw_plural(values.count), values.count == 1 ? "es" : "", hook->op_type);
+    const orw_node *hook = insert_hook(hooking, node, &values);
+    if (++hooking->call->count <= NOTED_HOOKS) {
+        orw_note(hooking->call->context->diags, hooking->call->rule,
+                 "%s: %zu %s%s now pass%s through " ORW_HOOK_DOMAIN "::%s", orw_node_path(hooking->arena, node),
+                 values.count, hooking->on_outputs ? "output" : "input", orw_plural(values.count),
+                 values.count == 1 ? "es" : "", hook->op_type);
     }
 }
 
-static orw_status summarise(const hooker *h, const orw_node *first)
+static orw_status summarise(const hooker *hooking, const orw_node *first)
 {
-    const orw_action_call *call = h->call;
+    const orw_action_call *call = hooking->call;
     orw_diags *diags = call->context->diags;
-    if (call->count + h->already == 0) {
-        const char *side = h->on_outputs ? "outputs" : "inputs";
+    if (call->count + hooking->already == 0) {
+        const char *side = hooking->on_outputs ? "outputs" : "inputs";
         const char *why =
-            orw_node_is_hook(first) ? "is itself a hook" : orw_format(h->arena, "has no tensor %s to hook", side);
+            orw_node_is_hook(first) ? "is itself a hook" : orw_format(hooking->arena, "has no tensor %s to hook", side);
         orw_diag_help(orw_node_report(diags, ORW_ERROR, "nothing-to-hook", first, "%s", why),
                       "choose another node, or the other `--side`");
         return ORW_REFUSED;
@@ -239,8 +243,9 @@ static orw_status summarise(const hooker *h, const orw_node *first)
     if (call->count > NOTED_HOOKS) {
         orw_note(diags, call->rule, "and %zu more, %zu hooks in all", call->count - NOTED_HOOKS, call->count);
     }
-    if (h->already > 0) {
-        orw_note(diags, call->rule, "%zu %s hooked already", h->already, h->already == 1 ? "node is" : "nodes are");
+    if (hooking->already > 0) {
+        orw_note(diags, call->rule, "%zu %s hooked already", hooking->already,
+                 hooking->already == 1 ? "node is" : "nodes are");
     }
     return ORW_OK;
 }
@@ -259,45 +264,45 @@ static void emit_python(const orw_action_call *call, const char *path)
     ORW_PUSH(context->arena, &context->side_files, (orw_side_file){orw_strdup(context->arena, path), module});
 }
 
-static orw_status read_options(hooker *h)
+static orw_status read_options(hooker *hooking)
 {
-    const char *side = orw_options_get(&h->call->options, "side");
-    const char *function = orw_options_get(&h->call->options, "function");
-    h->on_outputs = side && strcmp(side, "outputs") == 0;
-    h->prefix = orw_format(h->arena, "op_%s_", function && *function ? function : "on_hook");
-    if (side && !h->on_outputs && strcmp(side, "inputs") != 0) {
-        orw_diag_help(orw_error(h->call->context->diags, "usage", NULL, "a hook has no side '%s'", side),
+    const char *side = orw_options_get(&hooking->call->options, "side");
+    const char *function = orw_options_get(&hooking->call->options, "function");
+    hooking->on_outputs = side && strcmp(side, "outputs") == 0;
+    hooking->prefix = orw_format(hooking->arena, "op_%s_", function && *function ? function : "on_hook");
+    if (side && !hooking->on_outputs && strcmp(side, "inputs") != 0) {
+        orw_diag_help(orw_error(hooking->call->context->diags, "usage", NULL, "a hook has no side '%s'", side),
                       "use `inputs` or `outputs`");
         return ORW_FAILED;
     }
     return ORW_OK;
 }
 
-static orw_status hook_selection(hooker *h)
+static orw_status hook_selection(hooker *hooking)
 {
     orw_nodes nodes;
-    ORW_TRY(read_options(h));
-    ORW_TRY(orw_nodes_to_watch(&nodes, h->arena, h->call));
-    orw_infer_model(h->call->model);
-    for (const orw_node *node = orw_model_first(h->call->model); node; node = orw_model_next(node)) {
+    ORW_TRY(read_options(hooking));
+    ORW_TRY(orw_nodes_to_watch(&nodes, hooking->arena, hooking->call));
+    orw_infer_model(hooking->call->model);
+    for (const orw_node *node = orw_model_first(hooking->call->model); node; node = orw_model_next(node)) {
         if (strcmp(node->domain, ORW_HOOK_DOMAIN) == 0) {
-            take_operator(h, node->op_type);
+            take_operator(hooking, node->op_type);
         }
     }
     for (size_t i = 0; i < nodes.count; i++) {
-        hook_node(h, nodes.items[i]);
+        hook_node(hooking, nodes.items[i]);
     }
-    if (h->call->count > 0) {
-        declare_call_results(h);
+    if (hooking->call->count > 0) {
+        declare_call_results(hooking);
     }
-    return summarise(h, nodes.items[0]);
+    return summarise(hooking, nodes.items[0]);
 }
 
 static orw_status run_hook(orw_action_call *call)
 {
-    hooker h = {.call = call, .arena = orw_arena_new(call->context->arena)};
-    orw_status status = hook_selection(&h);
-    orw_arena_free(h.arena);
+    hooker hooking = {.call = call, .arena = orw_arena_new(call->context->arena)};
+    orw_status status = hook_selection(&hooking);
+    orw_arena_free(hooking.arena);
     const char *module = orw_options_get(&call->options, "emit-python");
     if (status == ORW_OK && module && *module) {
         emit_python(call, module);

@@ -120,7 +120,9 @@ static bool python_can_carry(orw_dtype dtype)
 static orw_dtype element_type(const orw_node *hook, size_t index, orw_diags *diags)
 {
     orw_dtype dtype = orw_type_dtype(hook->inputs[index].value->type);
-    dtype = dtype == ORW_UNDEFINED ? orw_type_dtype(hook->outputs[index]->type) : dtype;
+    if (dtype == ORW_UNDEFINED) {
+        dtype = orw_type_dtype(hook->outputs[index]->type);
+    }
     if (!python_can_carry(dtype)) {
         const char *problem = dtype == ORW_UNDEFINED ? "whose type is unknown; the Python module assumes float"
                                                      : "whose type onnxruntime-extensions cannot hand to Python";
@@ -128,7 +130,10 @@ static orw_dtype element_type(const orw_node *hook, size_t index, orw_diags *dia
                                          orw_hooked_name(hook, index), problem);
         orw_diag_help(diag, "`onnxrw run` serves hooks of every type");
     }
-    return dtype == ORW_UNDEFINED || dtype > ORW_BFLOAT16 ? ORW_FLOAT : dtype;
+    if (dtype == ORW_UNDEFINED || dtype > ORW_BFLOAT16) {
+        return ORW_FLOAT;
+    }
+    return dtype;
 }
 
 /* A JSON string is also a Python string. */

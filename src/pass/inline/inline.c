@@ -125,10 +125,14 @@ static int height_of(const orw_node *node)
     int height = 0;
     const orw_graph *inner;
     for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
-        height = height ? height : 1;
+        if (!height) {
+            height = 1;
+        }
         for (const orw_node *nested = inner->first; nested; nested = nested->next) {
             int below = 1 + height_of(nested);
-            height = below > height ? below : height;
+            if (below > height) {
+                height = below;
+            }
         }
     }
     return height;

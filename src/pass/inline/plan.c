@@ -137,7 +137,10 @@ static double capped(double count)
 static double *copies_of(const orw_callee *callee, const char *name)
 {
     const orw_attribute *declared = callee->function ? orw_function_attribute(callee->function, name) : NULL;
-    return declared ? &callee->copies[declared - callee->function->attributes.items] : NULL;
+    if (!declared) {
+        return NULL;
+    }
+    return &callee->copies[declared - callee->function->attributes.items];
 }
 
 static void measure_graph(orw_inliner *inliner, orw_callee *owner, const orw_graph *graph, double times);

@@ -85,7 +85,9 @@ void orw_inliner_settle_claims(orw_inliner *inliner)
         trust level = claims[start].callee->expansions == 1 ? TRUST_SIZES : TRUST_ELEMENTS;
         for (; end < count && claims[end].expansion == claims[start].expansion; end++) {
             trust own = trust_of(claims[end].type, claims[end].value->type);
-            level = own < level ? own : level;
+            if (own < level) {
+                level = own;
+            }
         }
         for (size_t i = start; i < end; i++) {
             declare(&claims[i], level);
