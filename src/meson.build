@@ -209,7 +209,6 @@ library_sources = files(
   'pass/simplify/effects.c',
   'pass/simplify/fold.c',
   'pass/simplify/merge.c',
-  'pass/simplify/sequence.c',
   'pass/simplify/shapes.c',
   'pass/simplify/simplify.c',
   'pass/sort.c',

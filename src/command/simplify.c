@@ -15,7 +15,6 @@ static const struct {
     [ORW_LIFTED_CONSTANT] = {"Constant node", "moved to the initializers"},
     [ORW_FIXED_SHAPE] = {"Reshape node", "given a constant shape"},
     [ORW_CHOSEN_BRANCH] = {"If node", "replaced by a branch"},
-    [ORW_OPENED_SEQUENCE] = {"sequence operation", "resolved"},
     [ORW_MERGED_NODE] = {"repeated node", "merged"},
     [ORW_MERGED_CONSTANT] = {"repeated constant", "merged"},
     [ORW_DEAD_NODE] = {"unused node", "removed"},

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from harness import ROOT, cli
 
-PACKS = ["fuse"]
+PACKS = ["clean", "fuse"]
 FILES = [path for pack in PACKS for path in (ROOT / f"rules/{pack}.yaml", *sorted(ROOT.glob(f"rules/{pack}/*.yaml")))]
 
 

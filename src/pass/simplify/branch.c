@@ -3,16 +3,34 @@
 
 #include "ir/clone.h"
 #include "ir/constant.h"
+#include "ir/identity.h"
 #include "ir/names.h"
+
+#include <assert.h>
+
+/* False unless the value is a constant with one element. */
+static bool read_condition(bool *out, orw_arena *scratch, orw_value *value)
+{
+    const orw_tensor *tensor = orw_value_constant(value);
+    if (!tensor || orw_tensor_count(tensor) != 1 || !orw_dtype_of(tensor->dtype)->ordinary) {
+        return false;
+    }
+    tensor = orw_tensor_load(scratch, tensor);
+    *out = tensor && orw_tensor_get_int(tensor, 0) != 0;
+    return tensor != NULL;
+}
 
 static const orw_graph *taken_branch(orw_sweep *sweep, const orw_node *node)
 {
-    int64_t condition;
-    if (!orw_node_is(node, "If") || !orw_read_constant_int(&condition, sweep->scratch, orw_node_input(node, 0))) {
+    bool condition;
+    if (!orw_node_is(node, "If") || !read_condition(&condition, sweep->scratch, orw_node_input(node, 0))) {
         return NULL;
     }
     const orw_attribute *branch = orw_node_attribute(node, condition ? "then_branch" : "else_branch");
-    const orw_graph *graph = branch && branch->type == ORW_ATTRIBUTE_GRAPH ? branch->graph : NULL;
+    if (!branch || branch->type != ORW_ATTRIBUTE_GRAPH) {
+        return NULL;
+    }
+    const orw_graph *graph = branch->graph;
     if (!graph || graph->inputs.count > 0 || graph->outputs.count != node->output_count) {
         return NULL;
     }
@@ -51,6 +69,20 @@ static void copy_infos(const orw_cloner *cloner, const orw_graph *branch, orw_gr
     }
 }
 
+/* Makes an output of the If stand for `source`: for its readers, or through an Identity if its name must stay. */
+static void forward_value(orw_value *output, orw_value *source, orw_node *node)
+{
+    assert(source);
+    if (output == source) {
+        return;
+    }
+    if (orw_value_is_public(output)) {
+        orw_graph_add_identity(node->graph, node, source, output);
+    } else {
+        orw_value_redirect(output, source);
+    }
+}
+
 bool orw_choose_branch(orw_sweep *sweep, orw_node *node)
 {
     const orw_graph *branch = taken_branch(sweep, node);
@@ -65,7 +97,7 @@ bool orw_choose_branch(orw_sweep *sweep, orw_node *node)
     copy_infos(&cloner, branch, node->graph);
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i]) {
-            orw_forward_value(node->outputs[i], orw_clone_lookup(&cloner, branch->outputs.items[i]->use.value), node);
+            forward_value(node->outputs[i], orw_clone_lookup(&cloner, branch->outputs.items[i]->use.value), node);
         }
     }
     orw_node_remove(node);

@@ -9,14 +9,17 @@ static const orw_effect effects[] = {ORW_PURE, ORW_UNIQUE, ORW_OPAQUE};
 
 static orw_effect node_effect(orw_sweep *sweep, const orw_node *node, int depth);
 
-static orw_effect worse(orw_effect a, orw_effect b)
+static orw_effect worse(orw_effect first, orw_effect second)
 {
-    return a > b ? a : b;
+    return first > second ? first : second;
 }
 
 static orw_effect graph_effect(orw_sweep *sweep, const orw_graph *graph, int depth)
 {
-    orw_effect effect = depth > ORW_MAX_NESTING ? ORW_OPAQUE : ORW_PURE;
+    if (depth > ORW_MAX_NESTING) {
+        return ORW_OPAQUE;
+    }
+    orw_effect effect = ORW_PURE;
     for (const orw_node *node = graph->first; node && effect != ORW_OPAQUE; node = node->next) {
         effect = worse(effect, node_effect(sweep, node, depth));
     }
@@ -45,17 +48,18 @@ static orw_effect operator_effect(const orw_schema *schema)
     if (!schema) {
         return ORW_OPAQUE;
     }
-    return orw_operator_is(schema->op, ORW_RANDOM) || orw_operator_is(schema->op, ORW_QUANTIZES) ? ORW_UNIQUE
-                                                                                                 : ORW_PURE;
+    if (orw_operator_is(schema->op, ORW_RANDOM | ORW_QUANTIZES)) {
+        return ORW_UNIQUE;
+    }
+    return ORW_PURE;
 }
 
 static orw_effect node_effect(orw_sweep *sweep, const orw_node *node, int depth)
 {
     const orw_function *callee = orw_node_callee(node);
     orw_effect effect = callee ? function_effect(sweep, callee, depth + 1) : operator_effect(orw_node_schema(node));
-    const orw_graph *inner;
-    for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
-        effect = worse(effect, graph_effect(sweep, inner, depth + 1));
+    for (size_t i = 0; orw_node_subgraph(node, i); i++) {
+        effect = worse(effect, graph_effect(sweep, orw_node_subgraph(node, i), depth + 1));
     }
     /* A graph that comes by reference may hold anything. */
     for (size_t i = 0; i < node->attribute_count; i++) {

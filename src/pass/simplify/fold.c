@@ -5,21 +5,12 @@
 #include "eval/eval.h"
 #include "ir/constant.h"
 
+#include <assert.h>
+
 enum {
     FREE_GROWTH = 16 << 10, /* bytes by which a fold may grow the file, however many others do */
     MOST_SHARERS = 64       /* of one constant, each of which looks at all the others */
 };
-
-bool orw_read_constant_int(int64_t *out, orw_arena *scratch, orw_value *value)
-{
-    const orw_tensor *tensor = orw_value_constant(value);
-    tensor = tensor && orw_tensor_count(tensor) == 1 ? orw_tensor_load(scratch, tensor) : NULL;
-    if (!tensor || !orw_dtype_of(tensor->dtype)->ordinary) {
-        return false;
-    }
-    *out = orw_tensor_get_int(tensor, 0);
-    return true;
-}
 
 /* Before opset 9 a Constant node holds only floats. */
 static bool can_define(const orw_value *value, const orw_tensor *tensor)
@@ -136,14 +127,19 @@ static double freed_share(orw_value *input)
     for (const orw_use *use = input->uses; goes && use; use = use->next) {
         goes = looks_foldable(use->node);
     }
-    return goes ? size / input->use_count : 0;
+    if (!goes) {
+        return 0;
+    }
+    return size / input->use_count;
 }
 
 static double result_size(const orw_node *node, const orw_tensor *const *outputs)
 {
     double size = 0;
     for (size_t i = 0; i < node->output_count; i++) {
-        size += orw_value_is_used(node->outputs[i]) ? stored_size(outputs[i]) : 0;
+        if (orw_value_is_used(node->outputs[i])) {
+            size += stored_size(outputs[i]);
+        }
     }
     return size;
 }
@@ -163,6 +159,14 @@ static bool is_affordable(orw_sweep *sweep, orw_node *node, const orw_tensor *co
     return growth <= FREE_GROWTH;
 }
 
+static bool fits(orw_sweep *sweep, orw_node *node, const orw_tensor *const *outputs, bool may_grow)
+{
+    if (may_grow) {
+        return result_size(node, outputs) <= ORW_MAX_FOLD_GROWTH;
+    }
+    return is_affordable(sweep, node, outputs);
+}
+
 static bool fold(orw_sweep *sweep, orw_node *node, const orw_schema *schema, bool may_grow)
 {
     orw_arena *scratch = sweep->scratch;
@@ -179,17 +183,21 @@ static bool fold(orw_sweep *sweep, orw_node *node, const orw_schema *schema, boo
         scratch,           schema,  node->attributes,   node->attribute_count, inputs,
         node->input_count, outputs, node->output_count,
     };
-    bool folded =
-        (may_grow || is_affordable(sweep, node, outputs)) && orw_evaluate(&evaluation) &&
-        (may_grow ? result_size(node, outputs) <= ORW_MAX_FOLD_GROWTH : is_affordable(sweep, node, outputs)) &&
-        orw_replace_by_constants(sweep, node, outputs);
-    sweep->counts[ORW_FOLDED_NODE] += folded;
-    return folded;
+    if (!fits(sweep, node, outputs, may_grow) || !orw_evaluate(&evaluation) || !fits(sweep, node, outputs, may_grow) ||
+        !orw_replace_by_constants(sweep, node, outputs)) {
+        return false;
+    }
+    sweep->counts[ORW_FOLDED_NODE]++;
+    return true;
 }
 
 bool orw_fold_node(orw_sweep *sweep, orw_node *node, const orw_schema *schema)
 {
-    return orw_node_is(node, "Constant") ? lift_constant(sweep, node) : fold(sweep, node, schema, false);
+    assert(schema && !node->is_removed);
+    if (orw_node_is(node, "Constant")) {
+        return lift_constant(sweep, node);
+    }
+    return fold(sweep, node, schema, false);
 }
 
 void orw_fold_growing(orw_sweep *sweep)

@@ -4,6 +4,7 @@
 #include "infer/infer.h"
 #include "ir/constant.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -38,17 +39,6 @@ static bool is_available(const orw_value *earlier, const orw_value *value)
     return earlier && earlier != value && orw_value_is_defined(earlier) && sees(value->graph, earlier->graph);
 }
 
-void orw_forward_value(orw_value *value, orw_value *source, orw_node *before)
-{
-    if (!orw_value_is_public(value)) {
-        orw_value_redirect(value, source);
-        return;
-    }
-    orw_node *identity = orw_graph_add_node(before->graph, before, "", "Identity", 1, 1);
-    orw_node_set_input(identity, 0, source);
-    orw_node_set_output(identity, 0, value);
-}
-
 /* Nodes */
 
 static uint64_t hash_tensor(const orw_tensor *tensor, size_t size)
@@ -79,28 +69,28 @@ static uint64_t hash_node(orw_arena *scratch, const orw_node *node)
     return hash;
 }
 
-static bool same_attributes(orw_arena *scratch, const orw_node *a, const orw_node *b)
+static bool same_attributes(orw_arena *scratch, const orw_node *first, const orw_node *second)
 {
-    for (size_t i = 0; i < a->attribute_count; i++) {
-        const orw_attribute *other = orw_node_attribute(b, a->attributes[i].name);
-        if (!other || !orw_attribute_equal(scratch, &a->attributes[i], other)) {
+    for (size_t i = 0; i < first->attribute_count; i++) {
+        const orw_attribute *other = orw_node_attribute(second, first->attributes[i].name);
+        if (!other || !orw_attribute_equal(scratch, &first->attributes[i], other)) {
             return false;
         }
     }
-    return a->attribute_count == b->attribute_count;
+    return first->attribute_count == second->attribute_count;
 }
 
-static bool same_work(orw_arena *scratch, const orw_node *a, const orw_node *b)
+static bool same_work(orw_arena *scratch, const orw_node *first, const orw_node *second)
 {
-    bool same = a->input_count == b->input_count && a->output_count == b->output_count &&
-                !strcmp(a->op_type, b->op_type) && !strcmp(a->domain, b->domain) && !strcmp(a->overload, b->overload);
-    for (size_t i = 0; same && i < a->input_count; i++) {
-        same = a->inputs[i].value == b->inputs[i].value;
+    bool same = first->input_count == second->input_count && first->output_count == second->output_count &&
+                !strcmp(first->op_type, second->op_type) && !strcmp(first->domain, second->domain) && !strcmp(first->overload, second->overload);
+    for (size_t i = 0; same && i < first->input_count; i++) {
+        same = first->inputs[i].value == second->inputs[i].value;
     }
-    for (size_t i = 0; same && i < a->output_count; i++) {
-        same = !a->outputs[i] == !b->outputs[i];
+    for (size_t i = 0; same && i < first->output_count; i++) {
+        same = !first->outputs[i] == !second->outputs[i];
     }
-    return same && same_attributes(scratch, a, b);
+    return same && same_attributes(scratch, first, second);
 }
 
 static bool has_public_output(const orw_node *node)
@@ -137,6 +127,18 @@ bool orw_merge_node(orw_sweep *sweep, orw_node *node)
 
 /* Shape values */
 
+static bool same_element(orw_element earlier, orw_element known)
+{
+    assert(known.kind != ORW_ELEMENT_UNKNOWN);
+    if (earlier.kind != known.kind) {
+        return false;
+    }
+    if (known.kind == ORW_ELEMENT_NUMBER) {
+        return earlier.number == known.number;
+    }
+    return strcmp(earlier.symbol, known.symbol) == 0;
+}
+
 static bool same_elements(orw_arena *scratch, orw_value *earlier, const orw_value *value, const orw_element *elements,
                           size_t count)
 {
@@ -144,9 +146,7 @@ static bool same_elements(orw_arena *scratch, orw_value *earlier, const orw_valu
     const orw_element *others = orw_value_elements(scratch, earlier, &known);
     bool same = others && known == count && orw_type_equal(earlier->type, value->type);
     for (size_t i = 0; same && i < count; i++) {
-        same = others[i].kind == elements[i].kind &&
-               (elements[i].kind == ORW_ELEMENT_NUMBER ? others[i].number == elements[i].number
-                                                       : !strcmp(others[i].symbol, elements[i].symbol));
+        same = same_element(others[i], elements[i]);
     }
     return same;
 }
@@ -158,20 +158,25 @@ static bool hash_elements(uint64_t *hash, const orw_element *elements, size_t co
         if (element->kind == ORW_ELEMENT_UNKNOWN) {
             return false;
         }
-        *hash = element->kind == ORW_ELEMENT_NUMBER ? orw_hash(&element->number, sizeof element->number, *hash)
-                                                    : orw_hash(element->symbol, strlen(element->symbol), *hash);
+        if (element->kind == ORW_ELEMENT_NUMBER) {
+            *hash = orw_hash(&element->number, sizeof element->number, *hash);
+        } else {
+            *hash = orw_hash(element->symbol, strlen(element->symbol), *hash);
+        }
     }
     return true;
 }
 
 bool orw_merge_elements(orw_sweep *sweep, orw_node *node)
 {
-    orw_value *value = node->output_count == 1 ? node->outputs[0] : NULL;
-    int rank = value ? orw_type_rank(value->type) : ORW_UNKNOWN;
+    orw_value *value = orw_node_output(node, 0);
     size_t count = 0;
-    const orw_element *elements = rank == 0 || rank == 1 ? orw_value_elements(sweep->scratch, value, &count) : NULL;
-    uint64_t hash = elements ? 2 * (uint64_t)value->type->dtype + (uint64_t)rank : 0;
-    if (!elements || !hash_elements(&hash, elements, count)) {
+    const orw_element *elements = orw_output_elements(sweep, node, &count);
+    if (!elements) {
+        return false;
+    }
+    uint64_t hash = 2 * (uint64_t)value->type->dtype + (uint64_t)value->type->rank;
+    if (!hash_elements(&hash, elements, count)) {
         return false;
     }
     void **slot = slot_of(sweep, ELEMENTS, hash);
@@ -197,14 +202,18 @@ static bool hash_constant(uint64_t *hash, orw_arena *scratch, const orw_tensor *
     if (!tensor->data && tensor->span.file && tensor->span.size > most && !tensor->varints && !tensor->fault) {
         orw_tensor start = *tensor;
         start.data = orw_alloc(scratch, most, 1);
-        bool readable =
-            tensor->dtype != ORW_STRING && orw_file_read(tensor->span.file, tensor->span.offset, start.data, most) == 0;
-        *hash = readable ? hash_tensor(&start, most) : 0;
-        return readable;
+        if (tensor->dtype == ORW_STRING || orw_file_read(tensor->span.file, tensor->span.offset, start.data, most)) {
+            return false;
+        }
+        *hash = hash_tensor(&start, most);
+        return true;
     }
     tensor = orw_tensor_load(scratch, tensor);
-    *hash = tensor ? hash_tensor(tensor, tensor->size < most ? tensor->size : most) : 0;
-    return tensor != NULL;
+    if (!tensor) {
+        return false;
+    }
+    *hash = hash_tensor(tensor, tensor->size < most ? tensor->size : most);
+    return true;
 }
 
 /* The earlier constant with the same fingerprint. If there is none, `value` takes the slot. */
@@ -236,7 +245,10 @@ static orw_value *find_equal_constant(orw_sweep *sweep, orw_value *value)
 
 void orw_merge_constant(orw_sweep *sweep, orw_value *value)
 {
-    orw_value *earlier = orw_value_constant(value) ? find_equal_constant(sweep, value) : NULL;
+    if (!orw_value_constant(value)) {
+        return;
+    }
+    orw_value *earlier = find_equal_constant(sweep, value);
     if (!earlier || orw_value_is_public(value)) {
         return;
     }

@@ -10,16 +10,27 @@ enum {
     FIRST_OPSET_WITH_INTEGER_CONSTANTS = 9
 };
 
+const orw_element *orw_output_elements(orw_sweep *sweep, const orw_node *node, size_t *count)
+{
+    if (node->output_count != 1 || !node->outputs[0]) {
+        return NULL;
+    }
+    int rank = orw_type_rank(node->outputs[0]->type);
+    if (rank != 0 && rank != 1) {
+        return NULL;
+    }
+    return orw_value_elements(sweep->scratch, node->outputs[0], count);
+}
+
 bool orw_fold_elements(orw_sweep *sweep, orw_node *node)
 {
-    orw_value *value = node->output_count == 1 ? node->outputs[0] : NULL;
-    int rank = value ? orw_type_rank(value->type) : ORW_UNKNOWN;
+    orw_value *value = orw_node_output(node, 0);
     size_t count = 0;
-    const orw_element *elements = rank == 0 || rank == 1 ? orw_value_elements(sweep->scratch, value, &count) : NULL;
+    const orw_element *elements = orw_output_elements(sweep, node, &count);
     if (!elements || !orw_dtype_of(value->type->dtype)->ordinary || orw_node_effect(sweep, node) != ORW_PURE) {
         return false;
     }
-    orw_tensor *tensor = orw_tensor_new(sweep->scratch, value->type->dtype, rank, &(int64_t){(int64_t)count});
+    orw_tensor *tensor = orw_tensor_new(sweep->scratch, value->type->dtype, value->type->rank, &(int64_t){(int64_t)count});
     for (size_t i = 0; i < count; i++) {
         if (elements[i].kind != ORW_ELEMENT_NUMBER) {
             return false;
@@ -33,7 +44,10 @@ bool orw_fold_elements(orw_sweep *sweep, orw_node *node)
 
 static orw_dim dim_at(const orw_value *value, size_t axis)
 {
-    return (int64_t)axis < orw_type_rank(value->type) ? value->type->dims[axis] : (orw_dim){ORW_UNKNOWN, NULL};
+    if ((int64_t)axis >= orw_type_rank(value->type)) {
+        return (orw_dim){ORW_UNKNOWN, NULL};
+    }
+    return value->type->dims[axis];
 }
 
 /* What a constant can say for one entry of the shape. */
@@ -49,7 +63,10 @@ static int64_t constant_entry(const orw_node *node, orw_element entry, size_t ax
     }
     bool is_copy = entry.kind == ORW_ELEMENT_NUMBER && entry.number == 0 && zero_copies;
     bool is_same = entry.kind == ORW_ELEMENT_SYMBOL && orw_dim_same((orw_dim){ORW_UNKNOWN, entry.symbol}, before);
-    return is_copy || is_same || orw_dim_same(before, after) ? COPIED : OPEN;
+    if (is_copy || is_same || orw_dim_same(before, after)) {
+        return COPIED;
+    }
+    return OPEN;
 }
 
 /* An open size cannot be worked out beside one that is 0 at run time, so we add none beside a copied size. */
@@ -73,15 +90,18 @@ static bool find_constant_shape(int64_t *sizes, const orw_node *node, const orw_
 
 void orw_fix_reshape(orw_sweep *sweep, orw_node *node)
 {
-    orw_value *shape = orw_node_is(node, "Reshape") ? orw_node_input(node, 1) : NULL;
-    if (!shape || !shape->producer || orw_value_constant(shape) || !orw_node_input(node, 0) ||
+    orw_value *shape = orw_node_input(node, 1);
+    if (!orw_node_is(node, "Reshape") || !shape || !shape->producer || orw_value_constant(shape) || !orw_node_input(node, 0) ||
         !orw_node_output(node, 0) || orw_node_opset(node) < FIRST_OPSET_WITH_INTEGER_CONSTANTS) {
         return;
     }
     size_t count = 0;
     const orw_element *entries = orw_value_elements(sweep->scratch, shape, &count);
-    orw_tensor *sizes = orw_tensor_vector(sweep->scratch, ORW_INT64, entries ? count : 0, NULL);
-    if (entries && find_constant_shape(sizes->data, node, entries, count)) {
+    if (!entries) {
+        return;
+    }
+    orw_tensor *sizes = orw_tensor_vector(sweep->scratch, ORW_INT64, count, NULL);
+    if (find_constant_shape(sizes->data, node, entries, count)) {
         orw_node_remove_attribute(node, "allowzero");
         orw_node_set_input(node, 1, orw_graph_constant(node->graph, sizes, "shape"));
         sweep->counts[ORW_FIXED_SHAPE]++;

@@ -2,6 +2,8 @@
 #include "pass/simplify/sweep.h"
 
 #include "infer/infer.h"
+#include "ir/invariants.h"
+#include "ir/marks.h"
 #include "pass/prune.h"
 
 enum {
@@ -29,7 +31,7 @@ static bool visit(orw_sweep *sweep, orw_node *node)
     if (schema && orw_fold_node(sweep, node, schema)) {
         return false;
     }
-    if (schema && (orw_choose_branch(sweep, node) || orw_open_sequence(sweep, node))) {
+    if (schema && orw_choose_branch(sweep, node)) {
         return true;
     }
     if (schema) {
@@ -50,10 +52,12 @@ static bool visit(orw_sweep *sweep, orw_node *node)
 /* The start of the nodes that were just added before `next`. */
 static orw_node *first_unvisited(const orw_graph *graph, orw_node *next)
 {
-    for (orw_node *node = next ? next->prev : graph->last; node && node->mark != VISITED; node = node->prev) {
-        next = node;
+    orw_node *first = next;
+    orw_node *before = next ? next->prev : graph->last;
+    for (; before && before->mark != VISITED; before = before->prev) {
+        first = before;
     }
-    return next;
+    return first;
 }
 
 static void sweep_graph(orw_sweep *sweep, orw_graph *graph)
@@ -70,9 +74,8 @@ static void sweep_graph(orw_sweep *sweep, orw_graph *graph)
         if (visit(sweep, node)) {
             next = first_unvisited(graph, next);
         }
-        orw_graph *inner;
-        for (size_t i = 0; !node->is_removed && (inner = orw_node_subgraph(node, i)); i++) {
-            sweep_graph(sweep, inner);
+        for (size_t i = 0; !node->is_removed && orw_node_subgraph(node, i); i++) {
+            sweep_graph(sweep, orw_node_subgraph(node, i));
         }
     }
 }
@@ -83,13 +86,16 @@ void orw_simplify_once(orw_model *model, orw_simplified *done)
     sweep.scratch = orw_arena_new(sweep.arena);
     prune(&sweep, model);
     orw_infer_model(model);
+    orw_marks_hold(model, ORW_NODE_MARKS, "simplify");
     sweep_graph(&sweep, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
         sweep_graph(&sweep, function->body);
     }
+    orw_marks_release(model, ORW_NODE_MARKS);
     orw_fold_growing(&sweep);
     if (model->edits != model->inferred_at) {
         prune(&sweep, model);
     }
     orw_arena_free(sweep.arena);
+    orw_assert_invariants(model, "simplify");
 }

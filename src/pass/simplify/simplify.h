@@ -9,7 +9,6 @@ typedef enum orw_simplification {
     ORW_LIFTED_CONSTANT, /* from a Constant node to an initializer */
     ORW_FIXED_SHAPE,
     ORW_CHOSEN_BRANCH,
-    ORW_OPENED_SEQUENCE,
     ORW_MERGED_NODE,
     ORW_MERGED_CONSTANT,
     ORW_DEAD_NODE,

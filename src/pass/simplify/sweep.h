@@ -1,9 +1,11 @@
-/* The steps of one sweep, which visits the nodes in order. Private to pass/simplify/.
+/* What one sweep tries on each node, as it visits them in order.
+ * Private to pass/simplify/.
  *
- * Each step that returns a bool says whether the node is dealt with. No step removes a later node. */
+ * Each function that returns a bool says whether the node is dealt with. None removes a later node. */
 #ifndef ORW_PASS_SIMPLIFY_SWEEP_H
 #define ORW_PASS_SIMPLIFY_SWEEP_H
 
+#include "infer/infer.h"
 #include "pass/simplify/simplify.h"
 #include "schema/schema.h"
 
@@ -34,25 +36,20 @@ void orw_fold_growing(orw_sweep *sweep);
 bool orw_replace_by_constants(orw_sweep *sweep, orw_node *node, const orw_tensor *const *tensors);
 /* Makes the value a constant with a tensor from elsewhere in the model, whose payload stays unread. */
 void orw_define_by_copy(orw_value *value, const orw_tensor *tensor);
-/* Whether the value is a constant with one element, which is then read as an integer. */
-bool orw_read_constant_int(int64_t *out, orw_arena *scratch, orw_value *value);
 
 /* shapes.c */
+/* What inference knows of the elements of the only output, if that is a scalar or a vector. Otherwise NULL. */
+const orw_element *orw_output_elements(orw_sweep *sweep, const orw_node *node, size_t *count);
 bool orw_fold_elements(orw_sweep *sweep, orw_node *node);
 void orw_fix_reshape(orw_sweep *sweep, orw_node *node);
 
 /* branch.c. Puts the nodes of the chosen branch in the place of an If. */
 bool orw_choose_branch(orw_sweep *sweep, orw_node *node);
 
-/* sequence.c. Any nodes that it adds take the place of `node`. */
-bool orw_open_sequence(orw_sweep *sweep, orw_node *node);
-
 /* merge.c */
 bool orw_merge_node(orw_sweep *sweep, orw_node *node);
 bool orw_merge_elements(orw_sweep *sweep, orw_node *node);
 /* Makes the readers of a constant read an earlier, equal one. Accepts any value. */
 void orw_merge_constant(orw_sweep *sweep, orw_value *value);
-/* Makes `value` stand for `source`: for its readers, or through an Identity before `before` if its name must stay. */
-void orw_forward_value(orw_value *value, orw_value *source, orw_node *before);
 
 #endif
