@@ -7,7 +7,6 @@ import pytest
 from harness import assert_same_results, census, rewrite, walk
 from random_graphs import random_model
 
-
 # Every sequence of these graphs is read at constant positions, and no Dropout trains.
 ALWAYS_REMOVED = {"Dropout", "SequenceAt", "SequenceConstruct", "SequenceInsert"}
 
@@ -26,7 +25,8 @@ def waste(model):
         is_fixed = result and result.HasField("shape") and all(dim.dim_value for dim in result.shape.dim)
         faults = {
             "unread": read.isdisjoint(node.output),
-            "constant": node.input and node.op_type in ("Add", "Mul", "Cast", "Reshape", "Transpose", "Concat")
+            "constant": node.input
+            and node.op_type in ("Add", "Mul", "Cast", "Reshape", "Transpose", "Concat")
             and constants.issuperset(node.input),
             "repeated": work in seen,
             "a copy": node.op_type == "Identity"

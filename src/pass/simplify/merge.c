@@ -83,7 +83,8 @@ static bool same_attributes(orw_arena *scratch, const orw_node *first, const orw
 static bool same_work(orw_arena *scratch, const orw_node *first, const orw_node *second)
 {
     bool same = first->input_count == second->input_count && first->output_count == second->output_count &&
-                !strcmp(first->op_type, second->op_type) && !strcmp(first->domain, second->domain) && !strcmp(first->overload, second->overload);
+                !strcmp(first->op_type, second->op_type) && !strcmp(first->domain, second->domain) &&
+                !strcmp(first->overload, second->overload);
     for (size_t i = 0; same && i < first->input_count; i++) {
         same = first->inputs[i].value == second->inputs[i].value;
     }

@@ -30,7 +30,8 @@ bool orw_fold_elements(orw_sweep *sweep, orw_node *node)
     if (!elements || !orw_dtype_of(value->type->dtype)->ordinary || orw_node_effect(sweep, node) != ORW_PURE) {
         return false;
     }
-    orw_tensor *tensor = orw_tensor_new(sweep->scratch, value->type->dtype, value->type->rank, &(int64_t){(int64_t)count});
+    orw_tensor *tensor =
+        orw_tensor_new(sweep->scratch, value->type->dtype, value->type->rank, &(int64_t){(int64_t)count});
     for (size_t i = 0; i < count; i++) {
         if (elements[i].kind != ORW_ELEMENT_NUMBER) {
             return false;
@@ -91,8 +92,9 @@ static bool find_constant_shape(int64_t *sizes, const orw_node *node, const orw_
 void orw_fix_reshape(orw_sweep *sweep, orw_node *node)
 {
     orw_value *shape = orw_node_input(node, 1);
-    if (!orw_node_is(node, "Reshape") || !shape || !shape->producer || orw_value_constant(shape) || !orw_node_input(node, 0) ||
-        !orw_node_output(node, 0) || orw_node_opset(node) < FIRST_OPSET_WITH_INTEGER_CONSTANTS) {
+    if (!orw_node_is(node, "Reshape") || !shape || !shape->producer || orw_value_constant(shape) ||
+        !orw_node_input(node, 0) || !orw_node_output(node, 0) ||
+        orw_node_opset(node) < FIRST_OPSET_WITH_INTEGER_CONSTANTS) {
         return;
     }
     size_t count = 0;
