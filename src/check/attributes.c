@@ -32,7 +32,10 @@ const char *orw_attribute_flaw(const orw_attribute *attribute)
     if (!*attribute->name) {
         return "has no name";
     }
-    return !attribute->reference && lacks_value(attribute) ? "has no value" : NULL;
+    if (!attribute->reference && lacks_value(attribute)) {
+        return "has no value";
+    }
+    return NULL;
 }
 
 bool orw_attribute_repeats(orw_checker *checker, const void *holder, const char *name)

@@ -72,7 +72,10 @@ static orw_status perform(void (*check)(orw_checker *), orw_gravity mildest, orw
     size_t errors = diags->errors;
     check(&checker);
     orw_arena_free(checker.arena);
-    return diags->errors > errors ? ORW_REFUSED : ORW_OK;
+    if (diags->errors > errors) {
+        return ORW_REFUSED;
+    }
+    return ORW_OK;
 }
 
 orw_status orw_check_structure(orw_model *model, orw_diags *diags)

@@ -37,9 +37,12 @@ static orw_diag *flag(orw_checker *checker, const orw_problem *problem, const ch
         return NULL;
     }
     const char *path = checker->model->path;
-    *same = seen->last = problem->gravity == ORW_TOLERATED
-                             ? orw_warning(checker->diags, problem->code, path, "%s", message)
-                             : orw_error(checker->diags, problem->code, path, "%s", message);
+    if (problem->gravity == ORW_TOLERATED) {
+        seen->last = orw_warning(checker->diags, problem->code, path, "%s", message);
+    } else {
+        seen->last = orw_error(checker->diags, problem->code, path, "%s", message);
+    }
+    *same = seen->last;
     seen->last->help = orw_strdup(checker->diags->arena, problem->help);
     seen->count++;
     return seen->last;

@@ -72,7 +72,10 @@ static const orw_type *actual_type(orw_arena *arena, const orw_declaration *decl
         return NULL;
     }
     bool is_default = value->is_initializer && declaration->role == ORW_DECLARES_INPUT;
-    return is_default ? orw_tensor_type(arena, value->tensor) : value->type;
+    if (is_default) {
+        return orw_tensor_type(arena, value->tensor);
+    }
+    return value->type;
 }
 
 static void flag_node_output(orw_checker *checker, const orw_declaration *declaration, const char *declared,

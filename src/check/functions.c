@@ -49,7 +49,9 @@ static void check_attributes(orw_checker *checker, const orw_function *function)
     for (size_t i = 0; i < function->attributes.count; i++) {
         const orw_attribute *formal = &function->attributes.items[i];
         const char *flaw = formal->reference ? "has a reference for a default" : orw_attribute_flaw(formal);
-        flaw = orw_attribute_repeats(checker, function, formal->name) ? "it already has" : flaw;
+        if (orw_attribute_repeats(checker, function, formal->name)) {
+            flaw = "it already has";
+        }
         if (flaw) {
             orw_advise(orw_flag_graph(checker, &bad_signature, function->body, "declares attribute '%s', which %s",
                                       formal->name, flaw),

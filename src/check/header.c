@@ -54,7 +54,9 @@ static void need_tensor(latest *found, const orw_tensor *tensor)
 {
     if (tensor) {
         need_dtype(found, tensor->dtype);
-        need(found, tensor->sparse_values ? IR_SPARSE_TENSORS : 0, "sparse tensors");
+        if (tensor->sparse_values) {
+            need(found, IR_SPARSE_TENSORS, "sparse tensors");
+        }
     }
 }
 
@@ -89,11 +91,15 @@ static void need_graph(latest *found, const orw_graph *graph)
         need_type(found, info->type);
     }
     for (const orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
-        need(found, value->is_input ? 0 : IR_CONSTANT_INITIALIZERS, "initializers that are not inputs");
+        if (!value->is_input) {
+            need(found, IR_CONSTANT_INITIALIZERS, "initializers that are not inputs");
+        }
         need_tensor(found, value->tensor);
     }
     for (const orw_node *node = graph->first; node; node = node->next) {
-        need(found, *node->overload ? IR_OVERLOADS : 0, "overloads");
+        if (*node->overload) {
+            need(found, IR_OVERLOADS, "overloads");
+        }
         need_attributes(found, node->attributes, node->attribute_count);
     }
 }
@@ -101,10 +107,16 @@ static void need_graph(latest *found, const orw_graph *graph)
 static void need_function(latest *found, const orw_function *function)
 {
     need(found, IR_FUNCTIONS, "local functions");
-    need(found, *function->overload ? IR_OVERLOADS : 0, "overloads");
-    need(found, function->body->first_info ? IR_OVERLOADS : 0, "value_info in functions");
+    if (*function->overload) {
+        need(found, IR_OVERLOADS, "overloads");
+    }
+    if (function->body->first_info) {
+        need(found, IR_OVERLOADS, "value_info in functions");
+    }
     for (size_t i = 0; i < function->attributes.count; i++) {
-        need(found, function->attributes.items[i].type ? IR_ATTRIBUTE_DEFAULTS : 0, "attribute defaults");
+        if (function->attributes.items[i].type) {
+            need(found, IR_ATTRIBUTE_DEFAULTS, "attribute defaults");
+        }
     }
     need_attributes(found, function->attributes.items, function->attributes.count);
     need_graph(found, function->body);
@@ -113,7 +125,9 @@ static void need_function(latest *found, const orw_function *function)
 int64_t orw_needed_ir_version(const orw_model *model, const char **feature)
 {
     latest found = {1, "a graph"};
-    need(&found, model->imports.count ? IR_IMPORTS : 0, "opset imports");
+    if (model->imports.count) {
+        need(&found, IR_IMPORTS, "opset imports");
+    }
     need(&found, model->unmodelled_ir_version, model->unmodelled_feature);
     need_graph(&found, model->graph);
     for (const orw_function *function = model->first_function; function; function = function->next) {

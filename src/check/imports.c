@@ -73,17 +73,22 @@ bool orw_node_is_imported(const orw_node *node)
 
 static const char *importer_of(const orw_node *node)
 {
-    return node->graph->function ? "function" : "model";
+    if (node->graph->function) {
+        return "function";
+    }
+    return "model";
 }
 
 static void flag_missing_import(orw_checker *checker, const orw_node *node)
 {
-    orw_diag *diag =
-        *node->domain ? orw_flag_node(checker, &missing, node, "uses %s of domain '%s', which the %s does not import",
-                                      node->op_type, node->domain, importer_of(node))
-                      : orw_flag_node(checker, &missing, node, "uses domain 'ai.onnx', which the %s does not import",
-                                      importer_of(node));
-    if (!*node->domain && !orw_graph_opset(checker->model->graph, "") && !orw_map_get(&checker->function_imports, "")) {
+    if (*node->domain) {
+        orw_flag_node(checker, &missing, node, "uses %s of domain '%s', which the %s does not import", node->op_type,
+                      node->domain, importer_of(node));
+        return;
+    }
+    orw_diag *diag = orw_flag_node(checker, &missing, node, "uses domain 'ai.onnx', which the %s does not import",
+                                   importer_of(node));
+    if (!orw_graph_opset(checker->model->graph, "") && !orw_map_get(&checker->function_imports, "")) {
         orw_advise(diag, "import the opset that it was exported for; a guess could change its results");
     }
 }
@@ -153,8 +158,13 @@ static void flag_deprecated(orw_checker *checker, const orw_node *node, const or
 static void check_against_model(orw_checker *checker, const orw_node *node, const orw_schema *schema, int64_t opset)
 {
     int64_t outer = orw_graph_opset(checker->model->graph, node->domain);
-    const orw_import *first = outer ? NULL : orw_map_get(&checker->function_imports, node->domain);
-    outer = first ? first->version : outer;
+    const orw_import *first = NULL;
+    if (!outer) {
+        first = orw_map_get(&checker->function_imports, node->domain);
+    }
+    if (first) {
+        outer = first->version;
+    }
     if (outer > 0 && orw_schema_at(schema->op, outer) != schema) {
         orw_flag_node(checker, &mismatch, node,
                       "uses %s, which differs between the function's opset %" PRId64 " and %s %" PRId64,
@@ -192,5 +202,8 @@ const orw_schema *orw_check_operator(orw_checker *checker, const orw_node *node,
     if (!newest) {
         check_custom_operator(checker, node);
     }
-    return opset > 0 && opset <= newest ? check_standard_operator(checker, node, opset) : NULL;
+    if (opset > 0 && opset <= newest) {
+        return check_standard_operator(checker, node, opset);
+    }
+    return NULL;
 }

@@ -28,7 +28,10 @@ static orw_need *need_to_edit(orw_checker *checker, const void *formal)
 
 static orw_need *likeness_of(const gatherer *gathering, const orw_value *value)
 {
-    return value ? orw_map_get_pointer(&gathering->likeness, value) : NULL;
+    if (!value) {
+        return NULL;
+    }
+    return orw_map_get_pointer(&gathering->likeness, value);
 }
 
 static void set_likeness(gatherer *gathering, const orw_value *value, orw_need *need)
@@ -74,8 +77,10 @@ static void tie(gatherer *gathering, const orw_value *a, const orw_value *b)
     if (!a || !b || left == right) {
         return;
     }
-    if (!left || !right) {
-        tie_to_fixed(gathering, left ? left : right, left ? b : a);
+    if (!left) {
+        tie_to_fixed(gathering, right, a);
+    } else if (!right) {
+        tie_to_fixed(gathering, left, b);
     } else if (!right->twin && left->twin != right) {
         right->twin = left;
     } else if (!left->twin && right->twin != left) {
@@ -86,16 +91,19 @@ static void tie(gatherer *gathering, const orw_value *a, const orw_value *b)
 static void gather_from_operator(gatherer *gathering, const orw_node *node, const orw_schema *schema)
 {
     const orw_value *first[UINT8_MAX + 1] = {0}; /* by type variable */
-    const orw_formal *formal;
-    for (size_t i = 0; i < node->input_count && (formal = orw_schema_input(schema, i)); i++) {
+    for (size_t i = 0; i < node->input_count && i < schema->max_inputs; i++) {
+        const orw_formal *formal = orw_schema_input(schema, i);
         const orw_value *value = node->inputs[i].value;
         use_input(gathering, value, formal->arity != ORW_OPTIONAL, &schema->types[formal->variable]);
         if (formal->is_tied) {
             tie(gathering, first[formal->variable], value);
-            first[formal->variable] = first[formal->variable] ? first[formal->variable] : value;
+            if (!first[formal->variable]) {
+                first[formal->variable] = value;
+            }
         }
     }
-    for (size_t i = 0; i < node->output_count && (formal = orw_schema_output(schema, i)); i++) {
+    for (size_t i = 0; i < node->output_count && i < schema->max_outputs; i++) {
+        const orw_formal *formal = orw_schema_output(schema, i);
         set_likeness(gathering, node->outputs[i],
                      formal->is_tied ? likeness_of(gathering, first[formal->variable]) : NULL);
     }
@@ -118,23 +126,33 @@ static void gather_from_call(gatherer *gathering, const orw_node *node, const or
 static bool attribute_is_required(const orw_checker *checker, const orw_node *node, const char *name)
 {
     const orw_function *callee = orw_node_callee(node);
-    const orw_attribute *formal = callee ? orw_function_attribute(callee, name) : NULL;
+    const orw_attribute *formal = NULL;
+    if (callee) {
+        formal = orw_function_attribute(callee, name);
+    }
     if (formal) {
         return orw_need_of(checker, formal)->is_required;
     }
     const orw_schema *schema = orw_node_schema(node);
-    const orw_attribute_spec *spec = schema ? orw_schema_attribute(schema, name) : NULL;
+    const orw_attribute_spec *spec = NULL;
+    if (schema) {
+        spec = orw_schema_attribute(schema, name);
+    }
     return spec && (spec->is_required || (orw_node_is(node, "Constant") && node->attribute_count == 1));
 }
 
 static void gather_from_attribute(gatherer *gathering, const orw_node *node, const orw_attribute *attribute)
 {
-    const orw_attribute *formal =
-        attribute->reference ? orw_function_attribute(gathering->function, attribute->reference) : NULL;
+    const orw_attribute *formal = NULL;
+    if (attribute->reference) {
+        formal = orw_function_attribute(gathering->function, attribute->reference);
+    }
     if (formal) {
         orw_need *need = need_to_edit(gathering->checker, formal);
         need->is_required |= !formal->type && attribute_is_required(gathering->checker, node, attribute->name);
-        need->attribute_type = need->attribute_type ? need->attribute_type : attribute->type;
+        if (!need->attribute_type) {
+            need->attribute_type = attribute->type;
+        }
         orw_check_reference_type(gathering->checker, node, attribute, formal);
     }
 }

@@ -31,38 +31,38 @@ typedef struct search {
     size_t cycles;
 } search;
 
-static void add_edge(search *s, const orw_value *value)
+static void add_edge(search *sorter, const orw_value *value)
 {
-    if (value && value->producer && value->producer->graph == s->graph) {
-        ORW_PUSH(s->arena, &s->edges, value->producer);
+    if (value && value->producer && value->producer->graph == sorter->graph) {
+        ORW_PUSH(sorter->arena, &sorter->edges, value->producer);
     }
 }
 
-static void add_edges(search *s, const orw_node *node)
+static void add_edges(search *sorter, const orw_node *node)
 {
     for (size_t i = 0; i < node->input_count; i++) {
-        add_edge(s, node->inputs[i].value);
+        add_edge(sorter, node->inputs[i].value);
     }
-    const orw_graph *inner;
-    for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
+    for (size_t i = 0; orw_node_subgraph(node, i); i++) {
+        const orw_graph *inner = orw_node_subgraph(node, i);
         for (const orw_node *member = inner->first; member; member = member->next) {
-            add_edges(s, member);
+            add_edges(sorter, member);
         }
         for (size_t k = 0; k < inner->outputs.count; k++) {
-            add_edge(s, inner->outputs.items[k]->use.value);
+            add_edge(sorter, inner->outputs.items[k]->use.value);
         }
     }
 }
 
 /* Takes one walk: a stale mark shows itself by not leading back to its node. */
-static bool is_in_order(search *s)
+static bool is_in_order(search *sorter)
 {
-    orw_node **passed = ORW_ARRAY(s->arena, orw_node *, s->graph->node_count);
+    orw_node **passed = ORW_ARRAY(sorter->arena, orw_node *, sorter->graph->node_count);
     uint32_t position = 0;
-    for (orw_node *node = s->graph->first; node; node = node->next) {
-        add_edges(s, node);
-        while (s->edges.count > 0) {
-            const orw_node *producer = s->edges.items[--s->edges.count];
+    for (orw_node *node = sorter->graph->first; node; node = node->next) {
+        add_edges(sorter, node);
+        while (sorter->edges.count > 0) {
+            const orw_node *producer = sorter->edges.items[--sorter->edges.count];
             if (producer->mark >= position || passed[producer->mark] != producer) {
                 return false;
             }
@@ -73,17 +73,17 @@ static bool is_in_order(search *s)
     return true;
 }
 
-static void report_cycle(search *s, visit *start, orw_diags *diags)
+static void report_cycle(search *sorter, visit *start, orw_diags *diags)
 {
-    s->cycles++;
+    sorter->cycles++;
     start->is_reported = true;
-    const char *first = orw_node_label(s->arena, start->node);
-    orw_buffer links = {.arena = s->arena};
+    const char *first = orw_node_label(sorter->arena, start->node);
+    orw_buffer links = {.arena = sorter->arena};
     size_t length = 0;
-    for (size_t i = s->path.count - 1; s->path.items[i] != start; i--) {
-        s->path.items[i]->is_reported = true;
+    for (size_t i = sorter->path.count - 1; sorter->path.items[i] != start; i--) {
+        sorter->path.items[i]->is_reported = true;
         if (++length <= LONGEST_CYCLE_SHOWN) {
-            orw_buffer_printf(&links, " -> %s", orw_node_label(s->arena, s->path.items[i]->node));
+            orw_buffer_printf(&links, " -> %s", orw_node_label(sorter->arena, sorter->path.items[i]->node));
         }
     }
     if (length > LONGEST_CYCLE_SHOWN) {
@@ -94,53 +94,56 @@ static void report_cycle(search *s, visit *start, orw_diags *diags)
     diag->help = cycle.help;
 }
 
-static void enter(search *s, visit *at)
+static void enter(search *sorter, visit *at)
 {
     if (at->state == WAITING) {
         at->state = OPEN;
-        at->next = s->edges.count;
-        add_edges(s, at->node);
-        at->end = s->edges.count;
-        ORW_PUSH(s->arena, &s->path, at);
+        at->next = sorter->edges.count;
+        add_edges(sorter, at->node);
+        at->end = sorter->edges.count;
+        ORW_PUSH(sorter->arena, &sorter->path, at);
     }
 }
 
-static void place(orw_nodes *out, search *s, visit *root, orw_diags *diags)
+static void place(orw_nodes *out, search *sorter, visit *root, orw_diags *diags)
 {
-    enter(s, root);
-    while (s->path.count > 0) {
-        visit *top = s->path.items[s->path.count - 1];
+    enter(sorter, root);
+    while (sorter->path.count > 0) {
+        visit *top = sorter->path.items[sorter->path.count - 1];
         if (top->next == top->end) {
             top->state = PLACED;
-            ORW_PUSH(s->arena, out, top->node);
-            s->path.count--;
+            ORW_PUSH(sorter->arena, out, top->node);
+            sorter->path.count--;
             continue;
         }
-        visit *producer = &s->visits[s->edges.items[top->next++]->mark];
-        if (producer->state == OPEN && !top->is_reported && s->cycles < MOST_CYCLES_SHOWN) {
-            report_cycle(s, producer, diags);
+        visit *producer = &sorter->visits[sorter->edges.items[top->next++]->mark];
+        if (producer->state == OPEN && !top->is_reported && sorter->cycles < MOST_CYCLES_SHOWN) {
+            report_cycle(sorter, producer, diags);
         }
-        enter(s, producer);
+        enter(sorter, producer);
     }
 }
 
 static orw_status find_order(orw_nodes *out, orw_arena *arena, const orw_graph *graph, orw_diags *diags)
 {
-    search s = {.arena = arena, .graph = graph};
+    search sorter = {.arena = arena, .graph = graph};
     *out = (orw_nodes){0};
-    if (is_in_order(&s)) {
+    if (is_in_order(&sorter)) {
         return ORW_OK;
     }
-    s.visits = ORW_ARRAY(arena, visit, graph->node_count);
+    sorter.visits = ORW_ARRAY(arena, visit, graph->node_count);
     uint32_t position = 0;
     for (orw_node *node = graph->first; node; node = node->next) {
         node->mark = position;
-        s.visits[position++].node = node;
+        sorter.visits[position++].node = node;
     }
     for (size_t i = 0; i < graph->node_count; i++) {
-        place(out, &s, &s.visits[i], diags);
+        place(out, &sorter, &sorter.visits[i], diags);
     }
-    return s.cycles > 0 ? ORW_REFUSED : ORW_OK;
+    if (sorter.cycles > 0) {
+        return ORW_REFUSED;
+    }
+    return ORW_OK;
 }
 
 orw_status orw_graph_order(orw_nodes *out, orw_arena *arena, const orw_graph *graph, orw_diags *diags)

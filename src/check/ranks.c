@@ -7,17 +7,25 @@
 static const orw_value *input_of(const orw_node *node, const orw_schema *schema, const orw_rank_demand *demand)
 {
     int index = orw_schema_input_named(schema, demand->input);
-    return index < 0 ? NULL : orw_node_input(node, (size_t)index);
+    if (index < 0) {
+        return NULL;
+    }
+    return orw_node_input(node, (size_t)index);
 }
 
 /* The size that the demands from `first` up to `demand` give to a letter, or that a digit is. */
 static int64_t size_of_mark(const orw_node *node, const orw_schema *schema, const orw_rank_demand *first,
                             const orw_rank_demand *demand, char mark)
 {
-    int64_t size = mark >= '1' && mark <= '9' ? mark - '0' : ORW_UNKNOWN;
+    int64_t size = ORW_UNKNOWN;
+    if (mark >= '1' && mark <= '9') {
+        size = mark - '0';
+    }
     for (; size <= 0 && mark != '.' && first < demand; first++) {
         const char *at = first->axes ? strchr(first->axes, mark) : NULL;
-        size = at ? orw_known_size(input_of(node, schema, first), at - first->axes) : size;
+        if (at) {
+            size = orw_known_size(input_of(node, schema, first), at - first->axes);
+        }
     }
     return size;
 }

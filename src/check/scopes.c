@@ -6,6 +6,8 @@
 #include "check/order.h"
 #include "ir/names.h"
 
+#include <assert.h>
+
 static const orw_problem undefined = {"undefined-value", ORW_UNSOUND,
                                       "define it by a node, an input or an initializer of this graph or an outer one"};
 static const orw_problem defined_twice = {"defined-twice", ORW_UNSOUND, "give each definition a name of its own"};
@@ -51,7 +53,10 @@ static void unbind_to(scopes *walk, size_t count)
 static const char *definition_of(const scopes *walk, const orw_value *value)
 {
     if (value->is_input || !value->producer) {
-        return value->is_input ? "an input" : "an initializer";
+        if (value->is_input) {
+            return "an input";
+        }
+        return "an initializer";
     }
     return orw_format(walk->checker->arena, "an output of %s", orw_node_label(walk->checker->arena, value->producer));
 }
@@ -146,12 +151,11 @@ static void check_node(scopes *walk, const orw_node *node, int depth)
     for (size_t i = 0; i < node->input_count; i++) {
         check_read(walk, node, node->inputs[i].value);
     }
-    const orw_graph *inner;
-    for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
+    for (size_t i = 0; orw_node_subgraph(node, i); i++) {
         if (depth == ORW_MAX_NESTING) {
             orw_flag_graph(walk->checker, &too_deep, NULL, "nests subgraphs more than %d deep", ORW_MAX_NESTING);
         } else {
-            check_graph(walk, inner, depth + 1);
+            check_graph(walk, orw_node_subgraph(node, i), depth + 1);
         }
     }
     for (size_t i = 0; i < node->output_count; i++) {
@@ -190,4 +194,5 @@ void orw_check_scopes(orw_checker *checker, void (*visit)(orw_checker *, const o
     for (const orw_function *function = checker->model->first_function; function; function = function->next) {
         check_graph(&walk, function->body, 0);
     }
+    assert(walk.bindings.count == 0); /* every name's slot is free again */
 }

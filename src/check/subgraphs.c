@@ -16,7 +16,10 @@ typedef struct fit {
 static const orw_graph *graph_named(const orw_node *node, const char *name)
 {
     const orw_attribute *attribute = orw_node_attribute(node, name);
-    return attribute ? attribute->graph : NULL;
+    if (!attribute) {
+        return NULL;
+    }
+    return attribute->graph;
 }
 
 static bool check_count(const fit *subgraph, const char *side, size_t count, size_t wanted)
@@ -48,13 +51,19 @@ static const orw_type *type_of(const orw_declaration *declaration)
 {
     const orw_value *value = declaration->use.value;
     bool prefers_declared = declaration->role == ORW_DECLARES_INPUT && declaration->type;
-    return value && !prefers_declared ? value->type : declaration->type;
+    if (value && !prefers_declared) {
+        return value->type;
+    }
+    return declaration->type;
 }
 
 /* Runtimes let a loop carry an optional in, and its content out. */
 static const orw_type *unwrapped(const orw_type *type)
 {
-    return type && type->kind == ORW_TYPE_OPTIONAL ? type->element : type;
+    if (type && type->kind == ORW_TYPE_OPTIONAL) {
+        return type->element;
+    }
+    return type;
 }
 
 static bool check_type(const fit *subgraph, const orw_declaration *declaration, const orw_type *wanted,

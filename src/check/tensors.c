@@ -48,7 +48,10 @@ static void check_size(const holder *at, const orw_tensor *tensor)
     uint64_t wanted = (uint64_t)orw_tensor_bytes(tensor);
     uint64_t stored = tensor->data ? tensor->size : tensor->span.size;
     if (!holds_right_size(tensor, wanted, stored)) {
-        uint64_t unit = tensor->dtype == ORW_STRING ? sizeof(orw_bytes) : 1;
+        uint64_t unit = 1;
+        if (tensor->dtype == ORW_STRING) {
+            unit = sizeof(orw_bytes);
+        }
         flag(at, &wrong_size,
              orw_format(arena, " with %" PRIu64 " %s of data, but %s takes %" PRIu64, stored / unit,
                         unit == 1 ? "bytes" : "strings", orw_type_describe(arena, orw_tensor_type(arena, tensor)),
@@ -81,7 +84,10 @@ static int64_t position_of(const orw_tensor *sparse, const orw_tensor *indices, 
 {
     if (indices->rank == 1) {
         int64_t position = orw_tensor_get_int(indices, entry);
-        return position < orw_tensor_count(sparse) ? position : ORW_UNKNOWN;
+        if (position >= orw_tensor_count(sparse)) {
+            return ORW_UNKNOWN;
+        }
+        return position;
     }
     int64_t position = 0;
     for (int axis = 0; axis < sparse->rank; axis++) {
@@ -98,7 +104,10 @@ static bool indices_rise(orw_arena *arena, const orw_tensor *sparse)
 {
     orw_arena *scratch = orw_arena_new(arena);
     bool is_small = orw_tensor_bytes(sparse->sparse_indices) <= MOST_INDEX_BYTES;
-    const orw_tensor *indices = is_small ? orw_tensor_load(scratch, sparse->sparse_indices) : NULL;
+    const orw_tensor *indices = NULL;
+    if (is_small) {
+        indices = orw_tensor_load(scratch, sparse->sparse_indices);
+    }
     bool rise = true;
     for (int64_t i = 0, last = -1; rise && indices && i < indices->dims[0]; i++) {
         int64_t position = position_of(sparse, indices, (size_t)i);
@@ -120,13 +129,19 @@ static const char *sparse_flaw(orw_arena *arena, const orw_tensor *sparse)
         return ", whose values do not have rank 1";
     }
     if (!indices) {
-        return values->dims[0] ? ", which has values but no indices" : NULL;
+        if (!values->dims[0]) {
+            return NULL;
+        }
+        return ", which has values but no indices";
     }
     if (indices->dtype != ORW_INT64 || indices->rank < 1 || indices->rank > 2 || indices->dims[0] != values->dims[0] ||
         (indices->rank == 2 && indices->dims[1] != sparse->rank)) {
         return ", whose indices have the wrong type or shape";
     }
-    return indices_rise(arena, sparse) ? NULL : ", whose indices are out of range or out of order";
+    if (indices_rise(arena, sparse)) {
+        return NULL;
+    }
+    return ", whose indices are out of range or out of order";
 }
 
 static void check_tensor(const holder *at, const orw_tensor *tensor)

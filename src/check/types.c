@@ -24,8 +24,13 @@ bool orw_element_types_differ(const orw_type *a, const orw_type *b)
 
 const char *orw_describe_elements(orw_arena *arena, const orw_type *type)
 {
-    return type->kind == ORW_TYPE_TENSOR ? (type->dtype ? orw_dtype_name(type->dtype) : "a tensor")
-                                         : orw_type_describe(arena, orw_type_public(arena, type));
+    if (type->kind == ORW_TYPE_TENSOR) {
+        if (type->dtype) {
+            return orw_dtype_name(type->dtype);
+        }
+        return "a tensor";
+    }
+    return orw_type_describe(arena, orw_type_public(arena, type));
 }
 
 static const char *describe_set(orw_arena *arena, const orw_type_set *set)
@@ -39,13 +44,19 @@ static const char *describe_set(orw_arena *arena, const orw_type_set *set)
     orw_buffer_put(&out, set->sequences ? ", some sequences" : "");
     orw_buffer_put(&out, set->optional_tensors ? ", some optionals" : "");
     orw_buffer_put(&out, set->maps ? ", some maps" : "");
-    return out.size ? orw_buffer_text(&out) + 2 : "no type at all";
+    if (out.size) {
+        return orw_buffer_text(&out) + 2;
+    }
+    return "no type at all";
 }
 
 /* Runtimes make a sparse initializer dense before any node sees it. */
 static const orw_type *type_seen(const orw_value *value)
 {
-    return value && !(value->is_initializer && value->tensor->sparse_values) ? value->type : NULL;
+    if (value && !(value->is_initializer && value->tensor->sparse_values)) {
+        return value->type;
+    }
+    return NULL;
 }
 
 bool orw_check_type_allowed(orw_checker *checker, const orw_node *node, const orw_value *value, const char *side,
@@ -128,7 +139,10 @@ bool orw_check_types(orw_checker *checker, const orw_node *node, const orw_schem
 static bool is_guarded(const orw_node *node)
 {
     for (node = node->graph->parent; node; node = node->graph->parent) {
-        const orw_value *condition = orw_node_is(node, "If") ? orw_node_input(node, 0) : NULL;
+        const orw_value *condition = NULL;
+        if (orw_node_is(node, "If")) {
+            condition = orw_node_input(node, 0);
+        }
         if (condition && condition->producer && !orw_node_is(condition->producer, "Constant")) {
             return true;
         }
@@ -138,7 +152,10 @@ static bool is_guarded(const orw_node *node)
 
 const orw_problem *orw_shape_problem(const orw_node *node)
 {
-    return is_guarded(node) ? &broken_branch : &wrong_shape;
+    if (is_guarded(node)) {
+        return &broken_branch;
+    }
+    return &wrong_shape;
 }
 
 void orw_check_shapes(orw_checker *checker, const orw_node *node)

@@ -25,10 +25,13 @@ static bool check_numbers(orw_checker *checker, const orw_node *node, const int6
 {
     for (size_t i = 0; !limit->words && i < count; i++) {
         if (numbers[i] < limit->least || numbers[i] > limit->most) {
-            bool is_low = numbers[i] < limit->least;
-            orw_advise(orw_flag_node(checker, &invalid, node, "has %" PRId64 " in '%s', which %s does not allow",
-                                     numbers[i], limit->attribute, node->op_type),
-                       "it must be at %s %" PRId64, is_low ? "least" : "most", is_low ? limit->least : limit->most);
+            orw_diag *diag = orw_flag_node(checker, &invalid, node, "has %" PRId64 " in '%s', which %s does not allow",
+                                           numbers[i], limit->attribute, node->op_type);
+            if (numbers[i] < limit->least) {
+                orw_advise(diag, "it must be at least %" PRId64, limit->least);
+            } else {
+                orw_advise(diag, "it must be at most %" PRId64, limit->most);
+            }
             return false;
         }
     }

@@ -12,7 +12,10 @@ static const orw_kernel *find_kernel(const orw_schema *schema)
         return NULL;
     }
     const orw_kernel *kernel = &orw_operator_row(schema->op)->kernel;
-    return kernel->compute && schema->since >= kernel->since ? kernel : NULL;
+    if (kernel->compute && schema->since >= kernel->since) {
+        return kernel;
+    }
+    return NULL;
 }
 
 bool orw_can_evaluate(const orw_schema *schema)

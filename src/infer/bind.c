@@ -24,8 +24,10 @@ static orw_trust trust_in(const orw_declaration *declaration, const orw_value *v
     if (producer && (orw_node_schema(producer) || orw_node_callee(producer))) {
         return ORW_TRUST_RANK;
     }
-    return producer && is_main && declaration->role == ORW_DECLARES_INFO ? ORW_TRUST_GIVEN_NAMES
-                                                                         : ORW_TRUST_POSITIVE_SIZES;
+    if (producer && is_main && declaration->role == ORW_DECLARES_INFO) {
+        return ORW_TRUST_GIVEN_NAMES;
+    }
+    return ORW_TRUST_POSITIVE_SIZES;
 }
 
 static bool is_complete(const orw_type *type)
@@ -71,7 +73,10 @@ static const orw_type *keep_type(orw_arena *arena, const orw_value *value, const
             return input->type;
         }
     }
-    return orw_type_equal(value->type, type) ? value->type : orw_type_copy(arena, type);
+    if (orw_type_equal(value->type, type)) {
+        return value->type;
+    }
+    return orw_type_copy(arena, type);
 }
 
 static const orw_facts *keep_facts(orw_arena *arena, const orw_facts *facts)
@@ -84,7 +89,11 @@ static const orw_facts *keep_facts(orw_arena *arena, const orw_facts *facts)
     for (int i = 0; i < kept->elements.count; i++) {
         kept->elements.items[i].symbol = orw_strdup(arena, kept->elements.items[i].symbol);
     }
-    kept->constant = facts->constant ? orw_tensor_copy(arena, facts->constant) : NULL;
+    if (facts->constant) {
+        kept->constant = orw_tensor_copy(arena, facts->constant);
+    } else {
+        kept->constant = NULL;
+    }
     kept->fault = orw_strdup(arena, facts->fault);
     return kept;
 }

@@ -7,6 +7,8 @@
 #include "op/row.h"
 #include "schema/hooks.h"
 
+#include <assert.h>
+
 /* The budget counts the values that are read and written. */
 enum {
     BUDGET_OF_MODEL = 600000,
@@ -34,7 +36,10 @@ static void blame_call(const orw_site *site, const char *fault)
 
 static void store_results(orw_site *site)
 {
-    const char *fault = site->is_uncertain || site->engine->is_unreachable ? NULL : site->fault;
+    const char *fault = site->fault;
+    if (site->is_uncertain || site->engine->is_unreachable) {
+        fault = NULL;
+    }
     if (fault && site->engine->frame) {
         blame_call(site, fault);
     }
@@ -146,6 +151,7 @@ static void follow_call(orw_site *site, const orw_function *function)
         saved->value->type = saved->type;
         saved->value->facts = saved->facts;
     }
+    assert(engine->frame == &frame);
     engine->frame = frame.outer;
     site->fault = frame.fault;
 }
@@ -164,6 +170,7 @@ void orw_infer_model(orw_model *model)
     }
     engine.budget = budget;
     infer_graph(&engine, scratch, model->graph, NULL, 0);
+    assert(engine.depth == 0 && !engine.frame);
     model->inferred_at = model->edits;
     orw_arena_free(scratch);
 }
@@ -179,7 +186,10 @@ const char *orw_infer_fault(const orw_node *node)
 {
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i]) {
-            return node->outputs[i]->facts ? node->outputs[i]->facts->fault : NULL;
+            if (!node->outputs[i]->facts) {
+                return NULL;
+            }
+            return node->outputs[i]->facts->fault;
         }
     }
     return NULL;

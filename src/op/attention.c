@@ -6,7 +6,10 @@ static orw_list unpack_heads(orw_site *site, size_t index, const char *heads_att
 {
     orw_list shape = orw_site_shape(site, index);
     if (shape.count != 3) {
-        return shape.count == 4 ? shape : ORW_NO_LIST;
+        if (shape.count != 4) {
+            return ORW_NO_LIST;
+        }
+        return shape;
     }
     orw_element heads = orw_list_at(orw_site_list(site, heads_attribute), 0);
     orw_element size = orw_size_divide(site->arena, shape.items[2], heads);
@@ -19,7 +22,10 @@ static void infer_attention(orw_site *site)
     orw_list query = unpack_heads(site, 0, "q_num_heads");
     orw_list key = unpack_heads(site, 1, "kv_num_heads");
     orw_list value = unpack_heads(site, 2, "kv_num_heads");
-    orw_element past = orw_site_input(site, 4) ? orw_list_at(orw_site_shape(site, 4), 2) : orw_number(0);
+    orw_element past = orw_number(0);
+    if (orw_site_input(site, 4)) {
+        past = orw_list_at(orw_site_shape(site, 4), 2);
+    }
     orw_element total = orw_size_add(arena, past, orw_list_at(key, 2));
     if (orw_site_shape(site, 0).count == 3) {
         orw_element width = orw_size_multiply(arena, orw_list_at(query, 1), orw_list_at(value, 3));
@@ -55,9 +61,10 @@ static const char *attention_conflict(const orw_node *node, const orw_schema *sc
     const orw_value *query = orw_node_input(node, 0);
     (void)schema;
     bool counts_heads = orw_node_attribute(node, "q_num_heads") && orw_node_attribute(node, "kv_num_heads");
-    return query && orw_type_rank(query->type) == 3 && !counts_heads
-               ? "both 'q_num_heads' and 'kv_num_heads', which inputs of rank 3 need"
-               : NULL;
+    if (query && orw_type_rank(query->type) == 3 && !counts_heads) {
+        return "both 'q_num_heads' and 'kv_num_heads', which inputs of rank 3 need";
+    }
+    return NULL;
 }
 
 const orw_op_row orw_attention_rows[] = {

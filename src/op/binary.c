@@ -23,7 +23,10 @@ static void require_fit(orw_site *site)
 {
     const orw_type *first = orw_site_type(site, 0);
     const orw_type *second = orw_site_type(site, 1);
-    int rank = orw_type_rank(first) < 0 ? ORW_UNKNOWN : orw_type_rank(second);
+    int rank = ORW_UNKNOWN;
+    if (orw_type_rank(first) >= 0) {
+        rank = orw_type_rank(second);
+    }
     int offset = orw_type_rank(first) - rank;
     bool fits = rank < 0 || offset >= 0;
     for (int i = 0; fits && i < rank; i++) {
@@ -73,9 +76,10 @@ static void infer_where(orw_site *site)
     orw_list condition = orw_site_elements(site, 0);
     orw_list chosen[] = {orw_site_elements(site, 2), orw_site_elements(site, 1)};
     orw_element count = orw_list_product(site->arena, orw_list_of_shape(site->arena, site->results[0].type));
-    orw_list result = condition.count >= 0 && orw_is_number(count)
-                          ? orw_list_filled(site->arena, count.number, orw_unknown())
-                          : ORW_NO_LIST;
+    orw_list result = ORW_NO_LIST;
+    if (condition.count >= 0 && orw_is_number(count)) {
+        result = orw_list_filled(site->arena, count.number, orw_unknown());
+    }
     for (int i = 0; i < result.count; i++) {
         orw_element choice = orw_list_broadcast_at(condition, i);
         if (orw_is_number(choice) ||
@@ -140,9 +144,11 @@ static const orw_tensor *combine(const orw_operands *call, orw_operation operati
 {
     orw_shape shape = orw_shape_of(a);
     pairing pair;
-    pair.result = orw_shape_broadcast(&shape, b->rank, b->dims)
-                      ? orw_new_output(call, operation >= ORW_DO_EQUAL ? ORW_BOOL : a->dtype, &shape)
-                      : NULL;
+    if (orw_shape_broadcast(&shape, b->rank, b->dims)) {
+        pair.result = orw_new_output(call, operation >= ORW_DO_EQUAL ? ORW_BOOL : a->dtype, &shape);
+    } else {
+        pair.result = NULL;
+    }
     if (!pair.result) {
         return NULL;
     }
@@ -153,9 +159,16 @@ static const orw_tensor *combine(const orw_operands *call, orw_operation operati
     orw_cursor_broadcast(&pair.in_a, &shape, a->rank, a->dims);
     orw_cursor_broadcast(&pair.in_b, &shape, b->rank, b->dims);
     if (orw_dtype_is_float(a->dtype) || orw_dtype_is_float(b->dtype)) {
-        return pair_reals(&pair) ? pair.result : NULL;
+        if (!pair_reals(&pair)) {
+            return NULL;
+        }
+        return pair.result;
     }
-    return (a->dtype == ORW_STRING ? pair_strings(&pair) : pair_integers(&pair)) ? pair.result : NULL;
+    bool is_done = a->dtype == ORW_STRING ? pair_strings(&pair) : pair_integers(&pair);
+    if (is_done) {
+        return pair.result;
+    }
+    return NULL;
 }
 
 static bool compute_binary(const orw_operands *call)
@@ -167,7 +180,10 @@ static bool compute_binary(const orw_operands *call)
 
 static bool compute_modulo(const orw_operands *call)
 {
-    orw_operation operation = orw_operand_int(call, "fmod", 0) ? ORW_DO_REMAINDER : ORW_DO_MODULO;
+    orw_operation operation = ORW_DO_MODULO;
+    if (orw_operand_int(call, "fmod", 0)) {
+        operation = ORW_DO_REMAINDER;
+    }
     return combine(call, operation, call->inputs[0], call->inputs[1]);
 }
 
@@ -223,17 +239,26 @@ static const orw_tensor *clip_side(const orw_operands *call, const orw_tensor *t
     const orw_tensor *bound = attribute ? orw_attribute_tensor(call->arena, attribute) : orw_operand_input(call, name);
     if (!bound) {
         /* Runtimes differ on whether a missing bound is infinite or the largest finite number. */
-        return holds_infinity(tensor, upper ? INFINITY : -INFINITY) ? NULL : tensor;
+        if (holds_infinity(tensor, upper ? INFINITY : -INFINITY)) {
+            return NULL;
+        }
+        return tensor;
     }
     bool is_number = orw_element_count(bound) == 1 && !isnan(orw_real_at(bound, 0));
-    return is_number ? combine(call, upper ? ORW_DO_MIN : ORW_DO_MAX, tensor, bound) : NULL;
+    if (!is_number) {
+        return NULL;
+    }
+    return combine(call, upper ? ORW_DO_MIN : ORW_DO_MAX, tensor, bound);
 }
 
 static bool compute_clip(const orw_operands *call)
 {
     orw_shape shape = orw_shape_of(call->inputs[0]);
     const orw_tensor *raised = clip_side(call, call->inputs[0], "min", false);
-    const orw_tensor *clipped = raised ? clip_side(call, raised, "max", true) : NULL;
+    const orw_tensor *clipped = NULL;
+    if (raised) {
+        clipped = clip_side(call, raised, "max", true);
+    }
     return clipped && orw_output_view(call, clipped, &shape);
 }
 
@@ -243,7 +268,10 @@ static bool compute_where(const orw_operands *call)
     orw_shape shape = orw_shape_of(inputs[0]);
     bool fits = orw_shape_broadcast(&shape, inputs[1]->rank, inputs[1]->dims) &&
                 orw_shape_broadcast(&shape, inputs[2]->rank, inputs[2]->dims);
-    orw_tensor *result = fits ? orw_new_output(call, inputs[1]->dtype, &shape) : NULL;
+    if (!fits) {
+        return false;
+    }
+    orw_tensor *result = orw_new_output(call, inputs[1]->dtype, &shape);
     if (!result) {
         return false;
     }
@@ -262,9 +290,10 @@ static bool compute_where(const orw_operands *call)
 static const char *mod_misfit(const orw_node *node, const orw_schema *schema)
 {
     const orw_attribute *fmod = orw_attribute_or_default(node, schema, "fmod");
-    return schema->since < 28 && orw_dtype_is_float(orw_first_dtype(node)) && fmod && !fmod->reference && fmod->i == 0
-               ? "'fmod = 1', which floats need before opset 28"
-               : NULL;
+    if (schema->since < 28 && orw_dtype_is_float(orw_first_dtype(node)) && fmod && !fmod->reference && fmod->i == 0) {
+        return "'fmod = 1', which floats need before opset 28";
+    }
+    return NULL;
 }
 
 const orw_op_row orw_binary_rows[] = {

@@ -57,8 +57,14 @@ static const char *bit_cast_misfit(const orw_node *node, const orw_schema *schem
 {
     const orw_attribute *to = orw_attribute_or_default(node, schema, "to");
     int from_bits = orw_dtype_of(orw_first_dtype(node))->bits;
-    int to_bits = to && !to->reference ? orw_dtype_of((orw_dtype)to->i)->bits : 0;
-    return from_bits && to_bits && from_bits != to_bits ? "a 'to' with as many bits as its input's type" : NULL;
+    int to_bits = 0;
+    if (to && !to->reference) {
+        to_bits = orw_dtype_of((orw_dtype)to->i)->bits;
+    }
+    if (from_bits && to_bits && from_bits != to_bits) {
+        return "a 'to' with as many bits as its input's type";
+    }
+    return NULL;
 }
 
 const orw_op_row orw_cast_rows[] = {

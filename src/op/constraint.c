@@ -42,18 +42,27 @@ bool orw_is_among(orw_bytes text, const char *words)
 orw_dtype orw_first_dtype(const orw_node *node)
 {
     const orw_value *input = orw_node_input(node, 0);
-    return input ? orw_type_dtype(input->type) : ORW_UNDEFINED;
+    if (!input) {
+        return ORW_UNDEFINED;
+    }
+    return orw_type_dtype(input->type);
 }
 
 int orw_known_rank(const orw_value *value)
 {
-    return value ? orw_type_rank(value->type) : ORW_UNKNOWN;
+    if (!value) {
+        return ORW_UNKNOWN;
+    }
+    return orw_type_rank(value->type);
 }
 
 int64_t orw_known_size(const orw_value *value, int64_t axis)
 {
     int rank = orw_known_rank(value);
-    return rank > 0 && axis >= -rank && axis < rank ? value->type->dims[(axis + rank) % rank].size : ORW_UNKNOWN;
+    if (rank > 0 && axis >= -rank && axis < rank) {
+        return value->type->dims[(axis + rank) % rank].size;
+    }
+    return ORW_UNKNOWN;
 }
 
 int64_t orw_subject_input_size(const orw_subject *subject, size_t index, int64_t axis)
@@ -72,15 +81,22 @@ static const orw_tensor *small_constant(const orw_subject *subject)
 {
     const orw_tensor *tensor = orw_value_constant(subject->value);
     bool is_small = tensor && orw_dtype_is_integer(tensor->dtype) && orw_tensor_count(tensor) <= MOST_INDICES;
-    return is_small ? orw_tensor_load(subject->arena, tensor) : NULL;
+    if (!is_small) {
+        return NULL;
+    }
+    return orw_tensor_load(subject->arena, tensor);
 }
 
 const char *orw_demand_one_for_each(const orw_subject *subject, int64_t channels)
 {
-    int64_t size = orw_known_rank(subject->value) == 1 ? orw_known_size(subject->value, 0) : ORW_UNKNOWN;
-    return size > 0 && channels > 0 && size != channels
-               ? orw_format(subject->arena, "one value for each of %" PRId64 " channels, not %" PRId64, channels, size)
-               : NULL;
+    int64_t size = ORW_UNKNOWN;
+    if (orw_known_rank(subject->value) == 1) {
+        size = orw_known_size(subject->value, 0);
+    }
+    if (size > 0 && channels > 0 && size != channels) {
+        return orw_format(subject->arena, "one value for each of %" PRId64 " channels, not %" PRId64, channels, size);
+    }
+    return NULL;
 }
 
 const char *orw_demand_per_channel(const orw_subject *subject)
@@ -126,23 +142,29 @@ const char *orw_demand_within(const orw_subject *subject, int64_t least, int64_t
 int64_t orw_subject_axis_size(const orw_subject *subject)
 {
     int64_t axis;
-    return orw_subject_int(&axis, subject, "axis") ? orw_subject_input_size(subject, 0, axis) : ORW_UNKNOWN;
+    if (!orw_subject_int(&axis, subject, "axis")) {
+        return ORW_UNKNOWN;
+    }
+    return orw_subject_input_size(subject, 0, axis);
 }
 
 const char *orw_demand_size(const orw_subject *subject, int axis, int64_t wanted)
 {
     int64_t size = orw_known_size(subject->value, axis);
-    return size > 0 && wanted > 0 && size != wanted
-               ? orw_format(subject->arena, "size %" PRId64 " on axis %d, not %" PRId64, wanted, axis, size)
-               : NULL;
+    if (size > 0 && wanted > 0 && size != wanted) {
+        return orw_format(subject->arena, "size %" PRId64 " on axis %d, not %" PRId64, wanted, axis, size);
+    }
+    return NULL;
 }
 
 const char *orw_demand_rank_less(const orw_subject *subject, int fewer)
 {
     int rank = orw_known_rank(subject->value);
     int wanted = orw_known_rank(orw_node_input(subject->node, 0)) - fewer;
-    return rank >= 0 && wanted >= 0 && rank != wanted ? orw_format(subject->arena, "rank %d, not %d", wanted, rank)
-                                                      : NULL;
+    if (rank >= 0 && wanted >= 0 && rank != wanted) {
+        return orw_format(subject->arena, "rank %d, not %d", wanted, rank);
+    }
+    return NULL;
 }
 
 const char *orw_demand_same_rank(const orw_subject *subject)

@@ -11,7 +11,10 @@ enum {
 static orw_graph *graph_named(const orw_site *site, const char *name)
 {
     const orw_attribute *attribute = orw_node_attribute(site->node, name);
-    return attribute && !attribute->reference && attribute->type == ORW_ATTRIBUTE_GRAPH ? attribute->graph : NULL;
+    if (attribute && !attribute->reference && attribute->type == ORW_ATTRIBUTE_GRAPH) {
+        return attribute->graph;
+    }
+    return NULL;
 }
 
 static orw_knowledge output_of(const orw_site *site, const orw_graph *graph, size_t index)
@@ -46,7 +49,11 @@ static void infer_if(orw_site *site)
     for (size_t i = 0; i < site->node->output_count; i++) {
         orw_knowledge result = output_of(site, branches[taken], i);
         const orw_type *other = output_of(site, branches[!taken], i).type;
-        site->results[i] = is_known ? result : typed(orw_type_join(site->arena, result.type, other));
+        if (is_known) {
+            site->results[i] = result;
+        } else {
+            site->results[i] = typed(orw_type_join(site->arena, result.type, other));
+        }
     }
 }
 
@@ -66,7 +73,10 @@ static bool widen(orw_site *site, const carried *state)
     for (size_t i = 0; i < state->count; i++) {
         orw_knowledge *input = &state->inputs[state->first_input + i];
         const orw_type *next = output_of(site, state->body, state->first_output + i).type;
-        const orw_type *joined = input->type ? orw_type_join(site->arena, input->type, next) : NULL;
+        const orw_type *joined = NULL;
+        if (input->type) {
+            joined = orw_type_join(site->arena, input->type, next);
+        }
         changed = changed || !orw_type_equal(joined, input->type);
         input->type = joined;
     }
@@ -105,8 +115,15 @@ static orw_knowledge *input_types(const orw_site *site)
 static void give_stacked(orw_site *site, size_t index, const orw_type *each, orw_element axis, orw_element count)
 {
     orw_list shape = orw_list_of_shape(site->arena, each);
-    int place = shape.count < 0 ? ORW_UNKNOWN : orw_site_axis(site, axis, shape.count + 1);
-    shape = place < 0 ? ORW_NO_LIST : orw_list_splice(site->arena, shape, place, place, ORW_LIST(count));
+    int place = ORW_UNKNOWN;
+    if (shape.count >= 0) {
+        place = orw_site_axis(site, axis, shape.count + 1);
+    }
+    if (place < 0) {
+        shape = ORW_NO_LIST;
+    } else {
+        shape = orw_list_splice(site->arena, shape, place, place, ORW_LIST(count));
+    }
     orw_give_type(site, index, orw_type_shaped(site->arena, orw_type_dtype(each), shape));
 }
 
@@ -123,7 +140,10 @@ static void infer_loop(orw_site *site)
     if (!body) {
         return;
     }
-    size_t count = site->node->input_count > 2 ? site->node->input_count - 2 : 0;
+    size_t count = 0;
+    if (site->node->input_count > 2) {
+        count = site->node->input_count - 2;
+    }
     carried state = {body, input_types(site), count + 2, count, .first_input = 2, .first_output = 1};
     state.inputs[0].type = turn_type(site, body);
     state.inputs[1].type = orw_type_tensor(site->arena, ORW_BOOL, ORW_UNKNOWN);
@@ -143,8 +163,14 @@ static orw_element slice_inputs(orw_site *site, orw_knowledge *inputs, size_t co
     for (size_t i = 0; i < count; i++) {
         orw_list shape = orw_list_of_shape(site->arena, inputs[i].type);
         int axis = orw_site_axis(site, orw_list_at(axes, (int64_t)i), shape.count);
-        length = axis < 0 ? length : orw_size_either(length, shape.items[axis]);
-        shape = axis < 0 ? ORW_NO_LIST : orw_list_splice(site->arena, shape, axis, axis + 1, (orw_list){0});
+        if (axis >= 0) {
+            length = orw_size_either(length, shape.items[axis]);
+        }
+        if (axis < 0) {
+            shape = ORW_NO_LIST;
+        } else {
+            shape = orw_list_splice(site->arena, shape, axis, axis + 1, (orw_list){0});
+        }
         inputs[i].type = orw_type_shaped(site->arena, orw_type_dtype(inputs[i].type), shape);
     }
     return length;

@@ -35,7 +35,11 @@ static bool pads_to_same(orw_site *site)
 static bool read_windows(orw_site *site, windows *out, orw_list input, orw_list kernel)
 {
     orw_arena *arena = site->arena;
-    out->count = input.count >= 0 ? input.count - 2 : kernel.count;
+    if (input.count >= 0) {
+        out->count = input.count - 2;
+    } else {
+        out->count = kernel.count;
+    }
     if (input.count >= 0 && kernel.count >= 0 && kernel.count != out->count) {
         orw_give_fault(site, "has a kernel of shape %s, which does not fit an input of shape %s",
                        orw_list_describe(arena, kernel), orw_list_describe(arena, input));
@@ -90,8 +94,11 @@ static orw_list slide(orw_site *site, orw_list kernel, orw_element channels)
     for (int i = 0; i < all.count; i++) {
         orw_element size = orw_list_at(input, i + 2);
         const window *each = &all.along[i];
-        sizes.items[i] = all.is_same ? orw_size_divide_up(site->arena, size, each->stride)
-                                     : count_windows(site->arena, size, each, rounds_up);
+        if (all.is_same) {
+            sizes.items[i] = orw_size_divide_up(site->arena, size, each->stride);
+        } else {
+            sizes.items[i] = count_windows(site->arena, size, each, rounds_up);
+        }
         /* Runtimes disagree on whether VALID ever rounds up. */
         if (all.is_valid && rounds_up &&
             !orw_size_same(sizes.items[i], count_windows(site->arena, size, each, false))) {
@@ -103,8 +110,10 @@ static orw_list slide(orw_site *site, orw_list kernel, orw_element channels)
 
 static orw_list kernel_of(orw_site *site, orw_list weights)
 {
-    return orw_site_has(site, "kernel_shape") ? orw_site_list(site, "kernel_shape")
-                                              : orw_list_part(weights, 2, weights.count);
+    if (orw_site_has(site, "kernel_shape")) {
+        return orw_site_list(site, "kernel_shape");
+    }
+    return orw_list_part(weights, 2, weights.count);
 }
 
 static void require_channels(orw_site *site, orw_element wanted)
@@ -166,7 +175,10 @@ static orw_element cover(orw_arena *arena, orw_element count, const window *each
     orw_element strided = orw_size_multiply(arena, count, each->stride);
     orw_element overhang = orw_size_add(arena, orw_size_subtract(arena, each->extent, each->stride), extra);
     if (is_same) {
-        return orw_size_is_natural(overhang) && orw_is_exactly(extra, 0) ? strided : orw_unknown();
+        if (orw_size_is_natural(overhang) && orw_is_exactly(extra, 0)) {
+            return strided;
+        }
+        return orw_unknown();
     }
     return orw_size_add(arena, strided,
                         orw_size_subtract(arena, overhang, orw_size_add(arena, each->before, each->after)));
@@ -184,9 +196,12 @@ static void spread(orw_site *site, orw_list kernel, orw_element channels)
     bool is_given = orw_site_has(site, "output_shape");
     orw_list sizes = orw_list_filled(site->arena, all.count, orw_unknown());
     for (int i = 0; i < all.count; i++) {
-        sizes.items[i] =
-            is_given ? orw_list_at(given, i - all.count)
-                     : cover(site->arena, orw_list_at(input, i + 2), &all.along[i], orw_list_at(extra, i), all.is_same);
+        if (is_given) {
+            sizes.items[i] = orw_list_at(given, i - all.count);
+        } else {
+            sizes.items[i] =
+                cover(site->arena, orw_list_at(input, i + 2), &all.along[i], orw_list_at(extra, i), all.is_same);
+        }
     }
     orw_give_shape(site, 0, orw_list_join(site->arena, ORW_LIST(orw_list_at(input, 0), channels), sizes));
 }
@@ -223,9 +238,10 @@ static const char *demand_per_transposed_filter(const orw_subject *subject)
 {
     int64_t groups;
     int64_t each = orw_subject_input_size(subject, 1, 1);
-    return orw_subject_int(&groups, subject, "group") && each > 0 && groups <= INT64_MAX / each
-               ? orw_demand_one_for_each(subject, each * groups)
-               : NULL;
+    if (orw_subject_int(&groups, subject, "group") && each > 0 && groups <= INT64_MAX / each) {
+        return orw_demand_one_for_each(subject, each * groups);
+    }
+    return NULL;
 }
 
 static const char *demand_like_weights(const orw_subject *subject)

@@ -36,7 +36,10 @@ static bool compute_scan(const orw_operands *call)
     orw_tensor *result = orw_new_output(call, input->dtype, &shape);
     size_t size = (size_t)input->dims[axis];
     size_t stride = (size_t)orw_extent(input, axis + 1, input->rank);
-    for (size_t line = 0, count = result ? orw_element_count(result) : 0; line * size < count; line++) {
+    if (!result) {
+        return false;
+    }
+    for (size_t line = 0, count = orw_element_count(result); line * size < count; line++) {
         scan_line(call, result, line / stride * stride * size + line % stride, size, stride);
     }
     return result;
@@ -45,7 +48,10 @@ static bool compute_scan(const orw_operands *call)
 static const char *demand_an_axis(const orw_subject *subject)
 {
     int rank = orw_known_rank(orw_node_input(subject->node, 0));
-    return rank > 0 ? orw_demand_within(subject, -rank, rank - 1) : NULL;
+    if (rank <= 0) {
+        return NULL;
+    }
+    return orw_demand_within(subject, -rank, rank - 1);
 }
 
 const orw_op_row orw_cumulative_rows[] = {

@@ -74,7 +74,11 @@ static const char *read_operand(orw_site *site, equation *known, const char *ter
         if (is_letter(*term)) {
             size_t letter = (size_t)*term;
             orw_element size = orw_list_at(shape, axis++);
-            known->sizes[letter] = known->uses[letter]++ ? agreed_size(site, *term, known->sizes[letter], size) : size;
+            if (known->uses[letter]++) {
+                known->sizes[letter] = agreed_size(site, *term, known->sizes[letter], size);
+            } else {
+                known->sizes[letter] = size;
+            }
         } else if (strncmp(term, "...", 3) == 0 && end - (term + 3) <= shape.count - axis) {
             term += 2;
             int stop = shape.count - (int)(end - term - 1);
@@ -84,7 +88,10 @@ static const char *read_operand(orw_site *site, equation *known, const char *ter
             return NULL;
         }
     }
-    return term == end && axis == shape.count ? end : NULL;
+    if (term == end && axis == shape.count) {
+        return end;
+    }
+    return NULL;
 }
 
 static orw_list einsum_result(orw_arena *arena, const equation *known, const char *rest)
@@ -92,7 +99,9 @@ static orw_list einsum_result(orw_arena *arena, const equation *known, const cha
     if (strncmp(rest, "->", 2) != 0) {
         orw_list shape = *rest ? ORW_NO_LIST : known->ellipsis;
         for (size_t letter = 0; letter < LETTERS; letter++) {
-            shape = known->uses[letter] == 1 ? orw_list_join(arena, shape, ORW_LIST(known->sizes[letter])) : shape;
+            if (known->uses[letter] == 1) {
+                shape = orw_list_join(arena, shape, ORW_LIST(known->sizes[letter]));
+            }
         }
         return shape;
     }
@@ -102,7 +111,11 @@ static orw_list einsum_result(orw_arena *arena, const equation *known, const cha
             shape = orw_list_join(arena, shape, known->ellipsis);
             rest += 2;
         } else {
-            shape = is_letter(*rest) ? orw_list_join(arena, shape, ORW_LIST(known->sizes[(size_t)*rest])) : ORW_NO_LIST;
+            if (is_letter(*rest)) {
+                shape = orw_list_join(arena, shape, ORW_LIST(known->sizes[(size_t)*rest]));
+            } else {
+                shape = ORW_NO_LIST;
+            }
         }
     }
     return shape;
@@ -111,13 +124,20 @@ static orw_list einsum_result(orw_arena *arena, const equation *known, const cha
 static void infer_einsum(orw_site *site)
 {
     const orw_attribute *text = orw_site_attribute(site, "equation", ORW_ATTRIBUTE_STRING);
-    const char *cursor = text ? without_spaces(site->arena, text->s) : NULL;
+    const char *cursor = NULL;
+    if (text) {
+        cursor = without_spaces(site->arena, text->s);
+    }
     equation *known = ORW_NEW(site->arena, equation);
     if (cursor) {
         check_terms(site, cursor);
     }
     for (size_t i = 0; cursor && i < site->node->input_count; i++) {
-        cursor = i == 0 || *cursor++ == ',' ? read_operand(site, known, cursor, orw_site_shape(site, i)) : NULL;
+        if (i == 0 || *cursor++ == ',') {
+            cursor = read_operand(site, known, cursor, orw_site_shape(site, i));
+        } else {
+            cursor = NULL;
+        }
     }
     if (cursor) {
         orw_give_shape(site, 0, einsum_result(site->arena, known, cursor));

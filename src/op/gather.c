@@ -16,9 +16,16 @@ static void infer_gather(orw_site *site)
     }
     orw_give_shape(site, 0, orw_list_splice(site->arena, shape, axis, axis + 1, orw_site_shape(site, 1)));
     orw_list data = orw_site_elements(site, 0);
-    orw_list picked = data.count >= 0 ? orw_site_elements(site, 1) : ORW_NO_LIST;
+    orw_list picked = ORW_NO_LIST;
+    if (data.count >= 0) {
+        picked = orw_site_elements(site, 1);
+    }
     for (int i = 0; i < picked.count; i++) {
-        picked.items[i] = orw_is_number(picked.items[i]) ? orw_list_at(data, picked.items[i].number) : orw_unknown();
+        if (orw_is_number(picked.items[i])) {
+            picked.items[i] = orw_list_at(data, picked.items[i].number);
+        } else {
+            picked.items[i] = orw_unknown();
+        }
     }
     orw_give_elements(site, picked);
 }
@@ -77,7 +84,10 @@ static bool compute_gather(const orw_operands *call)
     orw_tensor *result = orw_new_output(call, data->dtype, &shape);
     size_t length = (size_t)orw_extent(data, axis + 1, data->rank);
     size_t picks = orw_element_count(indices);
-    for (size_t run = 0, count = result ? orw_element_count(result) : 0; run * length < count; run++) {
+    if (!result) {
+        return false;
+    }
+    for (size_t run = 0, count = orw_element_count(result); run * length < count; run++) {
         int64_t index;
         if (!read_index(&index, indices, run % picks, data->dims[axis])) {
             return false;
@@ -169,13 +179,19 @@ enum addressing {
 
 static bool locate(places *out, const orw_operands *call)
 {
-    return call->kernel->variant == BY_ROW ? locate_rows(out, call) : locate_elements(out, call);
+    if (call->kernel->variant == BY_ROW) {
+        return locate_rows(out, call);
+    }
+    return locate_elements(out, call);
 }
 
 static bool compute_gather_places(const orw_operands *call)
 {
     places from;
-    orw_tensor *result = locate(&from, call) ? orw_new_output(call, call->inputs[0]->dtype, &from.shape) : NULL;
+    orw_tensor *result = NULL;
+    if (locate(&from, call)) {
+        result = orw_new_output(call, call->inputs[0]->dtype, &from.shape);
+    }
     for (size_t i = 0; result && i < from.count; i++) {
         orw_copy_elements(result, i * from.length, call->inputs[0], from.offsets[i], from.length);
     }
@@ -246,7 +262,10 @@ static bool compute_scatter(const orw_operands *call)
     bool fits =
         locate(&to, call) && updates->rank == to.shape.rank &&
         (!updates->rank || !memcmp(updates->dims, to.shape.dims, (size_t)updates->rank * sizeof *updates->dims));
-    orw_tensor *result = fits ? orw_new_output(call, data->dtype, &shape) : NULL;
+    if (!fits) {
+        return false;
+    }
+    orw_tensor *result = orw_new_output(call, data->dtype, &shape);
     if (!result) {
         return false;
     }
@@ -255,13 +274,19 @@ static bool compute_scatter(const orw_operands *call)
         return average_into(call, result, &to);
     }
     bool reduces = orw_operand_attribute(call, "reduction") && !orw_operand_says(call, "reduction", "none");
-    return reduces ? reduce_into(call, result, &to) : overwrite(call, result, &to);
+    if (reduces) {
+        return reduce_into(call, result, &to);
+    }
+    return overwrite(call, result, &to);
 }
 
 static const char *demand_positions(const orw_subject *subject)
 {
     int64_t size = orw_subject_axis_size(subject);
-    return size > 0 ? orw_demand_within(subject, -size, size - 1) : NULL;
+    if (size <= 0) {
+        return NULL;
+    }
+    return orw_demand_within(subject, -size, size - 1);
 }
 
 const orw_op_row orw_gather_rows[] = {

@@ -18,19 +18,28 @@ static orw_element scale_size(orw_arena *arena, orw_element size, double scale)
     }
     double exact = (double)size.number * scale;
     bool is_clear = orw_is_number(size) && exact < 0x1p24 && floor(exact) == floorf((float)exact);
-    return is_clear ? orw_number((int64_t)exact) : orw_unknown();
+    if (!is_clear) {
+        return orw_unknown();
+    }
+    return orw_number((int64_t)exact);
 }
 
 static const orw_tensor *scales_of(orw_site *site)
 {
     int index = orw_schema_input_named(site->schema, "scales");
-    const orw_attribute *attribute = index < 0 ? orw_site_attribute(site, "scales", ORW_ATTRIBUTE_FLOATS) : NULL;
+    const orw_attribute *attribute = NULL;
+    if (index < 0) {
+        attribute = orw_site_attribute(site, "scales", ORW_ATTRIBUTE_FLOATS);
+    }
     if (attribute) {
         return orw_attribute_tensor(site->arena, attribute);
     }
     /* Runtimes disagree on whether the region of interest counts. */
     bool crops = orw_site_string_is(site, "coordinate_transformation_mode", "tf_crop_and_resize");
-    return index < 0 || crops ? NULL : orw_site_constant(site, (size_t)index);
+    if (index < 0 || crops) {
+        return NULL;
+    }
+    return orw_site_constant(site, (size_t)index);
 }
 
 /* Turns the wanted sizes into those that one scale for all axes gives. */
@@ -41,12 +50,20 @@ static void keep_aspect_ratio(orw_list sizes, orw_list shape, orw_list axes, boo
     for (int i = 0; is_known && i < axes.count; i++) {
         int64_t size = shape.items[axes.items[i].number].number;
         is_known = size > 0;
-        scale = is_known ? (is_upper_bound ? fmin : fmax)(scale, (double)sizes.items[i].number / (double)size) : 0;
+        if (is_known) {
+            scale = (is_upper_bound ? fmin : fmax)(scale, (double)sizes.items[i].number / (double)size);
+        } else {
+            scale = 0;
+        }
     }
     for (int i = 0; i < axes.count; i++) {
         double exact = scale * (double)shape.items[axes.items[i].number].number;
         bool is_clear = is_known && fabs(exact) < 0x1p20 && round(exact * (1 - 1e-6)) == round(exact * (1 + 1e-6));
-        sizes.items[i] = is_clear ? orw_number((int64_t)round(exact)) : orw_unknown();
+        if (is_clear) {
+            sizes.items[i] = orw_number((int64_t)round(exact));
+        } else {
+            sizes.items[i] = orw_unknown();
+        }
     }
 }
 
@@ -69,7 +86,9 @@ static void infer_resize(orw_site *site)
         /* ONNX Runtime misreads negative axes here. */
         orw_list written = orw_site_list(site, "axes");
         for (int i = 0; i < written.count; i++) {
-            sizes = written.items[i].number < 0 ? orw_list_filled(site->arena, axes.count, orw_unknown()) : sizes;
+            if (written.items[i].number < 0) {
+                sizes = orw_list_filled(site->arena, axes.count, orw_unknown());
+            }
         }
     }
     for (int i = 0; i < axes.count; i++) {
@@ -78,11 +97,16 @@ static void infer_resize(orw_site *site)
             *size = sizes.items[i];
         } else {
             bool is_scaled = scales && orw_tensor_count(scales) == axes.count;
-            *size =
-                is_scaled ? scale_size(site->arena, *size, orw_tensor_get_double(scales, (size_t)i)) : orw_unknown();
+            if (is_scaled) {
+                *size = scale_size(site->arena, *size, orw_tensor_get_double(scales, (size_t)i));
+            } else {
+                *size = orw_unknown();
+            }
         }
     }
-    orw_give_shape(site, 0, axes.count >= 0 ? shape : ORW_NO_LIST);
+    if (axes.count >= 0) {
+        orw_give_shape(site, 0, shape);
+    }
 }
 
 static void infer_affine_grid(orw_site *site)
@@ -107,13 +131,19 @@ static const char *resize_conflict(const orw_node *node, const orw_schema *schem
     const orw_value *scales = orw_node_input(node, 2);
     const orw_value *sizes = orw_node_input(node, 3);
     bool conflicts = (is_empty(scales) && is_empty(sizes)) || (is_filled(scales) && is_filled(sizes));
-    return schema->input_count > 3 && conflicts ? "either 'scales' or 'sizes'" : NULL;
+    if (schema->input_count > 3 && conflicts) {
+        return "either 'scales' or 'sizes'";
+    }
+    return NULL;
 }
 
 static const char *demand_coordinates(const orw_subject *subject)
 {
     const char *wanted = orw_demand_same_rank(subject);
-    return wanted ? wanted : orw_demand_size(subject, -1, orw_known_rank(subject->value) - 2);
+    if (wanted) {
+        return wanted;
+    }
+    return orw_demand_size(subject, -1, orw_known_rank(subject->value) - 2);
 }
 
 const orw_op_row orw_image_rows[] = {

@@ -42,7 +42,9 @@ static void infer_expand(orw_site *site)
 {
     orw_list wanted = orw_site_list(site, "shape");
     for (int i = 0; i < wanted.count; i++) {
-        wanted.items[i] = orw_size_is_natural(wanted.items[i]) ? wanted.items[i] : orw_unknown();
+        if (!orw_size_is_natural(wanted.items[i])) {
+            wanted.items[i] = orw_unknown();
+        }
     }
     orw_list shape = orw_site_broadcast(site, orw_site_shape(site, 0), wanted);
     orw_list elements = orw_site_elements(site, 0);
@@ -64,7 +66,10 @@ static void infer_tile(orw_site *site)
     for (int i = 0; i < shape.count; i++) {
         shape.items[i] = orw_size_multiply(site->arena, shape.items[i], orw_list_at(repeats, i));
     }
-    orw_give_shape(site, 0, shape.count >= 0 ? shape : orw_list_filled(site->arena, repeats.count, orw_unknown()));
+    if (shape.count < 0) {
+        shape = orw_list_filled(site->arena, repeats.count, orw_unknown());
+    }
+    orw_give_shape(site, 0, shape);
 }
 
 typedef orw_element (*scaling)(orw_arena *arena, orw_element size, orw_element by);
@@ -158,7 +163,10 @@ static bool compute_trilu(const orw_operands *call)
     int64_t columns = shape.dims[shape.rank - 1];
     bool upper = orw_operand_int(call, "upper", 1);
     orw_tensor *result = orw_new_output(call, input->dtype, &shape);
-    for (int64_t i = 0, count = result ? orw_tensor_count(result) : 0; i < count; i++) {
+    if (!result) {
+        return false;
+    }
+    for (int64_t i = 0, count = orw_tensor_count(result); i < count; i++) {
         int64_t diagonal = i % columns - i / columns % rows;
         if (upper ? diagonal >= k : diagonal <= k) {
             orw_copy_elements(result, (size_t)i, input, (size_t)i, 1);
@@ -170,17 +178,19 @@ static bool compute_trilu(const orw_operands *call)
 static const char *multiple_at(const orw_subject *subject, int axis, int64_t factor)
 {
     int64_t size = orw_known_size(subject->value, axis);
-    return size > 0 && factor > 0 && size % factor != 0
-               ? orw_format(subject->arena, "a multiple of %" PRId64 " on axis %d, not %" PRId64, factor, axis, size)
-               : NULL;
+    if (size > 0 && factor > 0 && size % factor != 0) {
+        return orw_format(subject->arena, "a multiple of %" PRId64 " on axis %d, not %" PRId64, factor, axis, size);
+    }
+    return NULL;
 }
 
 static const char *demand_blocks_in_depth(const orw_subject *subject)
 {
     int64_t side;
-    return orw_subject_int(&side, subject, "blocksize") && side > 0 && side <= INT32_MAX
-               ? multiple_at(subject, 1, side * side)
-               : NULL;
+    if (orw_subject_int(&side, subject, "blocksize") && side > 0 && side <= INT32_MAX) {
+        return multiple_at(subject, 1, side * side);
+    }
+    return NULL;
 }
 
 static const char *demand_blocks_in_space(const orw_subject *subject)
@@ -190,7 +200,10 @@ static const char *demand_blocks_in_space(const orw_subject *subject)
         return NULL;
     }
     const char *wanted = multiple_at(subject, 2, side);
-    return wanted ? wanted : multiple_at(subject, 3, side);
+    if (wanted) {
+        return wanted;
+    }
+    return multiple_at(subject, 3, side);
 }
 
 const orw_op_row orw_layout_rows[] = {

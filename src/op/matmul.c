@@ -111,13 +111,22 @@ static uint64_t integer_entry(const matrix *a, const matrix *b, size_t position)
 
 static orw_tensor *product_result(const orw_operands *call, const matrix *a, const matrix *b, const orw_shape *shape)
 {
-    orw_tensor *result = a->columns == b->rows ? orw_new_output(call, a->tensor->dtype, shape) : NULL;
-    return result && (double)orw_tensor_count(result) * (double)a->columns <= MOST_WORK ? result : NULL;
+    orw_tensor *result = NULL;
+    if (a->columns == b->rows) {
+        result = orw_new_output(call, a->tensor->dtype, shape);
+    }
+    if (result && (double)orw_tensor_count(result) * (double)a->columns <= MOST_WORK) {
+        return result;
+    }
+    return NULL;
 }
 
 static int batch_rank(const orw_tensor *tensor)
 {
-    return tensor->rank > 2 ? tensor->rank - 2 : 0;
+    if (tensor->rank <= 2) {
+        return 0;
+    }
+    return tensor->rank - 2;
 }
 
 static void multiply_batches(orw_tensor *result, matrix *a, matrix *b, const orw_shape *batches)
@@ -222,7 +231,10 @@ static bool compute_gemm(const orw_operands *call)
 static const char *demand_groups(const orw_subject *subject)
 {
     int64_t count = orw_subject_input_size(subject, 1, 0);
-    return count > 0 ? orw_demand_within(subject, 0, count - 1) : NULL;
+    if (count <= 0) {
+        return NULL;
+    }
+    return orw_demand_within(subject, 0, count - 1);
 }
 
 static const char *demand_square(const orw_subject *subject)

@@ -55,7 +55,10 @@ static found_list find_list(orw_site *site, const witness *candidates)
 static orw_element samples(const orw_site *site)
 {
     orw_list shape = orw_site_shape(site, 0);
-    return shape.count == 1 ? orw_number(1) : orw_list_at(shape, 0);
+    if (shape.count == 1) {
+        return orw_number(1);
+    }
+    return orw_list_at(shape, 0);
 }
 
 /* With one class, and for support vectors, the number of scores depends on the weights. */

@@ -34,13 +34,18 @@ static const char *demand_statistics(const orw_subject *subject)
     bool is_by_cell =
         orw_schema_attribute(subject->schema, "spatial") && !(orw_subject_int(&spatial, subject, "spatial") && spatial);
     int rank = orw_known_rank(subject->value);
-    return rank == 0 || (rank > 1 && !is_by_cell) ? "one value for each channel" : orw_demand_per_channel(subject);
+    if (rank == 0 || (rank > 1 && !is_by_cell)) {
+        return "one value for each channel";
+    }
+    return orw_demand_per_channel(subject);
 }
 
 static const char *batch_norm_conflict(const orw_node *node, const orw_schema *schema)
 {
-    return node->output_count > 1 && node->output_count < schema->max_outputs ? "either one output or all of them"
-                                                                              : NULL;
+    if (node->output_count > 1 && node->output_count < schema->max_outputs) {
+        return "either one output or all of them";
+    }
+    return NULL;
 }
 
 const orw_op_row orw_normalization_rows[] = {

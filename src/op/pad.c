@@ -23,7 +23,10 @@ static void infer_pad(orw_site *site)
                            orw_list_describe(site->arena, pads), axes.items[i].number);
         }
     }
-    orw_give_shape(site, 0, axes.count >= 0 ? shape : orw_list_filled(site->arena, shape.count, orw_unknown()));
+    if (axes.count < 0) {
+        shape = orw_list_filled(site->arena, shape.count, orw_unknown());
+    }
+    orw_give_shape(site, 0, shape);
 }
 
 static void infer_center_crop_pad(orw_site *site)
@@ -34,7 +37,9 @@ static void infer_center_crop_pad(orw_site *site)
     for (int i = 0; i < axes.count; i++) {
         shape.items[axes.items[i].number] = orw_list_at(sizes, i);
     }
-    orw_give_shape(site, 0, axes.count >= 0 ? shape : ORW_NO_LIST);
+    if (axes.count >= 0) {
+        orw_give_shape(site, 0, shape);
+    }
 }
 
 typedef enum pad_mode {
@@ -72,7 +77,10 @@ static bool read_padding(padding *out, const orw_operands *call)
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        size_t axis = axes.items ? (size_t)((axes.items[i] + rank) % rank) : i;
+        size_t axis = i;
+        if (axes.items) {
+            axis = (size_t)((axes.items[i] + rank) % rank);
+        }
         out->before[axis] = pads.items[i];
         out->after[axis] = pads.items[count + i];
     }
@@ -105,7 +113,10 @@ static int64_t copied_index(pad_mode mode, int64_t index, int64_t size)
     case EDGE:
         return index < 0 ? 0 : size - 1;
     case REFLECT:
-        return index < 0 ? -index : 2 * (size - 1) - index;
+        if (index < 0) {
+            return -index;
+        }
+        return 2 * (size - 1) - index;
     default:
         return (index % size + size) % size;
     }
@@ -137,7 +148,10 @@ static const orw_tensor *read_filler(const orw_operands *call)
 {
     const orw_tensor *given = orw_operand_input(call, "constant_value");
     if (given) {
-        return orw_element_count(given) == 1 ? given : NULL;
+        if (orw_element_count(given) != 1) {
+            return NULL;
+        }
+        return given;
     }
     orw_tensor *filler = orw_temporary(call, call->inputs[0]->dtype, &(orw_shape){0});
     if (orw_operand_attribute(call, "value")) {
@@ -157,10 +171,20 @@ static bool compute_pad(const orw_operands *call)
         fits = is_agreed(&pads, i, input->dims[i]);
         shape.dims[i] += fits ? pads.before[i] + pads.after[i] : 0;
     }
-    orw_tensor *result = fits ? orw_new_output(call, input->dtype, &shape) : NULL;
-    for (int64_t i = 0, count = result ? orw_tensor_count(result) : 0; i < count; i++) {
+    if (!fits) {
+        return false;
+    }
+    orw_tensor *result = orw_new_output(call, input->dtype, &shape);
+    if (!result) {
+        return false;
+    }
+    for (int64_t i = 0, count = orw_tensor_count(result); i < count; i++) {
         int64_t offset = source_offset(&pads, input, &shape, i);
-        orw_copy_elements(result, (size_t)i, offset < 0 ? filler : input, offset < 0 ? 0 : (size_t)offset, 1);
+        if (offset < 0) {
+            orw_copy_elements(result, (size_t)i, filler, 0, 1);
+        } else {
+            orw_copy_elements(result, (size_t)i, input, (size_t)offset, 1);
+        }
     }
     return result;
 }

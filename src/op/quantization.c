@@ -19,7 +19,10 @@ static orw_element group_bits(int64_t radix, int64_t group_size)
             return orw_unknown();
         }
     }
-    return combinations > 1 ? orw_number(64 - __builtin_clzll((uint64_t)combinations - 1)) : orw_unknown();
+    if (combinations > 1) {
+        return orw_number(64 - __builtin_clzll((uint64_t)combinations - 1));
+    }
+    return orw_unknown();
 }
 
 static void infer_pack(orw_site *site)

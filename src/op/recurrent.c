@@ -5,17 +5,20 @@ static void infer_recurrent(orw_site *site)
 {
     orw_list input = orw_site_shape(site, 0);
     bool is_batch_first = orw_site_int(site, "layout", 0);
-    orw_element steps = orw_list_at(input, is_batch_first);
+    orw_element length = orw_list_at(input, is_batch_first);
     orw_element batch = orw_list_at(input, !is_batch_first);
     orw_element directions = orw_number(orw_site_string_is(site, "direction", "bidirectional") ? 2 : 1);
     orw_element hidden =
         orw_size_either(orw_list_at(orw_site_shape(site, 2), 2), orw_list_at(orw_site_list(site, "hidden_size"), 0));
-    orw_give_shape(site, 0,
-                   is_batch_first ? ORW_LIST(batch, steps, directions, hidden)
-                                  : ORW_LIST(steps, directions, batch, hidden));
+    orw_list every_state = ORW_LIST(length, directions, batch, hidden);
+    orw_list last_state = ORW_LIST(directions, batch, hidden);
+    if (is_batch_first) {
+        every_state = orw_list_splice(site->arena, every_state, 0, 3, ORW_LIST(batch, length, directions));
+        last_state = orw_list_splice(site->arena, last_state, 0, 2, ORW_LIST(batch, directions));
+    }
+    orw_give_shape(site, 0, every_state);
     for (size_t i = 1; i < site->node->output_count; i++) {
-        orw_give_shape(site, i,
-                       is_batch_first ? ORW_LIST(batch, directions, hidden) : ORW_LIST(directions, batch, hidden));
+        orw_give_shape(site, i, last_state);
     }
 }
 

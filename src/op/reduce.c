@@ -4,16 +4,21 @@
 #include "op/kernel/cursor.h"
 #include "op/kernel/scalar.h"
 
+#include <assert.h>
 #include <math.h>
 
 static orw_list without_axes(orw_site *site, orw_list shape, orw_list axes)
 {
     bool keeps = orw_site_int(site, "keepdims", 1);
     if (axes.count < 0) {
-        return keeps ? orw_list_filled(site->arena, shape.count, orw_unknown()) : ORW_NO_LIST;
+        if (!keeps) {
+            return ORW_NO_LIST;
+        }
+        return orw_list_filled(site->arena, shape.count, orw_unknown());
     }
     bool is_reduced[ORW_MAX_RANK] = {false};
     for (int i = 0; i < axes.count; i++) {
+        assert(axes.items[i].number >= 0 && axes.items[i].number < shape.count);
         is_reduced[axes.items[i].number] = true;
     }
     int kept = 0;
@@ -110,12 +115,21 @@ static double reduce_reals(enum reduction reduction, group *members)
     if (reduction == MAX || reduction == MIN) {
         return real_extreme(members, reduction == MAX);
     }
-    double shift = reduction == LOG_SUM_EXP ? real_extreme(members, true) : 0;
-    shift = isfinite(shift) ? shift : 0;
+    double shift = 0;
+    if (reduction == LOG_SUM_EXP) {
+        shift = real_extreme(members, true);
+    }
+    if (!isfinite(shift)) {
+        shift = 0;
+    }
     double total = reduction == PRODUCT;
     for (size_t i = 0; i < members->count; i++) {
         double x = term(reduction, orw_real_at(members->input, next_member(members)), shift);
-        total = reduction == PRODUCT ? total * x : total + x;
+        if (reduction == PRODUCT) {
+            total *= x;
+        } else {
+            total += x;
+        }
     }
     switch (reduction) {
     case MEAN:
@@ -135,9 +149,13 @@ static size_t find_extreme(size_t *offset, group *members, bool largest, bool la
 {
     const orw_tensor *input = members->input;
     orw_operation beats = largest ? ORW_DO_GREATER : ORW_DO_LESS;
-    orw_operation beats_or_ties = largest ? ORW_DO_GREATER_OR_EQUAL : ORW_DO_LESS_OR_EQUAL;
+    orw_operation beats_or_ties = ORW_DO_LESS_OR_EQUAL;
+    if (largest) {
+        beats_or_ties = ORW_DO_GREATER_OR_EQUAL;
+    }
     orw_operation test = last ? beats_or_ties : beats;
     size_t position = 0;
+    assert(members->count > 0);
     *offset = next_member(members);
     for (size_t i = 1; i < members->count; i++) {
         size_t at = next_member(members);
@@ -146,8 +164,12 @@ static size_t find_extreme(size_t *offset, group *members, bool largest, bool la
             orw_combine_integers(&wins, test, input->dtype, orw_tensor_get_int(input, at),
                                  orw_tensor_get_int(input, *offset));
         }
-        position = wins ? i : position;
-        *offset = wins ? at : *offset;
+        if (wins) {
+            position = i;
+        }
+        if (wins) {
+            *offset = at;
+        }
     }
     return position;
 }
@@ -175,9 +197,17 @@ static bool integer_total(orw_tensor *result, size_t index, enum reduction reduc
     for (size_t i = 0; i < members->count; i++) {
         size_t at = next_member(members);
         uint64_t x = (uint64_t)orw_tensor_get_int(members->input, at);
-        x = reduction == L1 && orw_real_at(members->input, at) < 0 ? 0 - x : x;
-        x = reduction == SUM_SQUARE ? x * x : x;
-        total = reduction == PRODUCT ? total * x : total + x;
+        if (reduction == L1 && orw_real_at(members->input, at) < 0) {
+            x = 0 - x;
+        }
+        if (reduction == SUM_SQUARE) {
+            x *= x;
+        }
+        if (reduction == PRODUCT) {
+            total *= x;
+        } else {
+            total += x;
+        }
     }
     int64_t number;
     int64_t divisor = reduction == MEAN ? (int64_t)members->count : 1;
@@ -237,7 +267,10 @@ static bool compute_reduce(const orw_operands *call)
     bool all = !axes && !orw_operand_int(call, "noop_with_empty_axes", 0);
     orw_shape shape = form_groups(&members, &bases, call, all ? UINT64_MAX : axes);
     orw_tensor *result = orw_new_output(call, input->dtype, &shape);
-    for (size_t i = 0, count = result ? orw_element_count(result) : 0; i < count; i++) {
+    if (!result) {
+        return false;
+    }
+    for (size_t i = 0, count = orw_element_count(result); i < count; i++) {
         members.base = orw_cursor_next(&bases);
         if (!reduce_group(result, i, (enum reduction)call->kernel->variant, &members)) {
             return false;
@@ -256,8 +289,14 @@ static bool compute_locate_extreme(const orw_operands *call)
     orw_cursor bases;
     orw_shape shape = form_groups(&members, &bases, call, UINT64_C(1) << axis);
     bool last = orw_operand_int(call, "select_last_index", 0);
-    orw_tensor *result = members.count > 0 ? orw_new_output(call, ORW_INT64, &shape) : NULL;
-    for (size_t i = 0, count = result ? orw_element_count(result) : 0; i < count; i++) {
+    orw_tensor *result = NULL;
+    if (members.count > 0) {
+        result = orw_new_output(call, ORW_INT64, &shape);
+    }
+    if (!result) {
+        return false;
+    }
+    for (size_t i = 0, count = orw_element_count(result); i < count; i++) {
         size_t offset;
         members.base = orw_cursor_next(&bases);
         if (isnan(real_extreme(&members, true))) {

@@ -40,7 +40,8 @@ static void infer_reshape(orw_site *site)
             open = i;
         } else if (orw_is_exactly(size, 0) && copies_zeros) {
             shape.items[i] = orw_list_at(input, i);
-        } else if (copies_zeros ? !orw_size_is_positive(size, input.items, input.count) : !orw_size_is_natural(size)) {
+        } else if (!orw_size_is_natural(size) ||
+                   (copies_zeros && !orw_size_is_positive(size, input.items, input.count))) {
             shape.items[i] = orw_unknown();
         }
         if (orw_is_number(size) && size.number < 0 && open != i) {
@@ -68,7 +69,10 @@ static void infer_flatten(orw_site *site)
     if (axis != input.count) {
         orw_site_axis(site, orw_number(axis), input.count);
     }
-    orw_element rows = axis == 0 ? orw_number(1) : orw_list_product(site->arena, orw_list_part(input, 0, axis));
+    orw_element rows = orw_number(1);
+    if (axis != 0) {
+        rows = orw_list_product(site->arena, orw_list_part(input, 0, axis));
+    }
     orw_element columns = orw_list_product(site->arena, orw_list_part(input, axis, input.count));
     orw_give_shape(site, 0, ORW_LIST(rows, columns));
 }
@@ -79,7 +83,7 @@ static void infer_squeeze(orw_site *site)
     orw_list axes = orw_site_axes(site, shape.count);
     bool is_given = orw_site_has(site, "axes");
     /* Runtimes disagree on whether an empty list means no axis or all. */
-    if (axes.count < 0 || (is_given ? axes.count == 0 : !orw_list_is_numbers(shape))) {
+    if (axes.count < 0 || (is_given && axes.count == 0) || (!is_given && !orw_list_is_numbers(shape))) {
         return;
     }
     int kept = 0;
@@ -104,7 +108,11 @@ static void infer_unsqueeze(orw_site *site)
     orw_list axes = orw_site_axes(site, shape.count);
     int taken = 0;
     for (int i = 0; axes.count >= 0 && i < shape.count; i++) {
-        shape.items[i] = orw_list_contains(axes, i) ? orw_number(1) : orw_list_at(input, taken++);
+        if (orw_list_contains(axes, i)) {
+            shape.items[i] = orw_number(1);
+        } else {
+            shape.items[i] = orw_list_at(input, taken++);
+        }
     }
     if (taken > input.count) {
         orw_give_fault(site, "repeats an axis in %s", orw_list_describe(site->arena, axes));
@@ -135,7 +143,11 @@ static bool compute_reshape(const orw_operands *call)
             continue;
         }
         if (*size == 0 && zero_copies) {
-            *size = i < input->rank ? input->dims[i] : ORW_UNKNOWN;
+            if (i < input->rank) {
+                *size = input->dims[i];
+            } else {
+                *size = ORW_UNKNOWN;
+            }
         }
         if (*size < 0 || __builtin_mul_overflow(known, *size, &known)) {
             return false;
@@ -172,7 +184,7 @@ static bool compute_squeeze(const orw_operands *call)
         bool is_one = input->dims[i] == 1;
         bool goes = axes.items ? chosen >> i & 1 : is_one;
         /* Runtimes differ on whether an empty list means every axis or none. */
-        if (is_one ? axes.items && !axes.count : goes) {
+        if ((is_one && axes.items && !axes.count) || (goes && !is_one)) {
             return false;
         }
         if (!goes) {

@@ -36,7 +36,10 @@ static void infer_non_zero(orw_site *site)
 static void infer_one_hot(orw_site *site)
 {
     orw_list shape = orw_site_shape(site, 0);
-    int axis = shape.count < 0 ? ORW_UNKNOWN : orw_site_main_axis(site, shape.count + 1);
+    int axis = ORW_UNKNOWN;
+    if (shape.count >= 0) {
+        axis = orw_site_main_axis(site, shape.count + 1);
+    }
     const orw_tensor *constant = orw_site_constant(site, 1);
     orw_element depth = constant && orw_tensor_count(constant) == 1 ? orw_number(orw_tensor_get_int(constant, 0))
                                                                     : orw_list_at(orw_site_elements(site, 1), 0);
@@ -72,16 +75,20 @@ static bool compute_non_zero(const orw_operands *call)
 static const char *demand_count_along_axis(const orw_subject *subject)
 {
     int64_t size = orw_subject_axis_size(subject);
-    return size > 0 ? orw_demand_within(subject, 0, size) : NULL;
+    if (size <= 0) {
+        return NULL;
+    }
+    return orw_demand_within(subject, 0, size);
 }
 
 static const char *demand_attribute_along_axis(const orw_subject *subject)
 {
     int64_t count;
     int64_t size = orw_subject_axis_size(subject);
-    return orw_subject_int(&count, subject, subject->formal) && size > 0 && count > size
-               ? orw_format(subject->arena, "at most %" PRId64 ", not %" PRId64, size, count)
-               : NULL;
+    if (orw_subject_int(&count, subject, subject->formal) && size > 0 && count > size) {
+        return orw_format(subject->arena, "at most %" PRId64 ", not %" PRId64, size, count);
+    }
+    return NULL;
 }
 
 const orw_op_row orw_search_rows[] = {

@@ -3,13 +3,19 @@
 
 static const orw_type *tensor_or_nothing(const orw_type *type)
 {
-    return type && type->kind == ORW_TYPE_TENSOR ? type : NULL;
+    if (type && type->kind == ORW_TYPE_TENSOR) {
+        return type;
+    }
+    return NULL;
 }
 
 static const orw_type *element_of(const orw_site *site)
 {
     const orw_type *type = orw_site_type(site, 0);
-    return type && type->kind == ORW_TYPE_SEQUENCE ? type->element : NULL;
+    if (type && type->kind == ORW_TYPE_SEQUENCE) {
+        return type->element;
+    }
+    return NULL;
 }
 
 static void give_sequence(orw_site *site, const orw_type *element)
@@ -60,10 +66,15 @@ static orw_element part_size(orw_site *site, orw_element whole)
     orw_element size = orw_list_at(sizes, 0);
     if (orw_site_shape(site, 1).count == 0) {
         orw_element covered = orw_size_multiply(site->arena, orw_size_divide(site->arena, whole, size), size);
-        return orw_size_same(covered, whole) ? size : orw_unknown();
+        if (!orw_size_same(covered, whole)) {
+            return orw_unknown();
+        }
+        return size;
     }
     for (int i = 1; i < sizes.count; i++) {
-        size = orw_size_same(size, sizes.items[i]) ? size : orw_unknown();
+        if (!orw_size_same(size, sizes.items[i])) {
+            size = orw_unknown();
+        }
     }
     return size;
 }
@@ -76,7 +87,11 @@ static void infer_split_to_sequence(orw_site *site)
     if (axis < 0 || (!keeps && orw_site_input(site, 1))) {
         shape = ORW_NO_LIST; /* runtimes disagree on whether keepdims counts when the sizes are given */
     } else if (keeps) {
-        shape.items[axis] = orw_site_input(site, 1) ? part_size(site, shape.items[axis]) : orw_number(1);
+        if (orw_site_input(site, 1)) {
+            shape.items[axis] = part_size(site, shape.items[axis]);
+        } else {
+            shape.items[axis] = orw_number(1);
+        }
     } else {
         shape = orw_list_splice(site->arena, shape, axis, axis + 1, (orw_list){0});
     }
@@ -87,7 +102,10 @@ static void infer_concat_from_sequence(orw_site *site)
 {
     orw_list shape = orw_list_of_shape(site->arena, element_of(site));
     bool stacks = orw_site_int(site, "new_axis", 0);
-    int axis = shape.count < 0 ? ORW_UNKNOWN : orw_site_main_axis(site, shape.count + stacks);
+    int axis = ORW_UNKNOWN;
+    if (shape.count >= 0) {
+        axis = orw_site_main_axis(site, shape.count + stacks);
+    }
     orw_give_dtype(site, 0, orw_type_dtype(element_of(site)));
     if (axis >= 0) {
         orw_give_shape(site, 0, orw_list_splice(site->arena, shape, axis, axis + !stacks, ORW_LIST(orw_unknown())));
@@ -97,8 +115,10 @@ static void infer_concat_from_sequence(orw_site *site)
 static void infer_optional(orw_site *site)
 {
     const orw_type *element = orw_site_type(site, 0);
-    const orw_attribute *declared =
-        orw_site_input(site, 0) ? NULL : orw_site_attribute(site, "type", ORW_ATTRIBUTE_TYPE);
+    const orw_attribute *declared = NULL;
+    if (!orw_site_input(site, 0)) {
+        declared = orw_site_attribute(site, "type", ORW_ATTRIBUTE_TYPE);
+    }
     if (declared) {
         element = orw_type_believed(site->arena, declared->value_type, ORW_TRUST_POSITIVE_SIZES);
     }

@@ -15,7 +15,9 @@ static void infer_fourier(orw_site *site)
     int axis = orw_site_axis(site, orw_list_at(orw_site_list_or(site, "axis", 1, -2), 0), shape.count);
     if (axis < 0) {
         bool keeps_length = !is_one_sided && !orw_site_has(site, "dft_length");
-        shape = keeps_length ? shape : orw_list_filled(arena, shape.count, orw_unknown());
+        if (!keeps_length) {
+            shape = orw_list_filled(arena, shape.count, orw_unknown());
+        }
     } else if (orw_site_has(site, "dft_length")) {
         shape.items[axis] = orw_list_at(orw_site_list(site, "dft_length"), 0);
     } else if (gives_reals) {
@@ -36,7 +38,10 @@ static void infer_short_time_fourier(orw_site *site)
         orw_size_either(orw_list_at(orw_site_shape(site, 2), 0), orw_list_at(orw_site_elements(site, 3), 0));
     orw_element room = orw_size_subtract(arena, orw_list_at(signal, 1), length);
     orw_element steps = orw_size_divide(arena, room, orw_list_at(orw_site_elements(site, 1), 0));
-    orw_element bins = orw_site_int(site, "onesided", 1) ? one_side(arena, length) : length;
+    orw_element bins = length;
+    if (orw_site_int(site, "onesided", 1)) {
+        bins = one_side(arena, length);
+    }
     orw_give_shape(site, 0,
                    ORW_LIST(orw_list_at(signal, 0), orw_size_add(arena, steps, orw_number(1)), bins, orw_number(2)));
 }

@@ -12,12 +12,18 @@ static const int64_t far_end = INT32_MAX;
 static orw_element clamp_position(orw_arena *arena, orw_element bound, orw_element size)
 {
     if (!orw_is_number(size) && orw_is_number(bound) && (bound.number >= far_end || bound.number <= -far_end)) {
-        return bound.number > 0 ? size : orw_number(0);
+        if (bound.number > 0) {
+            return size;
+        }
+        return orw_number(0);
     }
     if (orw_size_is_natural(bound)) {
         return orw_size_min(arena, bound, size);
     }
-    return orw_is_number(bound) ? orw_size_max(arena, orw_size_add(arena, size, bound), orw_number(0)) : orw_unknown();
+    if (!orw_is_number(bound)) {
+        return orw_unknown();
+    }
+    return orw_size_max(arena, orw_size_add(arena, size, bound), orw_number(0));
 }
 
 typedef struct cut {
@@ -53,7 +59,10 @@ static cut cut_axis(orw_site *site, orw_element size, orw_element start, orw_ele
     if (!orw_is_number(step) || step.number == 0) {
         return (cut){orw_unknown(), orw_unknown()};
     }
-    return (step.number > 0 ? cut_forwards : cut_backwards)(site->arena, size, start, end, step.number);
+    if (step.number > 0) {
+        return cut_forwards(site->arena, size, start, end, step.number);
+    }
+    return cut_backwards(site->arena, size, start, end, step.number);
 }
 
 /* For a cut along the first axis. */
@@ -88,9 +97,16 @@ static void infer_slice(orw_site *site)
         orw_element *size = &shape.items[axes.items[i].number];
         cut made = cut_axis(site, *size, orw_list_at(starts, i), orw_list_at(ends, i), orw_list_at(steps, i));
         *size = made.count;
-        elements = axes.count == 1 && size == shape.items ? cut_rows(site, made, orw_list_at(steps, i)) : ORW_NO_LIST;
+        if (axes.count == 1 && size == shape.items) {
+            elements = cut_rows(site, made, orw_list_at(steps, i));
+        } else {
+            elements = ORW_NO_LIST;
+        }
     }
-    orw_give_shape(site, 0, axes.count >= 0 ? shape : orw_list_filled(site->arena, shape.count, orw_unknown()));
+    if (axes.count < 0) {
+        shape = orw_list_filled(site->arena, shape.count, orw_unknown());
+    }
+    orw_give_shape(site, 0, shape);
     orw_give_elements(site, elements);
 }
 
@@ -110,8 +126,11 @@ static void concat_onto(orw_site *site, orw_list shape, orw_list next, int axis)
     }
     for (int i = 0; i < shape.count; i++) {
         orw_element size = orw_list_at(next, i);
-        shape.items[i] =
-            i == axis ? orw_size_add(site->arena, shape.items[i], size) : orw_size_either(shape.items[i], size);
+        if (i == axis) {
+            shape.items[i] = orw_size_add(site->arena, shape.items[i], size);
+        } else {
+            shape.items[i] = orw_size_either(shape.items[i], size);
+        }
     }
 }
 
@@ -131,7 +150,9 @@ static void infer_concat(orw_site *site)
         if (i + 1 != first) {
             concat_onto(site, shape, orw_site_shape(site, i), axis);
         }
-        elements = elements.count < 0 ? elements : orw_list_join(site->arena, elements, orw_site_elements(site, i));
+        if (elements.count >= 0) {
+            elements = orw_list_join(site->arena, elements, orw_site_elements(site, i));
+        }
     }
     orw_give_shape(site, 0, shape);
     orw_give_elements(site, elements);
@@ -158,10 +179,10 @@ static void infer_split(orw_site *site)
                        orw_list_describe(site->arena, shape), count);
     }
     orw_element part = orw_size_divide_up(site->arena, whole, orw_number(count));
-    orw_element last =
-        site->schema->since < 18
-            ? part
-            : orw_size_subtract(site->arena, whole, orw_size_multiply(site->arena, part, orw_number(count - 1)));
+    orw_element last = part;
+    if (site->schema->since >= 18) {
+        last = orw_size_subtract(site->arena, whole, orw_size_multiply(site->arena, part, orw_number(count - 1)));
+    }
     for (int64_t i = 0; i < count; i++) {
         orw_element even = i + 1 < count ? part : last;
         shape.items[axis] = is_even ? even : orw_list_at(sizes, i);
@@ -176,8 +197,12 @@ typedef struct window {
 
 static int64_t clamp_index(int64_t index, int64_t size, int64_t low, int64_t high)
 {
-    index = index < 0 ? index + size : index;
-    index = index < low ? low : index;
+    if (index < 0) {
+        index += size;
+    }
+    if (index < low) {
+        index = low;
+    }
     return index > high ? high : index;
 }
 
@@ -187,12 +212,21 @@ static bool find_window(window *out, int64_t size, int64_t start, int64_t end, i
     if (step == 0 || (step < 0 && (end == INT64_MAX || end == INT32_MAX))) {
         return false;
     }
-    int64_t last = step > 0 ? size : size - 1;
-    start = clamp_index(start, size, 0, last);
-    end = clamp_index(end, size, step > 0 ? 0 : -1, last);
+    if (step > 0) {
+        start = clamp_index(start, size, 0, size);
+        end = clamp_index(end, size, 0, size);
+    } else {
+        start = clamp_index(start, size, 0, size - 1);
+        end = clamp_index(end, size, -1, size - 1);
+    }
     int64_t distance = step > 0 ? end - start : start - end;
-    int64_t further = distance > 0 ? (distance - 1) / step : 0;
-    *out = (window){start, further ? step : 1, distance > 0 ? 1 + (further < 0 ? -further : further) : 0};
+    *out = (window){start, 1, 0};
+    if (distance > 0) {
+        out->count = 1 + imaxabs((distance - 1) / step);
+    }
+    if (out->count > 1) {
+        out->step = step; /* otherwise it may be so large that a stride would overflow */
+    }
     return true;
 }
 
@@ -214,7 +248,10 @@ static const orw_tensor *copy_windows(const orw_operands *call, const window *wi
         cursor.offset += windows[i].count ? windows[i].start * orw_stride_of(input, i) : 0;
         orw_cursor_add(&cursor, windows[i].count, windows[i].step * orw_stride_of(input, i));
     }
-    return orw_copy_output(call, &shape, &cursor) ? call->evaluation->outputs[0] : NULL;
+    if (!orw_copy_output(call, &shape, &cursor)) {
+        return NULL;
+    }
+    return call->evaluation->outputs[0];
 }
 
 static bool compute_slice(const orw_operands *call)
@@ -249,9 +286,12 @@ static const int64_t *split_sizes(const orw_operands *call, int64_t total)
     orw_int_list given = orw_operand_list(call, "split");
     int64_t asked = orw_operand_int(call, "num_outputs", 0);
     if (given.items) {
-        return given.count == (size_t)count && !asked ? given.items : NULL;
+        if (given.count == (size_t)count && !asked) {
+            return given.items;
+        }
+        return NULL;
     }
-    if (asked ? asked != count : total % count != 0) {
+    if ((asked && asked != count) || (!asked && total % count != 0)) {
         return NULL;
     }
     int64_t *sizes = ORW_ARRAY(call->arena, int64_t, (size_t)count);
@@ -304,8 +344,14 @@ static bool compute_concat(const orw_operands *call)
     for (size_t i = 1; fits && i < call->input_count; i++) {
         fits = join_shape(&shape, call->inputs[i], axis);
     }
-    orw_tensor *result = fits ? orw_new_output(call, call->inputs[0]->dtype, &shape) : NULL;
-    for (size_t row = 0, to = 0, count = result ? orw_element_count(result) : 0; to < count; row++) {
+    if (!fits) {
+        return false;
+    }
+    orw_tensor *result = orw_new_output(call, call->inputs[0]->dtype, &shape);
+    if (!result) {
+        return false;
+    }
+    for (size_t row = 0, to = 0, count = orw_element_count(result); to < count; row++) {
         for (size_t i = 0; i < call->input_count; i++) {
             size_t length = (size_t)orw_extent(call->inputs[i], axis, shape.rank);
             orw_copy_elements(result, to, call->inputs[i], row * length, length);
@@ -324,7 +370,10 @@ static const char *split_conflict(const orw_node *node, const orw_schema *schema
     if (!count == !orw_node_input(node, 1)) {
         return "either input 'split' or attribute 'num_outputs'";
     }
-    return count && count->i < node->output_count ? "a 'num_outputs' that covers its outputs" : NULL;
+    if (count && count->i < node->output_count) {
+        return "a 'num_outputs' that covers its outputs";
+    }
+    return NULL;
 }
 
 const orw_op_row orw_slice_rows[] = {

@@ -31,10 +31,17 @@ static void infer_constant(orw_site *site)
     }
     const orw_attribute *written = &site->node->attributes[0];
     const orw_attribute *given = orw_site_attribute(site, written->name, written->type);
-    const orw_tensor *tensor = given ? orw_attribute_tensor(site->arena, given) : NULL;
+    const orw_tensor *tensor = NULL;
+    if (given) {
+        tensor = orw_attribute_tensor(site->arena, given);
+    }
     if (tensor) {
         orw_give_type(site, 0, orw_tensor_type(site->arena, tensor));
-        site->results[0].facts.constant = written->reference && orw_tensor_is_small(tensor) ? tensor : NULL;
+        if (written->reference && orw_tensor_is_small(tensor)) {
+            site->results[0].facts.constant = tensor;
+        } else {
+            site->results[0].facts.constant = NULL;
+        }
     } else if (given && given->type == ORW_ATTRIBUTE_SPARSE_TENSOR && given->tensor) {
         orw_give_type(site, 0, orw_tensor_type(site->arena, given->tensor));
     } else if (!given) {
@@ -83,16 +90,25 @@ static orw_element count_of_floats(const orw_site *site)
         }
         bounds[i] = orw_tensor_get_double(tensor, 0);
     }
-    double steps = bounds[2] != 0 ? (bounds[1] - bounds[0]) / bounds[2] : NAN;
+    double steps = NAN;
+    if (bounds[2] != 0) {
+        steps = (bounds[1] - bounds[0]) / bounds[2];
+    }
     bool is_close = steps != round(steps) && fabs(steps - round(steps)) < 1e-5 * (1 + fabs(steps));
-    return fabs(steps) < 0x1p24 && !is_close ? orw_number(steps > 0 ? (int64_t)ceil(steps) : 0) : orw_unknown();
+    if (fabs(steps) < 0x1p24 && !is_close) {
+        return orw_number(steps > 0 ? (int64_t)ceil(steps) : 0);
+    }
+    return orw_unknown();
 }
 
 static orw_element count_of_integers(orw_arena *arena, orw_element start, orw_element limit, orw_element delta)
 {
     orw_element sign = orw_number(delta.number < 0 ? -1 : 1);
     orw_element span = orw_size_multiply(arena, orw_size_subtract(arena, limit, start), sign);
-    orw_element step = orw_is_number(delta) ? orw_size_multiply(arena, delta, sign) : orw_unknown();
+    orw_element step = orw_unknown();
+    if (orw_is_number(delta)) {
+        step = orw_size_multiply(arena, delta, sign);
+    }
     return orw_size_divide_up(arena, orw_size_max(arena, span, orw_number(0)), step);
 }
 
@@ -114,13 +130,19 @@ static void infer_range(orw_site *site)
 static const orw_tensor *load_attribute(const orw_operands *call, const orw_attribute *attribute)
 {
     const orw_tensor *tensor = orw_tensor_load(call->arena, orw_attribute_tensor(call->arena, attribute));
-    return tensor && tensor->rank <= ORW_EVAL_RANK ? tensor : NULL;
+    if (tensor && tensor->rank <= ORW_EVAL_RANK) {
+        return tensor;
+    }
+    return NULL;
 }
 
 static bool compute_constant(const orw_operands *call)
 {
     const orw_evaluation *evaluation = call->evaluation;
-    const orw_tensor *value = evaluation->attribute_count == 1 ? load_attribute(call, evaluation->attributes) : NULL;
+    const orw_tensor *value = NULL;
+    if (evaluation->attribute_count == 1) {
+        value = load_attribute(call, evaluation->attributes);
+    }
     if (!value) {
         return false;
     }
@@ -138,7 +160,10 @@ static bool compute_constant_of_shape(const orw_operands *call)
         return false;
     }
     orw_tensor *result = orw_new_output(call, value->dtype, &shape);
-    for (size_t i = 0, count = result ? orw_element_count(result) : 0; i < count; i++) {
+    if (!result) {
+        return false;
+    }
+    for (size_t i = 0, count = orw_element_count(result); i < count; i++) {
         orw_copy_elements(result, i, value, 0, 1);
     }
     return result;
@@ -157,9 +182,12 @@ static bool compute_shape(const orw_operands *call)
     const orw_tensor *input = call->inputs[0];
     int64_t start = clamp_axis(orw_operand_int(call, "start", 0), input->rank);
     int64_t end = clamp_axis(orw_operand_int(call, "end", input->rank), input->rank);
-    call->evaluation->outputs[0] =
-        start < end ? orw_tensor_vector(call->arena, ORW_INT64, (size_t)(end - start), input->dims + start)
-                    : orw_tensor_vector(call->arena, ORW_INT64, 0, NULL);
+    if (start < end) {
+        call->evaluation->outputs[0] =
+            orw_tensor_vector(call->arena, ORW_INT64, (size_t)(end - start), input->dims + start);
+    } else {
+        call->evaluation->outputs[0] = orw_tensor_vector(call->arena, ORW_INT64, 0, NULL);
+    }
     return true;
 }
 
@@ -176,8 +204,14 @@ static bool compute_eye_like(const orw_operands *call)
     int64_t dtype = orw_operand_int(call, "dtype", call->inputs[0]->dtype);
     int64_t k = orw_operand_int(call, "k", 0);
     bool fits = shape.rank == 2 && dtype > 0 && dtype < ORW_DTYPE_COUNT && orw_dtype_of((orw_dtype)dtype)->ordinary;
-    orw_tensor *result = fits ? orw_new_output(call, (orw_dtype)dtype, &shape) : NULL;
-    for (int64_t i = 0, count = result ? orw_tensor_count(result) : 0; i < count; i++) {
+    if (!fits) {
+        return false;
+    }
+    orw_tensor *result = orw_new_output(call, (orw_dtype)dtype, &shape);
+    if (!result) {
+        return false;
+    }
+    for (int64_t i = 0, count = orw_tensor_count(result); i < count; i++) {
         orw_tensor_set_int(result, (size_t)i, i % shape.dims[1] - i / shape.dims[1] == k);
     }
     return result;
@@ -192,7 +226,10 @@ static bool integer_range(const orw_operands *call)
         span == INT64_MIN) {
         return false;
     }
-    int64_t count = (span < 0) == (delta < 0) ? span / delta + (span % delta != 0) : 0;
+    int64_t count = 0;
+    if ((span < 0) == (delta < 0)) {
+        count = span / delta + (span % delta != 0);
+    }
     orw_tensor *result = orw_new_output(call, call->inputs[0]->dtype, &(orw_shape){1, {count}});
     for (int64_t i = 0; result && i < count; i++) {
         orw_tensor_set_int(result, (size_t)i, start + i * delta);
@@ -220,7 +257,11 @@ static bool real_range(const orw_operands *call)
             return false;
         }
         orw_real_put(result, (size_t)i, number);
-        sum = narrow ? (float)(sum + delta) : sum + delta;
+        if (narrow) {
+            sum = (float)(sum + delta);
+        } else {
+            sum += delta;
+        }
     }
     return result;
 }
@@ -232,7 +273,10 @@ static bool compute_range(const orw_operands *call)
             return false;
         }
     }
-    return orw_dtype_is_float(call->inputs[0]->dtype) ? real_range(call) : integer_range(call);
+    if (orw_dtype_is_float(call->inputs[0]->dtype)) {
+        return real_range(call);
+    }
+    return integer_range(call);
 }
 
 static const char *constant_conflict(const orw_node *node, const orw_schema *schema)
@@ -243,30 +287,45 @@ static const char *constant_conflict(const orw_node *node, const orw_schema *sch
         values += !node->attributes[i].reference && orw_schema_attribute(schema, node->attributes[i].name);
         references += node->attributes[i].reference != NULL;
     }
-    return values > 1 || values + references == 0 ? "exactly one of its value attributes" : NULL;
+    if (values > 1 || values + references == 0) {
+        return "exactly one of its value attributes";
+    }
+    return NULL;
 }
 
 static const char *demand_single_filler(const orw_subject *subject)
 {
     const orw_attribute *filler = orw_node_attribute(subject->node, subject->formal);
     const orw_tensor *const *tensors;
-    return filler && orw_attribute_tensors(filler, &tensors) == 1 && *tensors && orw_tensor_count(*tensors) != 1
-               ? "a single value"
-               : NULL;
+    if (filler && orw_attribute_tensors(filler, &tensors) == 1 && *tensors && orw_tensor_count(*tensors) != 1) {
+        return "a single value";
+    }
+    return NULL;
 }
 
 static const char *demand_sizes(const orw_subject *subject)
 {
-    return orw_demand_within(subject, 0, INT64_MAX) ? "sizes that are not negative" : NULL;
+    if (!orw_demand_within(subject, 0, INT64_MAX)) {
+        return NULL;
+    }
+    return "sizes that are not negative";
 }
 
 static const char *demand_not_zero(const orw_subject *subject)
 {
-    const orw_tensor *tensor = subject->value ? orw_value_constant(subject->value) : NULL;
-    tensor = tensor && orw_tensor_count(tensor) == 1 ? orw_tensor_load(subject->arena, tensor) : NULL;
-    return tensor && orw_dtype_of(tensor->dtype)->ordinary && orw_tensor_get_double(tensor, 0) == 0
-               ? "a value other than 0"
-               : NULL;
+    const orw_tensor *tensor = NULL;
+    if (subject->value) {
+        tensor = orw_value_constant(subject->value);
+    }
+    if (tensor && orw_tensor_count(tensor) == 1) {
+        tensor = orw_tensor_load(subject->arena, tensor);
+    } else {
+        tensor = NULL;
+    }
+    if (tensor && orw_dtype_of(tensor->dtype)->ordinary && orw_tensor_get_double(tensor, 0) == 0) {
+        return "a value other than 0";
+    }
+    return NULL;
 }
 
 const orw_op_row orw_sources_rows[] = {

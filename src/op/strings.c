@@ -19,7 +19,9 @@ static void infer_term_frequencies(orw_site *site)
     const orw_attribute *indexes = orw_site_attribute(site, "ngram_indexes", ORW_ATTRIBUTE_INTS);
     int64_t highest = -1;
     for (size_t i = 0; indexes && i < indexes->count; i++) {
-        highest = indexes->ints[i] > highest ? indexes->ints[i] : highest;
+        if (indexes->ints[i] > highest) {
+            highest = indexes->ints[i];
+        }
     }
     give_last_size(site, orw_size_add(site->arena, orw_number(highest), orw_number(1)));
 }

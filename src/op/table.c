@@ -119,7 +119,10 @@ const orw_op_row *orw_node_row(const orw_node *node)
         return NULL;
     }
     const orw_operator *op = orw_node_operator(node);
-    return op ? orw_operator_row(op) : search(node->domain, node->op_type);
+    if (op) {
+        return orw_operator_row(op);
+    }
+    return search(node->domain, node->op_type);
 }
 
 bool orw_operator_is(const orw_operator *op, orw_trait trait)

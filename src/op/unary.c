@@ -61,7 +61,10 @@ static double hard_swish(double x)
 
 static double softplus(double x)
 {
-    return x > 0 ? x + log1p(exp(-x)) : log1p(exp(x));
+    if (x > 0) {
+        return x + log1p(exp(-x));
+    }
+    return log1p(exp(x));
 }
 
 static double mish(double x)
@@ -99,11 +102,20 @@ static double of_real(enum function function, const coefficients *with, double x
     case NEG:
         return -x;
     case SIGN:
-        return isnan(x) ? x : (x > 0) - (x < 0);
+        if (isnan(x)) {
+            return x;
+        }
+        return (x > 0) - (x < 0);
     case CELU:
-        return x < 0 ? with->alpha * expm1(x / with->alpha) : x;
+        if (x < 0) {
+            return with->alpha * expm1(x / with->alpha);
+        }
+        return x;
     case ELU:
-        return x < 0 ? with->alpha * expm1(x) : x;
+        if (x < 0) {
+            return with->alpha * expm1(x);
+        }
+        return x;
     case GELU:
         return gelu(x, with->by_tanh);
     case HARD_SIGMOID:

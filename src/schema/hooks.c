@@ -34,5 +34,8 @@ bool orw_hook_is_on_outputs(const orw_node *hook)
 
 const char *orw_hooked_name(const orw_node *hook, size_t index)
 {
-    return orw_hook_is_on_outputs(hook) ? hook->outputs[index]->name : hook->inputs[index].value->name;
+    if (orw_hook_is_on_outputs(hook)) {
+        return hook->outputs[index]->name;
+    }
+    return hook->inputs[index].value->name;
 }

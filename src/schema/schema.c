@@ -59,7 +59,10 @@ const orw_operator *orw_node_operator(const orw_node *node)
 const orw_schema *orw_node_schema(const orw_node *node)
 {
     const orw_operator *op = orw_node_operator(node);
-    return op && !orw_node_callee(node) ? orw_schema_at(op, orw_node_opset(node)) : NULL;
+    if (op && !orw_node_callee(node)) {
+        return orw_schema_at(op, orw_node_opset(node));
+    }
+    return NULL;
 }
 
 const orw_schema *orw_schema_newest(const orw_operator *op)
@@ -87,7 +90,10 @@ static const orw_formal *formal_at(const orw_formal *formals, size_t count, size
     if (index < count) {
         return &formals[index];
     }
-    return count > 0 && formals[count - 1].arity == ORW_VARIADIC ? &formals[count - 1] : NULL;
+    if (count > 0 && formals[count - 1].arity == ORW_VARIADIC) {
+        return &formals[count - 1];
+    }
+    return NULL;
 }
 
 const orw_formal *orw_schema_input(const orw_schema *schema, size_t index)
@@ -125,7 +131,10 @@ const orw_attribute *orw_attribute_or_default(const orw_node *node, const orw_sc
 {
     const orw_attribute *given = orw_node_attribute(node, name);
     const orw_attribute_spec *spec = given || !schema ? NULL : orw_schema_attribute(schema, name);
-    return spec && spec->has_default ? &spec->value : given;
+    if (spec && spec->has_default) {
+        return &spec->value;
+    }
+    return given;
 }
 
 static bool mask_allows(uint64_t mask, const orw_type *tensor)
@@ -162,8 +171,10 @@ bool orw_type_set_allows(const orw_type_set *set, const orw_type *type)
 orw_dtype orw_type_set_only(const orw_type_set *set)
 {
     bool others = set->sequences || set->optional_tensors || set->optional_sequences || set->maps;
-    return !others && set->tensors && !(set->tensors & (set->tensors - 1)) ? __builtin_ctzll(set->tensors)
-                                                                           : ORW_UNDEFINED;
+    if (!others && set->tensors && !(set->tensors & (set->tensors - 1))) {
+        return __builtin_ctzll(set->tensors);
+    }
+    return ORW_UNDEFINED;
 }
 
 int64_t orw_newest_opset(const char *domain)
@@ -183,7 +194,10 @@ int64_t orw_newest_ir_version(void)
 
 int64_t orw_opset_ir_version(int64_t opset)
 {
-    return (uint64_t)opset < ORW_COUNT(opset_ir_versions) ? opset_ir_versions[opset] : NEWEST_IR_VERSION;
+    if ((uint64_t)opset < ORW_COUNT(opset_ir_versions)) {
+        return opset_ir_versions[opset];
+    }
+    return NEWEST_IR_VERSION;
 }
 
 const char *orw_onnx_release(void)

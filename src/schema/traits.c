@@ -36,7 +36,10 @@ static bool is_implied(const orw_attribute *attribute)
         same++;
     }
     /* Where kernel_shape is optional, it can only repeat the shape of the weights. */
-    return each ? same == attribute->count : strcmp(attribute->name, "kernel_shape") == 0;
+    if (each) {
+        return same == attribute->count;
+    }
+    return strcmp(attribute->name, "kernel_shape") == 0;
 }
 
 bool orw_implied_default(orw_progression *out, const orw_schema *schema, const char *name, int rank, bool pads_itself)
@@ -53,7 +56,10 @@ bool orw_implied_default(orw_progression *out, const orw_schema *schema, const c
 
 bool orw_attribute_is_default(orw_arena *arena, const orw_schema *schema, const orw_attribute *attribute)
 {
-    const orw_attribute_spec *spec = schema ? orw_schema_attribute(schema, attribute->name) : NULL;
+    const orw_attribute_spec *spec = NULL;
+    if (schema) {
+        spec = orw_schema_attribute(schema, attribute->name);
+    }
     if (!spec || spec->is_required || attribute->reference) {
         return false;
     }

@@ -1,6 +1,8 @@
 /* Cursors, and copying by them. */
 #include "op/kernel/cursor.h"
 
+#include <assert.h>
+
 enum {
     STRIP = 32 /* columns that are transposed together, so that their cache lines serve the next rows too */
 };
@@ -13,7 +15,10 @@ void orw_cursor_start(orw_cursor *cursor, int64_t offset)
 
 void orw_cursor_add(orw_cursor *cursor, int64_t size, int64_t stride)
 {
-    struct orw_cursor_axis *outer = cursor->rank > 0 ? &cursor->axes[cursor->rank - 1] : NULL;
+    struct orw_cursor_axis *outer = NULL;
+    if (cursor->rank > 0) {
+        outer = &cursor->axes[cursor->rank - 1];
+    }
     int64_t length;
     int64_t merged;
     if (size == 1) {
@@ -23,6 +28,7 @@ void orw_cursor_add(orw_cursor *cursor, int64_t size, int64_t stride)
         !__builtin_mul_overflow(outer->size, size, &merged)) {
         *outer = (struct orw_cursor_axis){merged, stride, 0};
     } else {
+        assert((size_t)cursor->rank < ORW_COUNT(cursor->axes));
         cursor->axes[cursor->rank++] = (struct orw_cursor_axis){size, stride, 0};
     }
 }
@@ -44,7 +50,10 @@ void orw_cursor_broadcast(orw_cursor *cursor, const orw_shape *shape, int rank, 
 
 static size_t element_size(const orw_tensor *tensor)
 {
-    return tensor->dtype == ORW_STRING ? sizeof(orw_bytes) : (size_t)orw_dtype_of(tensor->dtype)->bits / 8;
+    if (tensor->dtype == ORW_STRING) {
+        return sizeof(orw_bytes);
+    }
+    return (size_t)orw_dtype_of(tensor->dtype)->bits / 8;
 }
 
 size_t orw_element_count(const orw_tensor *tensor)
@@ -55,6 +64,7 @@ size_t orw_element_count(const orw_tensor *tensor)
 void orw_copy_elements(orw_tensor *into, size_t to, const orw_tensor *source, size_t from, size_t count)
 {
     size_t size = element_size(into);
+    assert(into->dtype == source->dtype && (to + count) * size <= into->size);
     memcpy((char *)into->data + to * size, (const char *)source->data + from * size, count * size);
 }
 
@@ -80,7 +90,10 @@ void orw_copy_strided(orw_tensor *into, const orw_tensor *source, orw_cursor *cu
     struct orw_cursor_axis row = cursor->rank > 0 ? cursor->axes[--cursor->rank] : (struct orw_cursor_axis){1, 1, 0};
     int64_t strip = row.stride > 1 ? STRIP : row.size;
     for (int64_t column = 0; count > 0 && column < row.size; column += strip) {
-        int64_t width = row.size - column < strip ? row.size - column : strip;
+        int64_t width = strip;
+        if (row.size - column < strip) {
+            width = row.size - column;
+        }
         for (int64_t to = column; to < count; to += row.size) {
             int64_t from = (int64_t)orw_cursor_next(cursor) + column * row.stride;
             copy_row((char *)into->data + to * size, (const char *)source->data + from * size, width, row.stride, size);

@@ -1,6 +1,7 @@
 /* Kernels' parameters, shapes and results. */
 #include "op/kernel/operands.h"
 
+#include <assert.h>
 #include <string.h>
 
 const orw_attribute *orw_operand_attribute(const orw_operands *call, const char *name)
@@ -12,19 +13,28 @@ const orw_attribute *orw_operand_attribute(const orw_operands *call, const char 
         }
     }
     const orw_attribute_spec *spec = orw_schema_attribute(evaluation->schema, name);
-    return spec && spec->has_default ? &spec->value : NULL;
+    if (spec && spec->has_default) {
+        return &spec->value;
+    }
+    return NULL;
 }
 
 int64_t orw_operand_int(const orw_operands *call, const char *name, int64_t absent)
 {
     const orw_attribute *attribute = orw_operand_attribute(call, name);
-    return attribute && attribute->type == ORW_ATTRIBUTE_INT ? attribute->i : absent;
+    if (attribute && attribute->type == ORW_ATTRIBUTE_INT) {
+        return attribute->i;
+    }
+    return absent;
 }
 
 double orw_operand_float(const orw_operands *call, const char *name, double absent)
 {
     const orw_attribute *attribute = orw_operand_attribute(call, name);
-    return attribute ? attribute->f : absent;
+    if (!attribute) {
+        return absent;
+    }
+    return attribute->f;
 }
 
 bool orw_operand_says(const orw_operands *call, const char *name, const char *word)
@@ -36,14 +46,19 @@ bool orw_operand_says(const orw_operands *call, const char *name, const char *wo
 const orw_tensor *orw_operand_input(const orw_operands *call, const char *name)
 {
     int position = orw_schema_input_named(call->evaluation->schema, name);
-    return position < 0 ? NULL : call->inputs[position];
+    if (position < 0) {
+        return NULL;
+    }
+    return call->inputs[position];
 }
 
 orw_int_list orw_operand_list(const orw_operands *call, const char *name)
 {
     const orw_tensor *input = orw_operand_input(call, name);
     const orw_attribute *attribute = input ? NULL : orw_operand_attribute(call, name);
-    input = attribute ? orw_attribute_tensor(call->arena, attribute) : input;
+    if (attribute) {
+        input = orw_attribute_tensor(call->arena, attribute);
+    }
     if (!input) {
         return (orw_int_list){0};
     }
@@ -79,6 +94,7 @@ bool orw_resolve_axes(uint64_t *mask, orw_int_list axes, int rank)
 
 orw_shape orw_shape_of(const orw_tensor *tensor)
 {
+    assert(tensor->rank <= ORW_EVAL_RANK);
     orw_shape shape = {.rank = tensor->rank};
     for (int i = 0; i < tensor->rank; i++) {
         shape.dims[i] = tensor->dims[i];
@@ -117,6 +133,7 @@ bool orw_shape_broadcast(orw_shape *shape, int rank, const int64_t *dims)
 
 int64_t orw_extent(const orw_tensor *tensor, int first, int end)
 {
+    assert(first >= 0 && end <= tensor->rank);
     int64_t product = 1;
     for (int i = first; i < end; i++) {
         product *= tensor->dims[i];

@@ -9,7 +9,10 @@ static double real_modulo(double a, double b)
     if (rest == 0) {
         return copysign(0, b);
     }
-    return (rest < 0) != (b < 0) ? rest + b : rest;
+    if ((rest < 0) != (b < 0)) {
+        return rest + b;
+    }
+    return rest;
 }
 
 double orw_combine_reals(orw_operation operation, double a, double b)
@@ -61,7 +64,10 @@ bool orw_real_fits(orw_dtype dtype, double number)
 
 static bool is_less(orw_dtype dtype, int64_t a, int64_t b)
 {
-    return dtype == ORW_UINT64 ? (uint64_t)a < (uint64_t)b : a < b;
+    if (dtype == ORW_UINT64) {
+        return (uint64_t)a < (uint64_t)b;
+    }
+    return a < b;
 }
 
 static bool divide(int64_t *out, orw_operation operation, orw_dtype dtype, int64_t a, int64_t b)
@@ -78,7 +84,11 @@ static bool divide(int64_t *out, orw_operation operation, orw_dtype dtype, int64
     }
     int64_t rest = a % b;
     bool wraps = operation == ORW_DO_MODULO && rest != 0 && (rest < 0) != (b < 0);
-    *out = operation == ORW_DO_DIVIDE ? a / b : rest + (wraps ? b : 0);
+    if (operation == ORW_DO_DIVIDE) {
+        *out = a / b;
+    } else {
+        *out = rest + (wraps ? b : 0);
+    }
     return true;
 }
 
@@ -117,7 +127,10 @@ static int64_t combine_always(orw_operation operation, orw_dtype dtype, int64_t 
     case ORW_DO_MIN:
         return is_less(dtype, a, b) ? a : b;
     case ORW_DO_LEAK:
-        return is_less(dtype, a, 0) ? (int64_t)((uint64_t)a * (uint64_t)b) : a;
+        if (is_less(dtype, a, 0)) {
+            return (int64_t)((uint64_t)a * (uint64_t)b);
+        }
+        return a;
     case ORW_DO_AND:
         return a & b;
     case ORW_DO_OR:
@@ -125,7 +138,10 @@ static int64_t combine_always(orw_operation operation, orw_dtype dtype, int64_t 
     case ORW_DO_XOR:
         return a ^ b;
     case ORW_DO_SHIFT_LEFT:
-        return (uint64_t)b < 64 ? (int64_t)((uint64_t)a << b) : 0;
+        if ((uint64_t)b < 64) {
+            return (int64_t)((uint64_t)a << b);
+        }
+        return 0;
     case ORW_DO_SHIFT_RIGHT:
         return shift_right(dtype, a, b);
     case ORW_DO_LESS:

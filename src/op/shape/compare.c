@@ -7,7 +7,10 @@ orw_element orw_size_at_most(orw_arena *arena, orw_element a, orw_element b)
     if (orw_size_is_natural(difference)) {
         return orw_number(1);
     }
-    return orw_size_is_natural(orw_size_subtract(arena, orw_number(-1), difference)) ? orw_number(0) : orw_unknown();
+    if (!orw_size_is_natural(orw_size_subtract(arena, orw_number(-1), difference))) {
+        return orw_unknown();
+    }
+    return orw_number(0);
 }
 
 orw_element orw_size_at_least(orw_arena *arena, orw_element a, orw_element b)
@@ -31,12 +34,18 @@ orw_element orw_size_equal(orw_arena *arena, orw_element a, orw_element b)
         return orw_number(1);
     }
     bool differs = orw_is_exactly(orw_size_less(arena, a, b), 1) || orw_is_exactly(orw_size_greater(arena, a, b), 1);
-    return differs ? orw_number(0) : orw_unknown();
+    if (!differs) {
+        return orw_unknown();
+    }
+    return orw_number(0);
 }
 
 /* The two kinds of remainder agree where nothing is negative. */
 orw_element orw_size_modulo(orw_arena *arena, orw_element a, orw_element b)
 {
     orw_element whole = orw_size_multiply(arena, orw_size_divide(arena, a, b), b);
-    return orw_size_is_natural(a) && orw_size_is_natural(b) ? orw_size_subtract(arena, a, whole) : orw_unknown();
+    if (orw_size_is_natural(a) && orw_size_is_natural(b)) {
+        return orw_size_subtract(arena, a, whole);
+    }
+    return orw_unknown();
 }

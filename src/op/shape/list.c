@@ -20,7 +20,11 @@ orw_list orw_list_of_shape(orw_arena *arena, const orw_type *type)
     int rank = orw_type_rank(type);
     orw_list list = orw_list_filled(arena, rank <= ORW_MAX_RANK ? rank : ORW_UNKNOWN, orw_unknown());
     for (int i = 0; i < list.count; i++) {
-        list.items[i] = type->dims[i].size >= 0 ? orw_number(type->dims[i].size) : orw_symbol(type->dims[i].symbol);
+        if (type->dims[i].size >= 0) {
+            list.items[i] = orw_number(type->dims[i].size);
+        } else {
+            list.items[i] = orw_symbol(type->dims[i].symbol);
+        }
     }
     return list;
 }
@@ -45,7 +49,10 @@ orw_list orw_list_of_tensor(orw_arena *arena, const orw_tensor *tensor)
         return ORW_NO_LIST;
     }
     orw_list list = orw_list_filled(arena, orw_tensor_count(tensor), orw_unknown());
-    const orw_tensor *loaded = list.count > 0 ? orw_tensor_load(arena, tensor) : NULL;
+    const orw_tensor *loaded = NULL;
+    if (list.count > 0) {
+        loaded = orw_tensor_load(arena, tensor);
+    }
     for (int i = 0; loaded && i < list.count; i++) {
         list.items[i] = orw_number(orw_tensor_get_int(loaded, (size_t)i));
     }
@@ -63,9 +70,15 @@ orw_element orw_list_at(orw_list list, int64_t index)
 static int clamp_bound(int64_t bound, int count)
 {
     if (bound < 0) {
-        return bound < -count ? 0 : (int)bound + count;
+        if (bound < -count) {
+            return 0;
+        }
+        return (int)bound + count;
     }
-    return bound > count ? count : (int)bound;
+    if (bound > count) {
+        return count;
+    }
+    return (int)bound;
 }
 
 orw_list orw_list_part(orw_list list, int64_t from, int64_t to)
@@ -80,9 +93,16 @@ orw_list orw_list_part(orw_list list, int64_t from, int64_t to)
 
 orw_list orw_list_join(orw_arena *arena, orw_list a, orw_list b)
 {
-    orw_list list = orw_list_filled(arena, a.count < 0 || b.count < 0 ? ORW_UNKNOWN : a.count + b.count, orw_unknown());
+    if (a.count < 0 || b.count < 0) {
+        return ORW_NO_LIST;
+    }
+    orw_list list = orw_list_filled(arena, a.count + b.count, orw_unknown());
     for (int i = 0; i < list.count; i++) {
-        list.items[i] = i < a.count ? a.items[i] : b.items[i - a.count];
+        if (i < a.count) {
+            list.items[i] = a.items[i];
+        } else {
+            list.items[i] = b.items[i - a.count];
+        }
     }
     return list;
 }
@@ -104,7 +124,10 @@ bool orw_list_is_numbers(orw_list list)
 
 orw_element orw_list_product(orw_arena *arena, orw_list list)
 {
-    orw_element product = list.count < 0 ? orw_unknown() : orw_number(1);
+    if (list.count < 0) {
+        return orw_unknown();
+    }
+    orw_element product = orw_number(1);
     for (int i = 0; i < list.count; i++) {
         product = orw_size_multiply(arena, product, list.items[i]);
     }
@@ -113,7 +136,10 @@ orw_element orw_list_product(orw_arena *arena, orw_list list)
 
 orw_element orw_list_sum(orw_arena *arena, orw_list list)
 {
-    orw_element sum = list.count < 0 ? orw_unknown() : orw_number(0);
+    if (list.count < 0) {
+        return orw_unknown();
+    }
+    orw_element sum = orw_number(0);
     for (int i = 0; i < list.count; i++) {
         sum = orw_size_add(arena, sum, list.items[i]);
     }

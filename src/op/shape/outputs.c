@@ -20,9 +20,15 @@ static orw_dtype dtype_by_row(const orw_site *site)
 {
     const orw_op_row *row = site->row;
     orw_site asking = *site; /* an unknown element type leaves the shapes as certain as they were */
-    int64_t number = row->dtype_attribute ? orw_site_int(&asking, row->dtype_attribute, 0) : 0;
+    int64_t number = 0;
+    if (row->dtype_attribute) {
+        number = orw_site_int(&asking, row->dtype_attribute, 0);
+    }
     if (number != 0 || asking.is_uncertain || !row->dtype_input) {
-        return number > 0 && number < ORW_DTYPE_COUNT ? (orw_dtype)number : ORW_UNDEFINED;
+        if (number > 0 && number < ORW_DTYPE_COUNT) {
+            return (orw_dtype)number;
+        }
+        return ORW_UNDEFINED;
     }
     return orw_type_dtype(orw_site_type(site, (size_t)(row->dtype_input - 'A')));
 }
@@ -37,7 +43,9 @@ static void give_dtypes(orw_site *site)
             dtype = dtype_by_signature(site, output);
             /* The attribute speaks for an output that is tied to no input, or for the only output. */
             bool is_open = i > 0 || site->schema->output_count == 1;
-            dtype = !dtype && is_open ? dtype_by_row(site) : dtype;
+            if (!dtype && is_open) {
+                dtype = dtype_by_row(site);
+            }
         }
         orw_give_dtype(site, i, output ? dtype : ORW_UNDEFINED);
         previous = output;
@@ -85,7 +93,9 @@ static void give_pattern(orw_site *site, const char *cursor)
         orw_list shape = {0};
         while (*cursor && *cursor != ';') {
             size_t length = strcspn(cursor, " ;");
-            shape = length ? orw_list_join(site->arena, shape, read_word(site, cursor, length)) : shape;
+            if (length) {
+                shape = orw_list_join(site->arena, shape, read_word(site, cursor, length));
+            }
             cursor += length ? length : 1;
         }
         orw_give_shape(site, output++, shape);

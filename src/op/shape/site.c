@@ -9,7 +9,10 @@
 orw_value *orw_site_input(const orw_site *site, size_t index)
 {
     orw_value *value = orw_node_input(site->node, index);
-    return value && value->facts && value->facts->is_omitted ? NULL : value;
+    if (value && value->facts && value->facts->is_omitted) {
+        return NULL;
+    }
+    return value;
 }
 
 static const orw_type *type_of(orw_arena *arena, orw_value *value)
@@ -18,14 +21,20 @@ static const orw_type *type_of(orw_arena *arena, orw_value *value)
         return value ? value->type : NULL;
     }
     const orw_tensor *constant = orw_value_constant(value);
-    return constant ? orw_tensor_type(arena, constant) : NULL;
+    if (!constant) {
+        return NULL;
+    }
+    return orw_tensor_type(arena, constant);
 }
 
 static const orw_tensor *small_constant(orw_value *value)
 {
     const orw_tensor *tensor =
         value && value->facts && value->facts->constant ? value->facts->constant : orw_value_constant(value);
-    return orw_tensor_is_small(tensor) ? tensor : NULL;
+    if (!orw_tensor_is_small(tensor)) {
+        return NULL;
+    }
+    return tensor;
 }
 
 bool orw_tensor_is_small(const orw_tensor *tensor)
@@ -66,7 +75,10 @@ static orw_list cells_of(orw_arena *arena, orw_value *value)
 
 static orw_list elements_of(orw_arena *arena, orw_value *value)
 {
-    return value && orw_type_rank(value->type) > 1 ? ORW_NO_LIST : cells_of(arena, value);
+    if (value && orw_type_rank(value->type) > 1) {
+        return ORW_NO_LIST;
+    }
+    return cells_of(arena, value);
 }
 
 const orw_element *orw_value_elements(orw_arena *arena, orw_value *value, size_t *count)
@@ -83,7 +95,10 @@ const orw_element *orw_value_elements(orw_arena *arena, orw_value *value, size_t
 
 orw_knowledge orw_result_of(orw_arena *arena, orw_value *value)
 {
-    orw_list elements = value && value->facts ? value->facts->elements : ORW_NO_LIST;
+    orw_list elements = ORW_NO_LIST;
+    if (value && value->facts) {
+        elements = value->facts->elements;
+    }
     return (orw_knowledge){type_of(arena, value), {.elements = elements, .constant = small_constant(value)}};
 }
 
@@ -124,8 +139,14 @@ static const orw_attribute *resolve(const orw_frame *frame, const orw_attribute 
         return attribute;
     }
     const orw_attribute *passed = resolve(frame->outer, orw_node_attribute(frame->call, attribute->reference));
-    const orw_attribute *fallback = passed ? NULL : orw_function_attribute(frame->function, attribute->reference);
-    return fallback && fallback->type != ORW_ATTRIBUTE_UNDEFINED ? fallback : passed;
+    const orw_attribute *fallback = NULL;
+    if (!passed) {
+        fallback = orw_function_attribute(frame->function, attribute->reference);
+    }
+    if (fallback && fallback->type != ORW_ATTRIBUTE_UNDEFINED) {
+        return fallback;
+    }
+    return passed;
 }
 
 const orw_attribute *orw_site_attribute(orw_site *site, const char *name, orw_attribute_type type)
@@ -133,7 +154,11 @@ const orw_attribute *orw_site_attribute(orw_site *site, const char *name, orw_at
     const orw_attribute *attribute = resolve(site->engine->frame, orw_node_attribute(site->node, name));
     if (!attribute) {
         const orw_attribute_spec *spec = orw_schema_attribute(site->schema, name);
-        attribute = spec && spec->has_default ? &spec->value : NULL;
+        if (spec && spec->has_default) {
+            attribute = &spec->value;
+        } else {
+            attribute = NULL;
+        }
     }
     if (attribute && (attribute->reference || attribute->type != type || attribute->fault)) {
         site->is_uncertain = true;
@@ -145,7 +170,10 @@ const orw_attribute *orw_site_attribute(orw_site *site, const char *name, orw_at
 int64_t orw_site_int(orw_site *site, const char *name, int64_t fallback)
 {
     const orw_attribute *attribute = orw_site_attribute(site, name, ORW_ATTRIBUTE_INT);
-    return attribute ? attribute->i : fallback;
+    if (!attribute) {
+        return fallback;
+    }
+    return attribute->i;
 }
 
 bool orw_site_string_is(orw_site *site, const char *name, const char *text)
@@ -157,7 +185,10 @@ bool orw_site_string_is(orw_site *site, const char *name, const char *text)
 static const orw_attribute *parameter_attribute(orw_site *site, const char *name)
 {
     const orw_attribute_spec *spec = orw_schema_attribute(site->schema, name);
-    return spec ? orw_site_attribute(site, name, spec->value.type) : NULL;
+    if (!spec) {
+        return NULL;
+    }
+    return orw_site_attribute(site, name, spec->value.type);
 }
 
 bool orw_site_has(orw_site *site, const char *name)
@@ -176,12 +207,18 @@ orw_list orw_site_list(orw_site *site, const char *name)
         return orw_list_of_numbers(site->arena, &attribute->i, 1);
     }
     int index = orw_schema_input_named(site->schema, name);
-    return index >= 0 ? orw_site_elements(site, (size_t)index) : ORW_NO_LIST;
+    if (index < 0) {
+        return ORW_NO_LIST;
+    }
+    return orw_site_elements(site, (size_t)index);
 }
 
 orw_list orw_site_list_or(orw_site *site, const char *name, int count, int64_t each)
 {
-    return orw_site_has(site, name) ? orw_site_list(site, name) : orw_list_filled(site->arena, count, orw_number(each));
+    if (orw_site_has(site, name)) {
+        return orw_site_list(site, name);
+    }
+    return orw_list_filled(site->arena, count, orw_number(each));
 }
 
 int orw_site_axis(orw_site *site, orw_element axis, int rank)
@@ -206,7 +243,10 @@ orw_list orw_site_axes(orw_site *site, int rank)
     bool is_given = orw_site_has(site, "axes");
     orw_list axes = orw_site_list_or(site, "axes", rank, 0);
     for (int i = 0; i < axes.count; i++) {
-        int axis = is_given ? orw_site_axis(site, axes.items[i], rank) : i;
+        int axis = i;
+        if (is_given) {
+            axis = orw_site_axis(site, axes.items[i], rank);
+        }
         if (axis < 0) {
             return ORW_NO_LIST;
         }
@@ -222,8 +262,14 @@ orw_list orw_site_broadcast(orw_site *site, orw_list a, orw_list b)
     }
     orw_list shape = orw_list_filled(site->arena, a.count > b.count ? a.count : b.count, orw_unknown());
     for (int back = 1; back <= shape.count; back++) {
-        orw_element left = back <= a.count ? a.items[a.count - back] : orw_number(1);
-        orw_element right = back <= b.count ? b.items[b.count - back] : orw_number(1);
+        orw_element left = orw_number(1);
+        if (back <= a.count) {
+            left = a.items[a.count - back];
+        }
+        orw_element right = orw_number(1);
+        if (back <= b.count) {
+            right = b.items[b.count - back];
+        }
         if (orw_size_differs(left, right) && left.number != 1 && right.number != 1) {
             orw_give_fault(site, "cannot broadcast shape %s with %s", orw_list_describe(site->arena, a),
                            orw_list_describe(site->arena, b));
@@ -242,7 +288,10 @@ void orw_give_type(orw_site *site, size_t index, const orw_type *type)
 
 static orw_dtype given_dtype(const orw_site *site, size_t index)
 {
-    return index < site->node->output_count ? orw_type_dtype(site->results[index].type) : ORW_UNDEFINED;
+    if (index >= site->node->output_count) {
+        return ORW_UNDEFINED;
+    }
+    return orw_type_dtype(site->results[index].type);
 }
 
 void orw_give_dtype(orw_site *site, size_t index, orw_dtype dtype)
@@ -296,7 +345,10 @@ orw_list orw_site_resized(orw_site *site, orw_element size)
 {
     orw_list shape = orw_site_shape(site, 0);
     int axis = orw_site_main_axis(site, shape.count);
-    return axis < 0 ? ORW_NO_LIST : orw_list_splice(site->arena, shape, axis, axis + 1, ORW_LIST(size));
+    if (axis < 0) {
+        return ORW_NO_LIST;
+    }
+    return orw_list_splice(site->arena, shape, axis, axis + 1, ORW_LIST(size));
 }
 
 void orw_infer_subgraph(orw_site *site, orw_graph *graph, const orw_knowledge *inputs, size_t count)

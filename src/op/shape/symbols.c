@@ -5,6 +5,7 @@
  * "*length:text", and no factor is ever negative. */
 #include "op/shape/symbols.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,7 @@ static bool expand(polynomial *out, orw_element a)
     if (has_form(a, FORM_SUM)) {
         for (const char *cursor = a.symbol + 2; *cursor; cursor++) {
             char *end;
+            assert(out->count < MAX_TERMS); /* only collapse() writes sums */
             term *next = &out->terms[out->count++];
             *next = (term){.scale = strtoll(cursor, &end, 10)};
             for (cursor = end; *cursor == '*';) {
@@ -209,12 +211,18 @@ static orw_element add_scaled(orw_arena *arena, orw_element a, orw_element b, in
     if (orw_is_number(a) && orw_is_number(b)) {
         bool overflows =
             __builtin_mul_overflow(b.number, scale, &number) || __builtin_add_overflow(a.number, number, &number);
-        return overflows ? orw_unknown() : orw_number(number);
+        if (overflows) {
+            return orw_unknown();
+        }
+        return orw_number(number);
     }
     polynomial sum;
     polynomial added;
     bool known = expand(&sum, a) && expand(&added, b) && add_each(&sum, &added, multiply_term, &(term){.scale = scale});
-    return known ? collapse(arena, &sum) : orw_unknown();
+    if (!known) {
+        return orw_unknown();
+    }
+    return collapse(arena, &sum);
 }
 
 orw_element orw_size_add(orw_arena *arena, orw_element a, orw_element b)
@@ -231,7 +239,10 @@ orw_element orw_size_multiply(orw_arena *arena, orw_element a, orw_element b)
 {
     int64_t number;
     if (orw_is_number(a) && orw_is_number(b)) {
-        return __builtin_mul_overflow(a.number, b.number, &number) ? orw_unknown() : orw_number(number);
+        if (__builtin_mul_overflow(a.number, b.number, &number)) {
+            return orw_unknown();
+        }
+        return orw_number(number);
     }
     polynomial left;
     polynomial right;
@@ -241,7 +252,10 @@ orw_element orw_size_multiply(orw_arena *arena, orw_element a, orw_element b)
     for (int i = 0; known && i < right.count; i++) {
         known = add_each(&product, &left, multiply_term, &right.terms[i]);
     }
-    return known ? collapse(arena, &product) : orw_unknown();
+    if (!known) {
+        return orw_unknown();
+    }
+    return collapse(arena, &product);
 }
 
 bool orw_size_same(orw_element a, orw_element b)
@@ -330,8 +344,9 @@ static orw_element make_factor(orw_arena *arena, form kind, orw_element a, orw_e
     orw_bytes right = operand_text(arena, b);
     bool swap = kind != FORM_QUOTIENT && compare_factors(left, right) > 0;
     orw_buffer out = start_symbol(arena, kind);
-    put_factor(&out, swap ? right : left);
-    put_factor(&out, swap ? left : right);
+    orw_bytes operands[] = {left, right};
+    put_factor(&out, operands[swap]);
+    put_factor(&out, operands[!swap]);
     return finish_symbol(&out);
 }
 
@@ -359,12 +374,18 @@ orw_element orw_size_divide(orw_arena *arena, orw_element a, orw_element b)
         return orw_unknown();
     }
     if (orw_is_number(a) && orw_is_number(b)) {
-        return a.number == INT64_MIN ? orw_unknown() : orw_number(a.number / b.number);
+        if (a.number == INT64_MIN) {
+            return orw_unknown();
+        }
+        return orw_number(a.number / b.number);
     }
     if (right.count == 1 && add_each(&quotient, &left, divide_term, &right.terms[0])) {
         return collapse(arena, &quotient);
     }
-    return orw_size_is_natural(a) && orw_size_is_natural(b) ? make_factor(arena, FORM_QUOTIENT, a, b) : orw_unknown();
+    if (orw_size_is_natural(a) && orw_size_is_natural(b)) {
+        return make_factor(arena, FORM_QUOTIENT, a, b);
+    }
+    return orw_unknown();
 }
 
 orw_element orw_size_divide_up(orw_arena *arena, orw_element a, orw_element b)
@@ -393,7 +414,10 @@ orw_element orw_size_min(orw_arena *arena, orw_element a, orw_element b)
         return b;
     }
     form kind = orw_is_number(a) || orw_is_number(b) ? FORM_CAPPED : FORM_MIN;
-    return orw_size_is_natural(a) && orw_size_is_natural(b) ? make_factor(arena, kind, a, b) : orw_unknown();
+    if (orw_size_is_natural(a) && orw_size_is_natural(b)) {
+        return make_factor(arena, kind, a, b);
+    }
+    return orw_unknown();
 }
 
 orw_element orw_size_max(orw_arena *arena, orw_element a, orw_element b)
@@ -404,7 +428,10 @@ orw_element orw_size_max(orw_arena *arena, orw_element a, orw_element b)
     if (is_at_most(arena, b, a)) {
         return a;
     }
-    return orw_size_is_natural(a) || orw_size_is_natural(b) ? make_factor(arena, FORM_MAX, a, b) : orw_unknown();
+    if (orw_size_is_natural(a) || orw_size_is_natural(b)) {
+        return make_factor(arena, FORM_MAX, a, b);
+    }
+    return orw_unknown();
 }
 
 /* Whether broadcasting the two gives `a`. A table of positions cut to a length is that long, or the run fails. */
@@ -419,10 +446,16 @@ orw_element orw_size_broadcast(orw_arena *arena, orw_element a, orw_element b)
     if (absorbs(a, b)) {
         return a;
     }
-    return absorbs(b, a) ? b : make_factor(arena, FORM_BROADCAST, a, b);
+    if (absorbs(b, a)) {
+        return b;
+    }
+    return make_factor(arena, FORM_BROADCAST, a, b);
 }
 
 orw_element orw_size_either(orw_element a, orw_element b)
 {
-    return a.kind == ORW_ELEMENT_UNKNOWN || orw_is_number(b) ? b : a;
+    if (a.kind == ORW_ELEMENT_UNKNOWN || orw_is_number(b)) {
+        return b;
+    }
+    return a;
 }

@@ -69,7 +69,11 @@ const orw_type *orw_type_public(orw_arena *arena, const orw_type *type)
     for (int i = 0; i < type->rank; i++) {
         const char *symbol = type->dims[i].symbol;
         copy->dims[i].size = type->dims[i].size;
-        copy->dims[i].symbol = symbol && *symbol != ORW_INTERNAL_SYMBOL ? orw_strdup(arena, symbol) : NULL;
+        if (symbol && *symbol != ORW_INTERNAL_SYMBOL) {
+            copy->dims[i].symbol = orw_strdup(arena, symbol);
+        } else {
+            copy->dims[i].symbol = NULL;
+        }
     }
     copy->element = orw_type_public(arena, type->element);
     return copy;
@@ -132,7 +136,11 @@ const orw_type *orw_type_fill(orw_arena *arena, const orw_type *found, const orw
     orw_type *filled = outline(arena, found->dtype ? found : declared, has_shape ? declared->rank : found->rank);
     for (int i = 0; i < filled->rank; i++) {
         bool is_gap = found->rank < 0 || (found->dims[i].size < 0 && !found->dims[i].symbol);
-        filled->dims[i] = has_shape && is_gap ? declared->dims[i] : found->dims[i];
+        if (has_shape && is_gap) {
+            filled->dims[i] = declared->dims[i];
+        } else {
+            filled->dims[i] = found->dims[i];
+        }
     }
     filled->element = orw_type_fill(arena, found->element, declared->element);
     return filled;
@@ -145,7 +153,10 @@ orw_type *orw_type_shaped(orw_arena *arena, orw_dtype dtype, orw_list shape)
         orw_element size = shape.items[i];
         if (size.symbol) {
             /* A size is never negative, which `length - 2` does not show but the maximum of that and 0 does. */
-            type->dims[i].symbol = (orw_size_is_natural(size) ? size : orw_size_max(arena, size, orw_number(0))).symbol;
+            if (!orw_size_is_natural(size)) {
+                size = orw_size_max(arena, size, orw_number(0));
+            }
+            type->dims[i].symbol = size.symbol;
         } else if (orw_size_is_natural(size)) {
             type->dims[i].size = size.number;
         }
