@@ -8,8 +8,8 @@ import pytest
 from harness import ROOT, assert_arrays_match, backend_cases, census, cli, model_of, rewrite, run, write
 from onnx import numpy_helper
 
-KERNELS = "".join(path.read_text() for path in (ROOT / "src/eval").glob("*.c"))
-CLAIMED = sorted(set(re.findall(r'\{"([A-Z]\w+)", [a-z_]+[,}]', KERNELS)))
+KERNELS = "".join(path.read_text() for path in (ROOT / "src/op").glob("*.c"))
+CLAIMED = sorted(set(re.findall(r'\{"([A-Z]\w+)",[^{}]*\{compute_', KERNELS)))
 ORDINARY = {1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 16}
 
 
