@@ -11,9 +11,6 @@
 /* Reads the file at `path`, or standard input for "-", into a new child of `parent`. */
 orw_status orw_read_binary(orw_model **out, orw_arena *parent, const char *path, orw_diags *diags);
 
-/* Copies a stream to a temporary file, stopping once that is too large to be a model. Returns 0 or an errno value. */
-int orw_spool(orw_file **out, orw_arena *arena, int descriptor);
-
 /* Gives a tensor that has `external` its span, or a fault. For readers of other formats. */
 void orw_resolve_external(orw_model *model, orw_tensor *tensor);
 

@@ -10,21 +10,18 @@
 
 typedef struct orw_output orw_output;
 
-/* Whether `path` is "-", a device, a pipe or one of our descriptors, which are written to and never replaced. */
-bool orw_path_is_stream(const char *path);
-
 /* Progress is told if `size` is large. */
 orw_output *orw_output_open(orw_arena *arena, const char *path, uint64_t size, orw_diags *diags);
 orw_buffer *orw_output_buffer(orw_output *output);
 void orw_output_put(orw_output *output, const void *data, size_t size);
 /* A failed read is left in the `error` of the span's file. */
 void orw_output_copy(orw_output *output, orw_span span);
-/* Gives it the permissions of the file at `path`, if there is one. Opening does this for the target. */
+/* Gives it the permissions of the file at `path`, if there is one. Opening does this for the file that it will replace. */
 void orw_output_inherit(orw_output *output, const char *path);
 /* Ends the writing. A durable file is synced now, and its folder when it lands. */
 orw_status orw_output_finish(orw_output *output, bool durable);
 
-/* Puts a finished file in place of its target. */
+/* Puts a finished file in its place. */
 orw_status orw_output_land(orw_output *output);
 
 #endif

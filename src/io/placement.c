@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A runtime can map a tensor that starts on a page, and Windows needs the larger step for that. */
@@ -20,9 +21,9 @@ static bool is_plainly_at(const orw_placement *placement, const char *location, 
     orw_arena *scratch = orw_arena_new(placement->arena);
     const char *path = orw_format(scratch, "%s/%s", placement->folder, location);
     const char *real = orw_real_path(scratch, path);
-    struct stat state;
-    bool found = real && orw_path_is_inside(real, placement->folder) && lstat(path, &state) == 0 &&
-                 orw_same_file(&state, &file->state) && state.st_nlink == 1;
+    orw_file_state state;
+    bool found = real && orw_path_is_inside(real, placement->folder) && orw_link_state(&state, path) == 0 &&
+                 orw_same_file(&state, &file->state) && state.names == 1;
     orw_arena_free(scratch);
     return found;
 }
@@ -35,8 +36,10 @@ static bool can_share(orw_placement *placement, const orw_tensor *tensor)
     }
     void **verdict = orw_map_slot_pointer(placement->arena, &placement->shared, tensor->span.file);
     if (!*verdict) {
-        *verdict = is_plainly_at(placement, tensor->external->location, tensor->span.file) ? tensor->span.file
-                                                                                           : (void *)placement;
+        *verdict = placement; /* anything but the file means no */
+if (is_plainly_at(placement, tensor->external->location, tensor->span.file)) {
+*verdict = tensor->span.file;
+}
     }
     return *verdict == tensor->span.file;
 }
@@ -209,6 +212,7 @@ bool orw_placement_drain(const orw_placement *placement, orw_output *output)
     uint64_t end = 0;
     for (size_t i = 0; i < placement->slots.count; i++) {
         const orw_slot *slot = placement->slots.items[i];
+assert(slot->offset - end < LARGE_ALIGNMENT);
         orw_output_put(output, zeros, (size_t)(slot->offset - end));
         if (!drain_tensor(scratch, slot->tensor, output)) {
             return false;

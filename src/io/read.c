@@ -6,40 +6,11 @@
 #include "io/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
-
-enum {
-    SPOOL_PIECE = 64 << 10
-};
 
 /* An origin cannot describe more. Protobuf itself stops at half of this. */
 static const uint64_t largest_file = UINT32_MAX;
-
-int orw_spool(orw_file **out, orw_arena *arena, int descriptor)
-{
-    char *piece = orw_alloc(arena, SPOOL_PIECE, 1);
-    int error = orw_file_temporary(out, arena);
-    for (ssize_t got; !error && (uint64_t)(*out)->state.st_size <= largest_file &&
-                      (got = read(descriptor, piece, SPOOL_PIECE)) != 0;) {
-        if (got > 0) {
-            error = orw_file_append(*out, piece, (size_t)got);
-        } else if (errno != EINTR) {
-            error = errno;
-        }
-    }
-    orw_discard(arena, piece, SPOOL_PIECE);
-    return error;
-}
-
-static int open_standard_input(orw_file **out, orw_arena *arena)
-{
-    orw_file *file = *out = orw_file_new(arena, ORW_STANDARD_INPUT);
-    file->descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    return file->descriptor < 0 || fstat(file->descriptor, &file->state) != 0 ? errno : 0;
-}
 
 static orw_status report_unreadable(const char *path, int error, orw_diags *diags)
 {
@@ -54,12 +25,16 @@ static orw_status report_unreadable(const char *path, int error, orw_diags *diag
 
 static orw_status open_input(orw_file **out, orw_model *model, const char *path, orw_diags *diags)
 {
-    int error =
-        strcmp(path, "-") == 0 ? open_standard_input(out, model->arena) : orw_file_open(out, model->arena, path);
+int error;
+if (strcmp(path, "-") == 0) {
+error = orw_file_standard_input(out, model->arena, ORW_STANDARD_INPUT);
+} else {
+error = orw_file_open(out, model->arena, path);
+}
     if (error) {
         return report_unreadable(model->path, error, diags);
     }
-    if (S_ISREG((*out)->state.st_mode) && lseek((*out)->descriptor, 0, SEEK_CUR) == 0) {
+    if (orw_file_is_positional(*out)) {
         return ORW_OK;
     }
     error = orw_spool(out, model->arena, (*out)->descriptor);
@@ -67,8 +42,9 @@ static orw_status open_input(orw_file **out, orw_model *model, const char *path,
         orw_diag *diag = orw_error(diags, "cannot-read", model->path, "cannot copy the stream to a temporary file: %s",
                                    strerror(error));
         orw_diag_help(diag, "set TMPDIR to a folder with room, or pass the model as a file");
+return ORW_FAILED;
     }
-    return error ? ORW_FAILED : ORW_OK;
+    return ORW_OK;
 }
 
 static void report_problem(const orw_reader *reader, uint64_t size, orw_diags *diags)
@@ -110,11 +86,11 @@ static void report_problem(const orw_reader *reader, uint64_t size, orw_diags *d
 
 static orw_status check_size(orw_file *file, const char *path, orw_diags *diags)
 {
-    if (file->state.st_size == 0) {
+    if (file->state.size == 0) {
         orw_diag_help(orw_error(diags, "empty-model", path, "the file is empty"), "did the step that writes it fail?");
         return ORW_FAILED;
     }
-    if ((uint64_t)file->state.st_size <= largest_file) {
+    if (file->state.size <= largest_file) {
         return ORW_OK;
     }
     if (!orw_report_mistaken_file(file, path, diags)) {
@@ -137,7 +113,7 @@ static orw_status read_file(orw_model *model, const char *path, orw_diags *diags
                          .scratch = orw_arena_new(arena),
                          .pages = orw_pages_new(arena),
                          .item = {.arena = arena}};
-    orw_read_model(&reader, (orw_origin){.file = file, .size = (uint32_t)file->state.st_size});
+    orw_read_model(&reader, (orw_origin){.file = file, .size = (uint32_t)file->state.size});
     orw_arena_free(arena);
     if (file->error) {
         return report_unreadable(model->path, file->error, diags);
@@ -146,7 +122,7 @@ static orw_status read_file(orw_model *model, const char *path, orw_diags *diags
         return ORW_OK;
     }
     if (!orw_report_mistaken_file(file, model->path, diags)) {
-        report_problem(&reader, (uint64_t)file->state.st_size, diags);
+        report_problem(&reader, file->state.size, diags);
     }
     return ORW_FAILED;
 }

@@ -1,8 +1,10 @@
 /* Names a file by its first bytes. */
 #include "io/sniff.h"
 
+#include "base/bounds.h"
+#include "os/words.h"
+
 #include <string.h>
-#include <strings.h>
 
 enum {
     HEAD_SIZE = 512
@@ -68,7 +70,7 @@ static const kind *kind_of_text(const char *head)
     static const char *const markup[] = {"<!", "<html", "<head", "<?xml"};
     head += strspn(head, "\xef\xbb\xbf \t\r\n");
     for (size_t i = 0; i < ORW_COUNT(markup); i++) {
-        if (strncasecmp(head, markup[i], strlen(markup[i])) == 0) {
+        if (orw_same_letters(head, markup[i], strlen(markup[i]))) {
             return &html;
         }
     }
@@ -95,7 +97,7 @@ static const kind *kind_of(const char *head, size_t size)
 bool orw_report_mistaken_file(orw_file *file, const char *path, orw_diags *diags)
 {
     char head[HEAD_SIZE + 1] = {0};
-    size_t size = file->state.st_size < HEAD_SIZE ? (size_t)file->state.st_size : HEAD_SIZE;
+    size_t size = (size_t)orw_smaller(file->state.size, HEAD_SIZE);
     const kind *found = orw_file_read(file, 0, head, size) == 0 ? kind_of(head, size) : NULL;
     if (found) {
         orw_error(diags, "not-a-model", path, "the file is %s, not a binary ONNX model", found->description)->help =

@@ -4,15 +4,8 @@
 #include "io/io.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
 
 enum {
     MOST_OPEN_SIDE_FILES = 16
@@ -34,11 +27,6 @@ orw_source *orw_source_of(orw_model *model)
     return model->source;
 }
 
-bool orw_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 void orw_files_add(orw_files *files, orw_file *file)
 {
     if (!file || (files->list.count > 0 && files->list.items[files->list.count - 1] == file)) {
@@ -53,8 +41,8 @@ void orw_files_add(orw_files *files, orw_file *file)
 
 bool orw_files_include(const orw_files *files, const char *path)
 {
-    struct stat state;
-    if (stat(path, &state) != 0) {
+    orw_file_state state;
+    if (orw_path_state(&state, path) != 0) {
         return false;
     }
     for (size_t i = 0; i < files->list.count; i++) {
@@ -65,22 +53,11 @@ bool orw_files_include(const orw_files *files, const char *path)
     return false;
 }
 
-static bool has_changed(const orw_file *file)
-{
-    struct stat now;
-    const struct stat *then = &file->state;
-    if ((file->descriptor >= 0 ? fstat(file->descriptor, &now) : stat(file->path, &now)) != 0) {
-        return true;
-    }
-    return !orw_same_file(&now, then) || now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
-           now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
-}
-
 orw_status orw_files_verify(const orw_files *files, orw_diags *diags)
 {
     for (size_t i = 0; i < files->list.count; i++) {
         const orw_file *file = files->list.items[i];
-        if (file->path && has_changed(file)) {
+        if (file->path && orw_file_has_changed(file)) {
             orw_diag_help(orw_error(diags, "input-changed", file->path, "the file changed while it was in use"),
                           "wait for the program that writes it, and run again");
             return ORW_FAILED;
@@ -139,14 +116,7 @@ bool orw_model_reads(orw_model *model, const char *path)
     return found;
 }
 
-const char *orw_real_path(orw_arena *arena, const char *path)
-{
-    char resolved[PATH_MAX];
-    return orw_strdup(arena, realpath(path, resolved));
-}
-
 /* Whether a location is relative and has no ".." in its path. */
-/* Whether it is relative and has no ".." in its path. */
 static bool location_is_plain(const char *location)
 {
     /* A backslash separates folders where the model may go next. */
@@ -158,12 +128,6 @@ static bool location_is_plain(const char *location)
         part += size;
     }
     return true;
-}
-
-bool orw_path_is_inside(const char *path, const char *folder)
-{
-    size_t size = folder ? strlen(folder) : 0;
-    return folder && strncmp(path, folder, size) == 0 && (size == 1 || path[size] == '/');
 }
 
 static orw_tensor_fault missing(orw_arena *arena, const char *reason)
@@ -182,14 +146,14 @@ static void open_side_file(orw_model *model, side_file *side, const char *path)
 {
     orw_files *opened = &orw_source_of(model)->side_files;
     orw_file *file = orw_file_new(model->arena, path);
-    if (stat(path, &file->state) != 0 || !S_ISREG(file->state.st_mode)) {
+    if (orw_path_state(&file->state, path) != 0 || file->state.kind != ORW_FILE_REGULAR) {
         side->fault = missing(model->arena, "it is not a regular file");
         return;
     }
     if (opened->list.count < MOST_OPEN_SIDE_FILES) {
-        file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-        if (file->descriptor < 0) {
-            side->fault = missing(model->arena, strerror(errno));
+int error = orw_file_keep_open(file);
+if (error) {
+side->fault = missing(model->arena, strerror(error));
             return;
         }
     }
@@ -204,11 +168,11 @@ static void find_side_file(orw_model *model, orw_arena *scratch, side_file *side
     const char *real_model = orw_real_path(scratch, model->path);
     const char *linked_folder = real_model ? orw_path_folder(scratch, real_model) : NULL;
     const char *path = orw_format(scratch, "%s/%s", folder, location);
-    struct stat state;
-    if (lstat(path, &state) != 0 && linked_folder) {
+    orw_file_state state;
+    if (!orw_path_is_taken(path) && linked_folder) {
         path = orw_format(scratch, "%s/%s", linked_folder, location);
     }
-    side->linked = lstat(path, &state) == 0 && S_ISLNK(state.st_mode);
+    side->linked = orw_link_state(&state, path) == 0 && state.kind == ORW_FILE_LINK;
     const char *real = orw_real_path(scratch, path);
     if (!real) {
         side->fault = missing(model->arena, strerror(errno));
@@ -264,7 +228,7 @@ void orw_resolve_external(orw_model *model, orw_tensor *tensor)
     /* Runtimes read what the shape calls for when the length is absent or 0. */
     int64_t wanted = external->length > 0 ? external->length : orw_tensor_bytes(tensor);
     orw_span span = {side->file, (uint64_t)external->offset, wanted > 0 ? (uint64_t)wanted : 0};
-    uint64_t size = (uint64_t)side->file->state.st_size;
+    uint64_t size = side->file->state.size;
     if (span.offset > size || span.size > size - span.offset) {
         const char *message = orw_format(arena, "has %" PRIu64 " bytes, too few for %" PRIu64 " at offset %" PRIu64,
                                          size, span.size, span.offset);

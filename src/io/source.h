@@ -36,10 +36,4 @@ void orw_source_list(orw_model *model, orw_files *files);
 /* Whether `path` leads to a side file of the model, or of one that it borrows from. */
 bool orw_source_has_weights_in(orw_model *model, const char *path);
 
-bool orw_same_file(const struct stat *a, const struct stat *b);
-/* The path without links, or NULL with errno set. */
-const char *orw_real_path(orw_arena *arena, const char *path);
-/* Whether the real path `path` lies under the real path `folder`, which may be NULL. */
-bool orw_path_is_inside(const char *path, const char *folder);
-
 #endif

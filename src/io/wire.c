@@ -31,7 +31,7 @@ orw_pages *orw_pages_new(orw_arena *arena)
 
 static bool load_page(page *slot, orw_file *file, uint64_t start)
 {
-    uint64_t left = (uint64_t)file->state.st_size - start;
+    uint64_t left = file->state.size - start;
     size_t size = left < sizeof slot->bytes ? (size_t)left : sizeof slot->bytes;
     slot->start = start;
     slot->end = start + size;
@@ -44,7 +44,7 @@ static inline const unsigned char *view(orw_pages *pages, orw_file *file, uint64
 {
     page *slot = &pages->slots[offset / PAGE_BYTES % PAGE_COUNT];
     uint64_t start = offset - offset % PAGE_BYTES;
-    if (offset >= (uint64_t)file->state.st_size) {
+    if (offset >= file->state.size) {
         file->error = EIO;
         return NULL;
     }

@@ -2,14 +2,12 @@
 #ifndef ORW_OS_FILE_H
 #define ORW_OS_FILE_H
 
-#include "base/arena.h"
-
-#include <sys/stat.h>
+#include "os/path.h"
 
 typedef struct orw_file {
     const char *path;  /* NULL for a temporary file */
     int descriptor;    /* -1 for a file that is opened for each read, so that a model may have thousands */
-    struct stat state; /* when it was opened; the size of a temporary file follows its appends */
+    orw_file_state state; /* when it was opened; the size of a temporary file follows its appends */
     int error;         /* the first failed read, which must stop the model from being written */
 } orw_file;
 
@@ -21,22 +19,24 @@ typedef struct orw_span {
 /* A record without a descriptor. One that it gets later is closed with the arena. */
 orw_file *orw_file_new(orw_arena *arena, const char *path);
 int orw_file_open(orw_file **out, orw_arena *arena, const char *path);
+/* Opens the descriptor of a record that has none. */
+int orw_file_keep_open(orw_file *file);
+/* Standard input, under the name `label`. */
+int orw_file_standard_input(orw_file **out, orw_arena *arena, const char *label);
+/* Whether it is a regular file that nothing has been read from, and so can be read by position. */
+bool orw_file_is_positional(const orw_file *file);
+/* Whether its size or its time differs from when it was opened, or a path without a descriptor leads elsewhere. */
+bool orw_file_has_changed(const orw_file *file);
 /* A file without a name in $TMPDIR. */
 int orw_file_temporary(orw_file **out, orw_arena *arena);
 int orw_file_append(orw_file *file, const void *data, size_t size);
+/* Copies a stream to a temporary file, stopping once that has 4 GiB, which is too much for a model. */
+int orw_spool(orw_file **out, orw_arena *arena, int descriptor);
 /* Reads exactly `size` bytes. A file that has shrunk gives EIO. */
 int orw_file_read(orw_file *file, uint64_t offset, void *into, size_t size);
 
 /* Reads a whole file, or a pipe to its end, and adds a NUL. More than `limit` bytes gives EFBIG. */
 int orw_read_all(orw_bytes *out, orw_arena *arena, const char *path, size_t limit);
 int orw_write_all(int descriptor, const void *data, size_t size);
-
-/* Whether both exist and are one file. */
-bool orw_is_same_inode(const char *a, const char *b);
-
-/* "." for a path without a folder. */
-const char *orw_path_folder(orw_arena *arena, const char *path);
-const char *orw_path_name(const char *path);
-bool orw_has_suffix(const char *text, const char *suffix);
 
 #endif

@@ -83,7 +83,7 @@ static void parse_line(orw_lexer *lexer, orw_buffer *message)
 static orw_origin store(orw_parser *parser, const orw_buffer *message)
 {
     int error = parser->notes ? 0 : orw_file_temporary(&parser->notes, parser->model->arena);
-    uint64_t offset = error ? 0 : (uint64_t)parser->notes->state.st_size;
+    uint64_t offset = error ? 0 : parser->notes->state.size;
     error = error ? error : orw_file_append(parser->notes, message->data, message->size);
     if (error) {
         orw_diag *diag = orw_lexer_error(&parser->lexer, parser->lexer.token.note, "cannot-write",

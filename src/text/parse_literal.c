@@ -1,10 +1,10 @@
 /* Parses lists, names, strings and numbers. */
 #include "base/number.h"
+#include "os/words.h"
 #include "text/parser.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 orw_bytes orw_current_text(const orw_lexer *lexer)
 {
@@ -109,7 +109,7 @@ int64_t orw_parse_integer(orw_lexer *lexer)
 
 static bool spells(orw_bytes word, const char *lower)
 {
-    return word.size == strlen(lower) && strncasecmp(word.data, lower, word.size) == 0;
+    return word.size == strlen(lower) && orw_same_letters(word.data, lower, word.size);
 }
 
 bool orw_is_real_word(orw_bytes word)

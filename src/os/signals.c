@@ -1,5 +1,5 @@
 /* Postpones signals without a handler, which would need a global. */
-#include "io/signals.h"
+#include "os/signals.h"
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 

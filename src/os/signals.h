@@ -1,6 +1,6 @@
 /* Holding back the signals that end a program while they would leave litter. */
-#ifndef ORW_IO_SIGNALS_H
-#define ORW_IO_SIGNALS_H
+#ifndef ORW_OS_SIGNALS_H
+#define ORW_OS_SIGNALS_H
 
 #include "base/arena.h"
 
