@@ -12,7 +12,11 @@ library_sources = files(
 
   'os/clock.c',
   'os/file.c',
+  'os/path.c',
+  'os/signals.c',
+  'os/staged.c',
   'os/stream.c',
+  'os/words.c',
 
   'ir/attribute.c',
   'ir/bulk_cast.c',
@@ -47,7 +51,6 @@ library_sources = files(
   'io/read_attribute.c',
   'io/read_graph.c',
   'io/read_tensor.c',
-  'io/signals.c',
   'io/sniff.c',
   'io/source.c',
   'io/strip.c',

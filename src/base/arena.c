@@ -2,6 +2,7 @@
 #define _DEFAULT_SOURCE /* NOLINT: madvise, where there is one */
 #include "base/arena.h"
 
+#include <assert.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -152,9 +153,7 @@ orw_status orw_guard(orw_arena *const *arenas, size_t count, orw_status (*work)(
 {
     jmp_buf escape;
     jmp_buf *outer[MOST_GUARDED];
-    if (count > MOST_GUARDED) {
-        abort();
-    }
+    assert(count <= MOST_GUARDED);
     for (size_t i = 0; i < count; i++) {
         outer[i] = arenas[i]->root->escape;
         arenas[i]->root->escape = &escape;
@@ -244,6 +243,7 @@ void *orw_grow(orw_arena *arena, void *old, size_t old_size, size_t new_size)
                                                : adopt_block(arena, malloc(sizeof(block) + new_size));
         return old_size ? memcpy(fresh, old, old_size) : fresh;
     }
+    assert(*((block *)old - 1)->link == (block *)old - 1); /* `old_size` is its real size */
     block *moved = realloc((block *)old - 1, sizeof(block) + new_size);
     if (!moved) {
         orw_out_of_memory(arena);
@@ -260,6 +260,7 @@ void orw_discard(orw_arena *arena, void *old, size_t size)
     (void)arena;
     if (size >= ORW_OWN_BLOCK) {
         block *own = (block *)old - 1;
+        assert(*own->link == own);
         *own->link = own->next;
         if (own->next) {
             own->next->link = own->link;

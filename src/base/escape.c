@@ -87,7 +87,9 @@ void orw_put_json(orw_buffer *out, const char *text)
         if (length == 0 || steers_display(code)) {
             orw_buffer_printf(out, "\\u%04x", length ? (unsigned)code : 0xfffdU);
         } else {
-            orw_buffer_put(out, code == '"' || code == '\\' ? "\\" : "");
+            if (code == '"' || code == '\\') {
+                orw_buffer_put(out, "\\");
+            }
             orw_buffer_add(out, text, length);
         }
         text += length ? length : 1;

@@ -1,6 +1,7 @@
 /* Open-addressing hash maps. */
 #include "base/map.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define BY_ADDRESS UINT32_MAX
@@ -88,6 +89,7 @@ static void enlarge(orw_arena *arena, orw_map *map)
 
 static void **slot(orw_arena *arena, orw_map *map, entry wanted)
 {
+    assert(wanted.key); /* NULL marks a free entry */
     if (3 * (map->count + 1) > 2 * map->capacity) {
         enlarge(arena, map);
     }

@@ -1,4 +1,4 @@
-/* Looking up settings. */
+/* Looks up options by name. */
 #include "base/options.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Named settings as text. A command's flags, a step's `with` and a rule's `params` all arrive in this form. */
+/* Options: named values as text. A command's flags, a step's `with` and a rule's `params` all arrive in this form. */
 #ifndef ORW_BASE_OPTIONS_H
 #define ORW_BASE_OPTIONS_H
 

@@ -89,7 +89,7 @@ static const char *flag_that_reads(const program *self, const char *path)
         bool takes_file = flag->argument && strstr(flag->argument, "FILE");
         orw_strings files = orw_options_all(self->context.arena, &self->arguments.own, flag->name);
         for (size_t i = 0; takes_file && i < files.count; i++) {
-            if (orw_path_is_present(files.items[i]) && orw_is_same_file(self->context.arena, files.items[i], path)) {
+            if (orw_path_exists(files.items[i]) && orw_is_same_file(self->context.arena, files.items[i], path)) {
                 return flag->name;
             }
         }

@@ -63,7 +63,7 @@ static orw_status apply(orw_job *job, orw_model *model)
             ORW_TRY(load(&all, job, option));
         }
     }
-    if (all.count == 0 && !orw_path_is_present(DEFAULT_FILE)) {
+    if (all.count == 0 && !orw_path_exists(DEFAULT_FILE)) {
         orw_diag_help(orw_error(context->diags, "usage", NULL, "no rules are named, and there is no ./" DEFAULT_FILE),
                       "name some with -r FILE, -r NAME or -e 'MATCH -> REPLACE'");
         return ORW_FAILED;

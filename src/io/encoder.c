@@ -1,6 +1,7 @@
 /* Messages and fields, merged with what the original message has and the IR does not. */
 #include "io/encoder.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 
@@ -130,6 +131,7 @@ void orw_message_open(orw_message *message, orw_message *outer, uint32_t number,
 void orw_message_close(orw_message *message)
 {
     orw_encoder *encoder = message->encoder;
+    assert(encoder->kept.count == message->end_kept); /* every inner message is closed */
     catch_up(message, UINT32_MAX);
     encoder->kept.count = message->first_kept;
     uint64_t length = orw_encoder_size(encoder) - message->start;
@@ -157,12 +159,16 @@ bool orw_message_copy(orw_message *outer, uint32_t number, orw_origin origin)
 
 bool orw_message_had(const orw_message *message, uint32_t number)
 {
+    assert(number < ORW_FIELD_LIMIT);
     return message->present & ORW_BIT(number);
 }
 
 orw_origin orw_message_origin(const orw_message *message, uint32_t number)
 {
-    return orw_message_had(message, number) ? message->original[number].place : (orw_origin){0};
+    if (orw_message_had(message, number)) {
+        return message->original[number].place;
+    }
+    return (orw_origin){0};
 }
 
 void orw_put_int(orw_message *message, uint32_t number, int64_t value)
@@ -245,7 +251,9 @@ void orw_put_spelled_domain(orw_message *message, uint32_t number, const char *d
         orw_buffer *probe = &message->encoder->probe;
         probe->size = 0;
         orw_pages_copy(message->encoder->pages, orw_content_span(original), probe);
-        domain = strcmp(orw_buffer_text(probe), label) == 0 ? label : domain;
+        if (strcmp(orw_buffer_text(probe), label) == 0) {
+            domain = label;
+        }
     }
     orw_put_optional_text(message, number, domain);
 }

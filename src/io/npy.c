@@ -232,7 +232,9 @@ static void write_strings(orw_buffer *out, const orw_tensor *tensor)
     size_t count = (size_t)orw_tensor_count(tensor);
     size_t width = 1;
     for (size_t i = 0; i < count; i++) {
-        width = strings[i].size > width ? strings[i].size : width;
+        if (strings[i].size > width) {
+            width = strings[i].size;
+        }
     }
     write_header(out, tensor, width);
     for (size_t i = 0; i < count; i++) {

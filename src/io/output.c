@@ -44,8 +44,8 @@ static void advance(orw_output *output, size_t size)
         orw_progress(output->diags, "writing", output->done, output->size);
     }
     if (orw_staged_is_interrupted(output->file)) {
- fail(output, EINTR);
-}
+        fail(output, EINTR);
+    }
 }
 
 static int write_out(void *closure, const char *data, size_t size)
@@ -111,9 +111,9 @@ static size_t copy_through_memory(orw_output *output, orw_span span)
 {
     size_t to_boundary = READ_PIECE - (size_t)(output->done % READ_PIECE);
     size_t size = (size_t)orw_smaller(span.size, to_boundary);
-if (!output->piece) {
-output->piece = orw_alloc(output->arena, READ_PIECE, 1);
-}
+    if (!output->piece) {
+        output->piece = orw_alloc(output->arena, READ_PIECE, 1);
+    }
     if (orw_file_read(span.file, span.offset, output->piece, size) == 0) {
         write_out(output, output->piece, size);
     }
@@ -124,8 +124,8 @@ void orw_output_copy(orw_output *output, orw_span span)
 {
     if (span.size < BUFFERED_PIECE) {
         if (!output->pages) {
-output->pages = orw_pages_new(output->arena);
-}
+            output->pages = orw_pages_new(output->arena);
+        }
         orw_pages_copy(output->pages, span, &output->buffer);
         return;
     }
@@ -133,8 +133,8 @@ output->pages = orw_pages_new(output->arena);
     while (span.size > 0 && !output->buffer.error && !span.file->error) {
         size_t copied = copy_in_kernel(output, span);
         if (copied == 0) {
-copied = copy_through_memory(output, span);
-}
+            copied = copy_through_memory(output, span);
+        }
         span.offset += copied;
         span.size -= copied;
     }
@@ -149,7 +149,8 @@ static orw_status report(const orw_output *output)
     const char *path = strcmp(output->path, "-") == 0 ? "<stdout>" : output->path;
     orw_diag *diag = orw_error(output->diags, "cannot-write", path, "cannot write the file: %s", strerror(error));
     if (!orw_path_is_stream(output->path) && (error == ENOENT || error == EACCES || error == EROFS)) {
-        orw_diag_help(diag, "the folder '%s' must exist and be writable; -o names another output", orw_path_folder(output->arena, output->path));
+        orw_diag_help(diag, "the folder '%s' must exist and be writable; -o names another output",
+                      orw_path_folder(output->arena, output->path));
     }
     return ORW_FAILED;
 }

@@ -16,7 +16,8 @@ orw_buffer *orw_output_buffer(orw_output *output);
 void orw_output_put(orw_output *output, const void *data, size_t size);
 /* A failed read is left in the `error` of the span's file. */
 void orw_output_copy(orw_output *output, orw_span span);
-/* Gives it the permissions of the file at `path`, if there is one. Opening does this for the file that it will replace. */
+/* Gives it the permissions of the file at `path`, if there is one. Opening does this for the file that it will replace.
+ */
 void orw_output_inherit(orw_output *output, const char *path);
 /* Ends the writing. A durable file is synced now, and its folder when it lands. */
 orw_status orw_output_finish(orw_output *output, bool durable);

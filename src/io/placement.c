@@ -37,9 +37,9 @@ static bool can_share(orw_placement *placement, const orw_tensor *tensor)
     void **verdict = orw_map_slot_pointer(placement->arena, &placement->shared, tensor->span.file);
     if (!*verdict) {
         *verdict = placement; /* anything but the file means no */
-if (is_plainly_at(placement, tensor->external->location, tensor->span.file)) {
-*verdict = tensor->span.file;
-}
+        if (is_plainly_at(placement, tensor->external->location, tensor->span.file)) {
+            *verdict = tensor->span.file;
+        }
     }
     return *verdict == tensor->span.file;
 }
@@ -50,7 +50,10 @@ static uint64_t raw_size(const orw_tensor *tensor)
         return tensor->size;
     }
     int64_t bytes = orw_tensor_bytes(tensor);
-    return tensor->varints && bytes >= 0 ? (uint64_t)bytes : tensor->span.size;
+    if (tensor->varints && bytes >= 0) {
+        return (uint64_t)bytes;
+    }
+    return tensor->span.size;
 }
 
 static bool belongs_outside(const orw_placement *placement, const orw_tensor *tensor)
@@ -212,7 +215,7 @@ bool orw_placement_drain(const orw_placement *placement, orw_output *output)
     uint64_t end = 0;
     for (size_t i = 0; i < placement->slots.count; i++) {
         const orw_slot *slot = placement->slots.items[i];
-assert(slot->offset - end < LARGE_ALIGNMENT);
+        assert(slot->offset - end < LARGE_ALIGNMENT);
         orw_output_put(output, zeros, (size_t)(slot->offset - end));
         if (!drain_tensor(scratch, slot->tensor, output)) {
             return false;

@@ -17,9 +17,15 @@ static char **place_of(Onnx__NodeProto *proto, unsigned number)
 {
     switch (number) {
     case NODE_INPUT:
-        return proto->n_input < MOST_NAMES ? &proto->input[proto->n_input++] : NULL;
+        if (proto->n_input < MOST_NAMES) {
+            return &proto->input[proto->n_input++];
+        }
+        return NULL;
     case NODE_OUTPUT:
-        return proto->n_output < MOST_NAMES ? &proto->output[proto->n_output++] : NULL;
+        if (proto->n_output < MOST_NAMES) {
+            return &proto->output[proto->n_output++];
+        }
+        return NULL;
     case NODE_NAME:
         return &proto->name;
     case NODE_OP_TYPE:
@@ -64,5 +70,8 @@ const Onnx__NodeProto *orw_walk_plain_node(orw_walk *walk)
     plain_node *node = ORW_NEW(reader->scratch, plain_node);
     node->proto.input = node->inputs;
     node->proto.output = node->outputs;
-    return split(&node->proto, (unsigned char *)item->data, item->size) ? &node->proto : NULL;
+    if (split(&node->proto, (unsigned char *)item->data, item->size)) {
+        return &node->proto;
+    }
+    return NULL;
 }

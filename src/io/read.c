@@ -25,12 +25,12 @@ static orw_status report_unreadable(const char *path, int error, orw_diags *diag
 
 static orw_status open_input(orw_file **out, orw_model *model, const char *path, orw_diags *diags)
 {
-int error;
-if (strcmp(path, "-") == 0) {
-error = orw_file_standard_input(out, model->arena, ORW_STANDARD_INPUT);
-} else {
-error = orw_file_open(out, model->arena, path);
-}
+    int error;
+    if (strcmp(path, "-") == 0) {
+        error = orw_file_standard_input(out, model->arena, ORW_STANDARD_INPUT);
+    } else {
+        error = orw_file_open(out, model->arena, path);
+    }
     if (error) {
         return report_unreadable(model->path, error, diags);
     }
@@ -42,7 +42,7 @@ error = orw_file_open(out, model->arena, path);
         orw_diag *diag = orw_error(diags, "cannot-read", model->path, "cannot copy the stream to a temporary file: %s",
                                    strerror(error));
         orw_diag_help(diag, "set TMPDIR to a folder with room, or pass the model as a file");
-return ORW_FAILED;
+        return ORW_FAILED;
     }
     return ORW_OK;
 }

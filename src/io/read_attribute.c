@@ -25,14 +25,19 @@ static uint32_t filled_types(const Onnx__AttributeProto *proto)
     };
     uint32_t types = 0;
     for (size_t type = 0; type < ORW_COUNT(filled); type++) {
-        types |= filled[type] ? ORW_BIT(type) : 0;
+        if (filled[type]) {
+            types |= ORW_BIT(type);
+        }
     }
     return types;
 }
 
 static orw_attribute_type first_type(uint32_t types)
 {
-    return types ? (orw_attribute_type)__builtin_ctz(types) : ORW_ATTRIBUTE_UNDEFINED;
+    if (types) {
+        return (orw_attribute_type)__builtin_ctz(types);
+    }
+    return ORW_ATTRIBUTE_UNDEFINED;
 }
 
 static const char *find_fault(orw_arena *arena, const orw_attribute *attribute, const Onnx__AttributeProto *proto)
@@ -71,13 +76,15 @@ static void read_messages(orw_reader *reader, orw_graph *graph, orw_attribute *a
     orw_model *model = reader->model;
     size_t count;
     if (attribute->type == ORW_ATTRIBUTE_GRAPHS) {
-        orw_graph **graphs = ORW_ARRAY(model->arena, orw_graph *, count = proto->n_graphs);
+        orw_graph **graphs = ORW_ARRAY(model->arena, orw_graph *, proto->n_graphs);
+        count = proto->n_graphs;
         for (size_t i = 0; i < count; i++) {
             graphs[i] = read_subgraph(reader, graph, proto->graphs[i]);
         }
         attribute->graphs = graphs;
     } else if (attribute->type == ORW_ATTRIBUTE_TYPES) {
-        const orw_type **types = ORW_ARRAY(model->arena, const orw_type *, count = proto->n_type_protos);
+        const orw_type **types = ORW_ARRAY(model->arena, const orw_type *, proto->n_type_protos);
+        count = proto->n_type_protos;
         for (size_t i = 0; i < count; i++) {
             types[i] = orw_read_type(model, proto->type_protos[i]);
         }

@@ -8,7 +8,9 @@
 static void read_node(orw_walk *walk, orw_graph *graph)
 {
     const Onnx__NodeProto *proto = orw_walk_plain_node(walk);
-    proto = proto ? proto : orw_walk_unpack(walk);
+    if (!proto) {
+        proto = orw_walk_unpack(walk);
+    }
     if (!proto) {
         return;
     }

@@ -23,7 +23,9 @@ static const char *field_name(uint32_t number)
 static void set_fault(orw_arena *arena, orw_tensor *tensor, const char *message)
 {
     orw_tensor_fault fault = {"bad-tensor", message, NULL};
-    tensor->fault = tensor->fault ? tensor->fault : orw_copy(arena, &fault, sizeof fault);
+    if (!tensor->fault) {
+        tensor->fault = orw_copy(arena, &fault, sizeof fault);
+    }
 }
 
 /* The one that is in use, or one whose `field` is 0. */

@@ -77,7 +77,10 @@ static const kind *kind_of_text(const char *head)
     if (*head == '{') {
         return &json;
     }
-    return (*head == '<' && strstr(head, "ir_version")) || strstr(head, "=>") ? &syntax : &text;
+    if ((*head == '<' && strstr(head, "ir_version")) || strstr(head, "=>")) {
+        return &syntax;
+    }
+    return &text;
 }
 
 static const kind *kind_of(const char *head, size_t size)

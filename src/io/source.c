@@ -151,9 +151,9 @@ static void open_side_file(orw_model *model, side_file *side, const char *path)
         return;
     }
     if (opened->list.count < MOST_OPEN_SIDE_FILES) {
-int error = orw_file_keep_open(file);
-if (error) {
-side->fault = missing(model->arena, strerror(error));
+        int error = orw_file_keep_open(file);
+        if (error) {
+            side->fault = missing(model->arena, strerror(error));
             return;
         }
     }

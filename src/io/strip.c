@@ -4,6 +4,7 @@
 #include "io/source.h"
 #include "ir/names.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -216,6 +217,7 @@ static void add_stub(orw_buffer *item, const orw_stub *stub)
 
 orw_stub orw_stub_of(const ProtobufCMessage *message)
 {
+    assert(message->n_unknown_fields == 1 && message->unknown_fields[0].tag == STUB_FIELD);
     orw_stub stub;
     memcpy(&stub, message->unknown_fields[0].data + LENGTH_BYTES, sizeof stub);
     return stub;

@@ -1,6 +1,8 @@
 /* The wire walker. It reads by position, since a mapped file grows resident memory and faults when it shrinks. */
 #include "io/wire.h"
 
+#include "base/bounds.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -32,7 +34,7 @@ orw_pages *orw_pages_new(orw_arena *arena)
 static bool load_page(page *slot, orw_file *file, uint64_t start)
 {
     uint64_t left = file->state.size - start;
-    size_t size = left < sizeof slot->bytes ? (size_t)left : sizeof slot->bytes;
+    size_t size = (size_t)orw_smaller(left, sizeof slot->bytes);
     slot->start = start;
     slot->end = start + size;
     slot->file = orw_file_read(file, start, slot->bytes, size) == 0 ? file : NULL;
@@ -62,7 +64,7 @@ void orw_pages_copy(orw_pages *pages, orw_span span, orw_buffer *out)
         if (!bytes) {
             return;
         }
-        size = size < span.size ? size : (size_t)span.size;
+        size = (size_t)orw_smaller(size, span.size);
         orw_buffer_add(out, bytes, size);
     }
 }
@@ -77,50 +79,50 @@ typedef struct scanner {
     orw_wire_problem problem;
 } scanner;
 
-static inline uint64_t take_varint(scanner *s, unsigned most_bytes)
+static inline uint64_t take_varint(scanner *scan, unsigned most_bytes)
 {
     uint64_t value = 0;
     for (unsigned i = 0; i < most_bytes; i++) {
-        if (s->next == s->end) {
-            s->problem = ORW_WIRE_OVERRUN;
+        if (scan->next == scan->end) {
+            scan->problem = ORW_WIRE_OVERRUN;
             return 0;
         }
-        unsigned char byte = *s->next++;
+        unsigned char byte = *scan->next++;
         value |= (uint64_t)(byte & 0x7f) << 7 * i;
         if (byte < 0x80) {
             return value;
         }
     }
-    s->problem = ORW_WIRE_GARBLED;
+    scan->problem = ORW_WIRE_GARBLED;
     return 0;
 }
 
 /* Leaves the scanner at the content, and returns the content's size. */
-static uint64_t take_header(scanner *s, orw_field *field)
+static uint64_t take_header(scanner *scan, orw_field *field)
 {
-    uint64_t tag = take_varint(s, MAX_TAG_BYTES);
+    uint64_t tag = take_varint(scan, MAX_TAG_BYTES);
     field->number = (uint32_t)(tag >> 3);
     field->wire = (orw_wire_type)(tag & 7);
     field->value = 0;
-    if (s->problem) {
+    if (scan->problem) {
         return 0;
     }
     if (field->number > 0 && tag <= UINT32_MAX) {
-        scanner rest = *s;
+        scanner rest = *scan;
         switch (field->wire) {
         case ORW_WIRE_BYTES:
-            return take_varint(s, ORW_MAX_VARINT);
+            return take_varint(scan, ORW_MAX_VARINT);
         case ORW_WIRE_VARINT:
             field->value = take_varint(&rest, ORW_MAX_VARINT);
-            s->problem = rest.problem;
-            return (uint64_t)(rest.next - s->next);
+            scan->problem = rest.problem;
+            return (uint64_t)(rest.next - scan->next);
         case ORW_WIRE_FIXED64:
             return sizeof(uint64_t);
         case ORW_WIRE_FIXED32:
             return sizeof(uint32_t);
         }
     }
-    s->problem = ORW_WIRE_GARBLED;
+    scan->problem = ORW_WIRE_GARBLED;
     return 0;
 }
 
@@ -136,10 +138,13 @@ bool orw_wire_reader_next(orw_wire_reader *cursor, orw_field *field)
         return false;
     }
     uint64_t left = cursor->end - cursor->at;
-    scanner s = {start, start + (available < left ? available : (size_t)left), ORW_WIRE_SOUND};
-    uint64_t size = take_header(&s, field);
-    uint8_t header = (uint8_t)(s.next - start);
-    cursor->problem = !s.problem && size > left - header ? ORW_WIRE_OVERRUN : s.problem;
+    scanner scan = {start, start + orw_smaller(available, left), ORW_WIRE_SOUND};
+    uint64_t size = take_header(&scan, field);
+    uint8_t header = (uint8_t)(scan.next - start);
+    cursor->problem = scan.problem;
+    if (!scan.problem && size > left - header) {
+        cursor->problem = ORW_WIRE_OVERRUN;
+    }
     if (cursor->problem) {
         return false;
     }

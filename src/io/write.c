@@ -35,17 +35,21 @@ static const char *free_side_path(const writer *writing)
 static const char *side_path(const writer *writing)
 {
     const char *path = orw_format(writing->arena, "%s.data", writing->path);
-    bool in_use =
-        writing->replaces_input || orw_source_of(writing->model)->has_fixed_locations || orw_files_include(&writing->inputs, path);
-    return orw_path_is_taken(path) && (in_use || orw_path_is_stream(path)) ? free_side_path(writing) : path;
+    bool in_use = writing->replaces_input || orw_source_of(writing->model)->has_fixed_locations ||
+                  orw_files_include(&writing->inputs, path);
+    if (orw_path_is_taken(path) && (in_use || orw_path_is_stream(path))) {
+        return free_side_path(writing);
+    }
+    return path;
 }
 
 static void place(writer *writing, orw_data_placement wish)
 {
-    const char *folder = writing->is_stream ? NULL : orw_real_path(writing->arena, orw_path_folder(writing->arena, writing->path));
+    const char *folder =
+        writing->is_stream ? NULL : orw_real_path(writing->arena, orw_path_folder(writing->arena, writing->path));
     /* A missing folder is reported when the output is opened. */
-    writing->placement =
-        (orw_placement){.arena = writing->arena, .wish = wish, .folder = folder ? folder : "", .inputs = &writing->inputs};
+    writing->placement = (orw_placement){
+        .arena = writing->arena, .wish = wish, .folder = folder ? folder : "", .inputs = &writing->inputs};
     orw_place_tensors(&writing->placement, writing->model);
 }
 
@@ -175,9 +179,9 @@ static orw_status check_destination(const writer *writing, orw_data_placement wi
                "name a file with -o");
         return ORW_FAILED;
     }
-    if (source->has_fixed_locations &&
-        (writing->is_stream || wish == ORW_DATA_EMBEDDED ||
-         !orw_is_same_inode(orw_path_folder(writing->arena, writing->path), orw_path_folder(writing->arena, writing->model->path)))) {
+    if (source->has_fixed_locations && (writing->is_stream || wish == ORW_DATA_EMBEDDED ||
+                                        !orw_is_same_inode(orw_path_folder(writing->arena, writing->path),
+                                                           orw_path_folder(writing->arena, writing->model->path)))) {
         return refuse(writing, "fixed-location", "training_info has external data, which cannot be moved",
                       "write the output beside the input");
     }
@@ -187,7 +191,8 @@ static orw_status check_destination(const writer *writing, orw_data_placement wi
 static orw_status refuse_size(const writer *writing)
 {
     if (writing->placement.wish == ORW_DATA_EXTERNAL) {
-        return refuse(writing, "size-limit", "even without its weights the result is over protobuf's limit of 2 GiB", NULL);
+        return refuse(writing, "size-limit", "even without its weights the result is over protobuf's limit of 2 GiB",
+                      NULL);
     }
     return refuse(writing, "size-limit", "with its weights embedded the result is over protobuf's limit of 2 GiB",
                   writing->is_stream ? "name a file with -o, and the weights go beside it" : "leave out --embed-data");
@@ -210,7 +215,8 @@ static orw_status write_model(writer *writing, orw_data_placement wish)
     if (writing->placement.slots.count == 0) {
         return write_alone(writing, encoder);
     }
-    ORW_TRY(orw_path_is_taken(side) && orw_path_is_taken(writing->path) ? replace_both(writing, encoder, &side) : write_both(writing, encoder, side));
+    ORW_TRY(orw_path_is_taken(side) && orw_path_is_taken(writing->path) ? replace_both(writing, encoder, &side)
+                                                                        : write_both(writing, encoder, side));
     orw_note(writing->diags, NULL, outgrew ? "the result is over 2 GiB, so its weights moved to %s" : "wrote %s", side);
     return ORW_OK;
 }
@@ -226,13 +232,13 @@ static orw_status begin(writer **out, orw_model *model, const char *path, orw_di
     orw_arena *arena = orw_arena_new(model->arena);
     writer *writing = *out = ORW_NEW(arena, writer);
     *writing = (writer){.arena = arena,
-                  .model = model,
-                  .path = path,
-                  .diags = diags,
-                  .inputs = {.arena = arena},
-                  .pages = orw_pages_new(arena),
-                  .is_stream = is_stream,
-                  .replaces_input = !is_stream && orw_is_same_inode(path, model->path)};
+                        .model = model,
+                        .path = path,
+                        .diags = diags,
+                        .inputs = {.arena = arena},
+                        .pages = orw_pages_new(arena),
+                        .is_stream = is_stream,
+                        .replaces_input = !is_stream && orw_is_same_inode(path, model->path)};
     orw_source_list(model, &writing->inputs);
     writing->is_durable = writing->replaces_input || orw_files_include(&writing->inputs, path);
     return ORW_OK;

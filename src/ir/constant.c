@@ -44,7 +44,7 @@ static bool spill(orw_model *model, orw_tensor *tensor)
     if (!model->spill && orw_file_temporary(&model->spill, model->arena) != 0) {
         return false;
     }
-    orw_span span = {model->spill, (uint64_t)model->spill->state.st_size, tensor->size};
+    orw_span span = {model->spill, model->spill->state.size, tensor->size};
     if (model->spill->descriptor < 0 || orw_file_append(model->spill, tensor->data, tensor->size) != 0) {
         return false;
     }

@@ -205,13 +205,6 @@ static int read_to_end(orw_buffer *content, int descriptor, size_t limit)
     return EFBIG;
 }
 
-        if (content->size > limit) {
-            return EFBIG;
-        }
-    }
-    return 0;
-}
-
 int orw_read_all(orw_bytes *out, orw_arena *arena, const char *path, size_t limit)
 {
     orw_file *file;

@@ -4,11 +4,14 @@
 
 #include "os/path.h"
 
+#include <sys/stat.h>
+
 typedef struct orw_file {
-    const char *path;  /* NULL for a temporary file */
-    int descriptor;    /* -1 for a file that is opened for each read, so that a model may have thousands */
+    const char *path;     /* NULL for a temporary file */
+    int descriptor;       /* -1 for a file that is opened for each read, so that a model may have thousands */
     orw_file_state state; /* when it was opened; the size of a temporary file follows its appends */
-    int error;         /* the first failed read, which must stop the model from being written */
+
+    int error; /* the first failed read, which must stop the model from being written */
 } orw_file;
 
 typedef struct orw_span {

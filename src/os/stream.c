@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A file that we open must not take the number of a closed stream, or our messages would land in it. */
@@ -53,11 +54,6 @@ bool orw_path_is_terminal(const char *path)
     return is_terminal;
 }
 
-bool orw_path_is_present(const char *path)
-{
-    return access(path, F_OK) == 0;
-}
-
 bool orw_path_can_be_read_twice(const char *path)
 {
     struct stat state;
@@ -96,13 +92,14 @@ size_t orw_stdin_peek(char *into, size_t size)
 int orw_stdin_read_all(orw_bytes *out, orw_arena *arena, size_t limit)
 {
     orw_file input = {.descriptor = STDIN_FILENO};
-    if (fstat(STDIN_FILENO, &input.state) != 0) {
-        return errno;
+    int error = orw_descriptor_state(&input.state, STDIN_FILENO);
+    if (error) {
+        return error;
     }
-    if ((uint64_t)input.state.st_size > limit) {
+    if (input.state.size > limit) {
         return EFBIG;
     }
-    size_t size = (size_t)input.state.st_size;
+    size_t size = (size_t)input.state.size;
     char *data = orw_alloc(arena, size + 1, 1);
     *out = (orw_bytes){data, size};
     return orw_file_read(&input, 0, data, size);

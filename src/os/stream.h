@@ -17,7 +17,6 @@ bool orw_set_variable_if_unset(const char *name, const char *value);
 
 bool orw_descriptor_is_terminal(int descriptor);
 bool orw_path_is_terminal(const char *path);
-bool orw_path_is_present(const char *path);
 /* False for a pipe, a socket or a device. */
 bool orw_path_can_be_read_twice(const char *path);
 

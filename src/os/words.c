@@ -9,7 +9,7 @@ bool orw_same_letters(const char *a, const char *b, size_t most)
     return strncasecmp(a, b, most) == 0;
 }
 
-bool orw_glob_matches(const char *pattern, const char *name)
+bool orw_fits_glob(const char *pattern, const char *name)
 {
     return fnmatch(pattern, name, 0) == 0;
 }

@@ -8,6 +8,6 @@
 /* Whether the first `most` characters are equal but for letter case. SIZE_MAX compares all. */
 bool orw_same_letters(const char *a, const char *b, size_t most);
 /* Whether `name` fits a pattern with the shell's *, ? and [...]. A slash is an ordinary character. */
-bool orw_glob_matches(const char *pattern, const char *name);
+bool orw_fits_glob(const char *pattern, const char *name);
 
 #endif

@@ -1,7 +1,7 @@
 /* Makes a temporary folder, and leaves a second process to remove it should this one die. */
 #include "runtime/folder.h"
 
-#include "io/signals.h"
+#include "os/signals.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Loads ONNX Runtime and takes the functions that we need from its table. */
 #include "runtime/runtime.h"
 
-#include "io/signals.h"
+#include "os/signals.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

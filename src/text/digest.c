@@ -1,6 +1,7 @@
 /* Hashes tensors piece by piece, so that memory does not grow with the weights. */
 #include "text/digest.h"
 
+#include "base/bounds.h"
 #include "base/map.h"
 #include "text/syntax.h"
 
@@ -22,7 +23,7 @@ uint64_t orw_hash_number(uint64_t hash, uint64_t number)
 
 static size_t piece_at(uint64_t offset, uint64_t size)
 {
-    return size - offset < PIECE ? (size_t)(size - offset) : PIECE;
+    return (size_t)orw_smaller(size - offset, PIECE);
 }
 
 static bool hash_span(uint64_t *hash, orw_arena *arena, orw_span span)

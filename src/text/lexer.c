@@ -1,6 +1,7 @@
 /* Splits text into tokens, and names the characters that do not belong in it. */
 #include "text/lexer.h"
 
+#include "base/bounds.h"
 #include "base/escape.h"
 
 #include <string.h>
@@ -38,7 +39,10 @@ static const struct {
 
 static size_t byte_order_mark(orw_bytes text)
 {
-    return text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0) {
+        return 3;
+    }
+    return 0;
 }
 
 void orw_text_locate(const orw_text *text, size_t offset, orw_diag *diag)
@@ -46,7 +50,7 @@ void orw_text_locate(const orw_text *text, size_t offset, orw_diag *diag)
     orw_bytes whole = text->file_content.size ? text->file_content : text->content;
     size_t skipped = byte_order_mark(whole);
     if (text->offsets) {
-        offset = text->offsets[offset < text->content.size ? offset : text->content.size];
+        offset = text->offsets[orw_smaller(offset, text->content.size)];
     }
     if (skipped) {
         whole = (orw_bytes){whole.data + skipped, whole.size - skipped};
@@ -75,7 +79,10 @@ orw_diag *orw_lexer_error(orw_lexer *lexer, size_t offset, const char *code, con
 /* NUL past the end. */
 static char at(const orw_lexer *lexer, size_t offset)
 {
-    return (char)(offset < lexer->text->content.size ? lexer->text->content.data[offset] : '\0');
+    if (offset >= lexer->text->content.size) {
+        return '\0';
+    }
+    return lexer->text->content.data[offset];
 }
 
 static bool is_digit(char c)
@@ -148,10 +155,15 @@ static void found(orw_lexer *lexer, int kind, size_t end)
 static void scan_number(orw_lexer *lexer, size_t start)
 {
     size_t whole = skip_digits(lexer, start);
-    size_t end = at(lexer, whole) == '.' && at(lexer, whole + 1) != '.' ? skip_digits(lexer, whole + 1) : whole;
+    size_t end = whole;
+    if (at(lexer, whole) == '.' && at(lexer, whole + 1) != '.') {
+        end = skip_digits(lexer, whole + 1);
+    }
     if (at(lexer, end) == 'e' || at(lexer, end) == 'E') {
         size_t exponent = end + 1 + (at(lexer, end + 1) == '+' || at(lexer, end + 1) == '-');
-        end = is_digit(at(lexer, exponent)) ? skip_digits(lexer, exponent) : end;
+        if (is_digit(at(lexer, exponent))) {
+            end = skip_digits(lexer, exponent);
+        }
     }
     found(lexer, end == whole ? ORW_TOKEN_INTEGER : ORW_TOKEN_REAL, end);
     if (is_letter(at(lexer, end))) {
@@ -292,10 +304,12 @@ orw_diag *orw_lexer_unexpected(orw_lexer *lexer, const char *what)
         LONGEST_SHOWN = 60
     };
     orw_token token = lexer->token;
-    const char *seen =
-        token.kind == ORW_TOKEN_END || token.size > LONGEST_SHOWN
-            ? describe_kind(lexer->arena, token.kind)
-            : orw_format(lexer->arena, "'%.*s'", (int)token.size, lexer->text->content.data + token.offset);
+    const char *seen;
+    if (token.kind == ORW_TOKEN_END || token.size > LONGEST_SHOWN) {
+        seen = describe_kind(lexer->arena, token.kind);
+    } else {
+        seen = orw_format(lexer->arena, "'%.*s'", (int)token.size, lexer->text->content.data + token.offset);
+    }
     return orw_lexer_error(lexer, token.offset, "syntax", "expected %s but found %s", what, seen);
 }
 

@@ -36,11 +36,21 @@ const char *orw_format_notes(orw_arena *arena, orw_pages *pages, const orw_decla
     }
     size_t count = 0;
     cursor = orw_wire_reader_over(pages, declaration->origin);
-    for (orw_origin property; (property = orw_wire_reader_find(&cursor, INFO_METADATA)).file; count++) {
-        orw_buffer_put(&line, count ? ", " : doc.file ? ", metadata_props: [" : " metadata_props: [");
-        put_property(&printer, pages, property);
+    for (orw_field field; orw_wire_reader_next(&cursor, &field);) {
+        if (field.number != INFO_METADATA) {
+            continue;
+        }
+        if (count > 0 || doc.file) {
+            orw_buffer_put(&line, ",");
+        }
+        orw_buffer_put(&line, count > 0 ? " " : " metadata_props: [");
+        put_property(&printer, pages, field.place);
+        count++;
     }
-    return line.size ? orw_format(arena, ORW_NOTE_MARK "%s%s", orw_buffer_text(&line), count ? "]" : "") : NULL;
+    if (line.size == 0) {
+        return NULL;
+    }
+    return orw_format(arena, ORW_NOTE_MARK "%s%s", orw_buffer_text(&line), count > 0 ? "]" : "");
 }
 
 static void encode(orw_buffer *message, uint32_t number, orw_bytes content)
@@ -83,8 +93,10 @@ static void parse_line(orw_lexer *lexer, orw_buffer *message)
 static orw_origin store(orw_parser *parser, const orw_buffer *message)
 {
     int error = parser->notes ? 0 : orw_file_temporary(&parser->notes, parser->model->arena);
-    uint64_t offset = error ? 0 : parser->notes->state.size;
-    error = error ? error : orw_file_append(parser->notes, message->data, message->size);
+    uint64_t offset = parser->notes->state.size;
+    if (!error) {
+        error = orw_file_append(parser->notes, message->data, message->size);
+    }
     if (error) {
         orw_diag *diag = orw_lexer_error(&parser->lexer, parser->lexer.token.note, "cannot-write",
                                          "cannot keep this in a temporary file: %s", strerror(error));
@@ -100,7 +112,9 @@ orw_origin orw_parse_notes(orw_parser *parser)
         return (orw_origin){0};
     }
     orw_text line = *parser->lexer.text;
-    line.file_content = line.file_content.size ? line.file_content : line.content;
+    if (line.file_content.size == 0) {
+        line.file_content = line.content;
+    }
     line.content.size = start;
     while (line.content.size < parser->lexer.token.offset && !strchr("\r\n", line.content.data[line.content.size])) {
         line.content.size++;

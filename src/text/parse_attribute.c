@@ -152,13 +152,17 @@ static orw_attribute parse_list(orw_parser *parser, orw_graph *graph, orw_attrib
 orw_attribute orw_parse_attribute(orw_parser *parser, orw_graph *graph, const char *name)
 {
     orw_lexer *lexer = &parser->lexer;
-    orw_attribute attribute = {.type =
-                                   orw_lexer_accept(lexer, ':') ? parse_annotation(lexer) : ORW_ATTRIBUTE_UNDEFINED};
+    orw_attribute attribute = {0};
+    if (orw_lexer_accept(lexer, ':')) {
+        attribute.type = parse_annotation(lexer);
+    }
     orw_lexer_expect(lexer, '=');
     if (orw_lexer_accept(lexer, '@')) {
         attribute.reference = orw_strdup(parser->model->arena, orw_parse_name(lexer));
+    } else if (lexer->token.kind == '[') {
+        attribute = parse_list(parser, graph, attribute.type);
     } else {
-        attribute = (lexer->token.kind == '[' ? parse_list : parse_item)(parser, graph, attribute.type);
+        attribute = parse_item(parser, graph, attribute.type);
     }
     attribute.name = orw_strdup(parser->model->arena, name);
     return attribute;

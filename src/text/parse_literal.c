@@ -139,8 +139,11 @@ static uint64_t parse_finite_bits(orw_lexer *lexer, orw_dtype dtype)
     /* A tensor may have millions of numbers, so the usual ones are not copied into the arena. */
     char digits[40] = "";
     orw_bytes text = orw_current_text(lexer);
-    text.data =
-        text.size < sizeof digits ? memcpy(digits, text.data, text.size) : orw_token_text(lexer, lexer->token).data;
+    if (text.size < sizeof digits) {
+        text.data = memcpy(digits, text.data, text.size);
+    } else {
+        text = orw_token_text(lexer, lexer->token);
+    }
     union {
         uint64_t bits;
         double wide;
@@ -179,5 +182,8 @@ int orw_upcoming_number(const orw_lexer *lexer)
     if (ahead.token.kind == ORW_TOKEN_NAME && orw_is_real_word(orw_current_text(&ahead))) {
         return ORW_TOKEN_REAL;
     }
-    return ahead.token.kind == ORW_TOKEN_INTEGER || ahead.token.kind == ORW_TOKEN_REAL ? ahead.token.kind : 0;
+    if (ahead.token.kind == ORW_TOKEN_INTEGER || ahead.token.kind == ORW_TOKEN_REAL) {
+        return ahead.token.kind;
+    }
+    return 0;
 }

@@ -14,10 +14,15 @@ orw_entries orw_tensor_entries(const orw_tensor *tensor)
     orw_dtype dtype = tensor->dtype;
     orw_entries entries = {ORW_UNDEFINED, orw_varint_bits(dtype), (uint64_t)orw_tensor_count(tensor)};
     if (dtype == ORW_COMPLEX64 || dtype == ORW_COMPLEX128) {
-        return (orw_entries){dtype == ORW_COMPLEX64 ? ORW_FLOAT : ORW_DOUBLE, entries.bits / 2, 2 * entries.count};
+        orw_dtype part = dtype == ORW_COMPLEX64 ? ORW_FLOAT : ORW_DOUBLE;
+        return (orw_entries){part, entries.bits / 2, 2 * entries.count};
     }
-    entries.real = dtype == ORW_FLOAT || dtype == ORW_DOUBLE ? dtype : ORW_UNDEFINED;
-    entries.count = entries.bits == 8 ? (uint64_t)orw_tensor_bytes(tensor) : entries.count;
+    if (dtype == ORW_FLOAT || dtype == ORW_DOUBLE) {
+        entries.real = dtype;
+    }
+    if (entries.bits == 8) {
+        entries.count = (uint64_t)orw_tensor_bytes(tensor);
+    }
     return entries;
 }
 
@@ -61,8 +66,10 @@ static uint64_t parse_integer_entry(orw_lexer *lexer, orw_dtype dtype, int bits)
     if (info->class == ORW_CLASS_FLOAT || !info->ordinary) {
         return orw_parse_bounded(lexer, least, all); /* bit patterns, which some writers give a sign */
     }
-    return info->class == ORW_CLASS_SIGNED ? orw_parse_bounded(lexer, least, all >> 1)
-                                           : orw_parse_bounded(lexer, 0, all);
+    if (info->class == ORW_CLASS_SIGNED) {
+        return orw_parse_bounded(lexer, least, all >> 1);
+    }
+    return orw_parse_bounded(lexer, 0, all);
 }
 
 /* `style` is the kind of the tensor's first number. */
@@ -75,7 +82,10 @@ static uint64_t parse_entry(orw_lexer *lexer, orw_dtype dtype, orw_entries entri
                                          "this %s tensor mixes bit patterns and values", orw_dtype_name(dtype));
         orw_diag_help(diag, "an integer gives the bits of an element; write every value with a point, as in 1.0");
     }
-    return kind == ORW_TOKEN_REAL ? parse_half(lexer, dtype) : parse_integer_entry(lexer, dtype, entries.bits);
+    if (kind == ORW_TOKEN_REAL) {
+        return parse_half(lexer, dtype);
+    }
+    return parse_integer_entry(lexer, dtype, entries.bits);
 }
 
 static void store_entry(orw_lexer *lexer, orw_tensor *tensor, orw_entries entries, size_t index, int style)
@@ -148,12 +158,15 @@ static void parse_external_entry(orw_parser *parser, orw_external *external)
     orw_lexer_expect(lexer, ':');
     size_t offset = lexer->token.offset;
     const char *value = orw_parse_name(lexer);
-    int64_t *number = strcmp(key, "offset") == 0   ? &external->offset
-                      : strcmp(key, "length") == 0 ? &external->length
-                                                   : NULL;
+    int64_t *number = NULL;
     if (strcmp(key, "location") == 0) {
         external->location = orw_strdup(parser->model->arena, value);
-    } else if (number && (!orw_parse_int(value, number) || *number < 0)) {
+    } else if (strcmp(key, "offset") == 0) {
+        number = &external->offset;
+    } else if (strcmp(key, "length") == 0) {
+        number = &external->length;
+    }
+    if (number && (!orw_parse_int(value, number) || *number < 0)) {
         orw_lexer_error(lexer, offset, "bad-number", "the %s must be a number of bytes", key);
     }
 }

@@ -60,7 +60,9 @@ static void report_unknown_type(orw_lexer *lexer)
         orw_nearest_offer(&nearest, orw_dtype_name(dtype));
     }
     for (size_t i = 0; i < ORW_COUNT(foreign); i++) {
-        nearest.best = strcmp(nearest.typed, foreign[i][0]) == 0 ? foreign[i][1] : nearest.best;
+        if (strcmp(nearest.typed, foreign[i][0]) == 0) {
+            nearest.best = foreign[i][1];
+        }
     }
     orw_diag *diag = orw_lexer_error(lexer, lexer->token.offset, "unknown-type", "'%s' is not a type", nearest.typed);
     orw_diag_suggest(diag, nearest.best);
@@ -103,7 +105,9 @@ static void parse_tensor_type(orw_lexer *lexer, orw_type *type)
             ORW_PUSH(lexer->arena, &dims, parse_dim(lexer));
         }
         type->rank = dims.count ? (int)dims.count : ORW_UNKNOWN;
-        type->dims = dims.count ? dims.items : type->dims;
+        if (dims.count) {
+            type->dims = dims.items;
+        }
     }
 }
 

@@ -58,15 +58,22 @@ static void put_item(orw_printer *printer, const orw_attribute *item)
 
 static void put_list(orw_printer *printer, const orw_attribute *attribute)
 {
-    size_t shown = printer->is_inline && attribute->count > MOST_INLINE_ITEMS ? MOST_INLINE_ITEMS : attribute->count;
+    size_t shown = attribute->count;
+    if (printer->is_inline && shown > MOST_INLINE_ITEMS) {
+        shown = MOST_INLINE_ITEMS;
+    }
     put(printer, "[");
     for (size_t i = 0; i < shown; i++) {
         orw_attribute item = orw_attribute_item(attribute, i);
-        put(printer, i ? ", " : "");
+        if (i > 0) {
+            put(printer, ", ");
+        }
         put_item(printer, &item);
     }
     uint64_t digest;
-    put(printer, shown < attribute->count ? ", ..." : "");
+    if (shown < attribute->count) {
+        put(printer, ", ...");
+    }
     if (shown < attribute->count && printer->detail == ORW_PRINT_DIGESTS &&
         orw_attribute_digest(&digest, printer->out->arena, attribute)) {
         orw_put_digest(printer, digest);
@@ -79,8 +86,10 @@ static void put_value(orw_printer *printer, const orw_attribute *attribute)
     if (attribute->reference) {
         put(printer, "@");
         orw_put_name(printer, attribute->reference);
+    } else if (orw_attribute_is_list(attribute)) {
+        put_list(printer, attribute);
     } else {
-        (orw_attribute_is_list(attribute) ? put_list : put_item)(printer, attribute);
+        put_item(printer, attribute);
     }
 }
 
@@ -124,7 +133,9 @@ static void put_attributes(orw_printer *printer, const orw_node *node)
         put(printer, i ? ", " : "<");
         orw_put_attribute(printer, &node->attributes[i]);
     }
-    put(printer, node->attribute_count ? ">" : "");
+    if (node->attribute_count) {
+        put(printer, ">");
+    }
 }
 
 void orw_put_operator(orw_printer *printer, const char *domain, const char *op_type, const char *overload)
@@ -142,7 +153,9 @@ void orw_put_operator(orw_printer *printer, const char *domain, const char *op_t
 
 static void put_operand(orw_printer *printer, size_t index, const orw_value *value)
 {
-    put(printer, index ? ", " : "");
+    if (index > 0) {
+        put(printer, ", ");
+    }
     orw_put_name(printer, value ? value->name : "");
 }
 
@@ -193,7 +206,10 @@ static void start_item(orw_printer *printer, bool is_first)
 
 static const char *notes_of(const orw_printer *printer, const orw_declaration *declaration)
 {
-    return printer->pages ? orw_format_notes(printer->out->arena, printer->pages, declaration) : NULL;
+    if (printer->pages) {
+        return orw_format_notes(printer->out->arena, printer->pages, declaration);
+    }
+    return NULL;
 }
 
 static void put_interface(orw_printer *printer, const orw_declarations *list)
@@ -212,7 +228,9 @@ static void put_interface(orw_printer *printer, const orw_declarations *list)
         if (is_long) {
             start_item(printer, i == 0 || notes);
         } else {
-            put(printer, i ? ", " : "");
+            if (i > 0) {
+                put(printer, ", ");
+            }
         }
         put_declaration(printer, list->items[i]);
     }
@@ -275,7 +293,9 @@ static void put_imports(orw_printer *printer, const orw_imports *imports)
 {
     put(printer, ",\n  opset_import: [");
     for (size_t i = 0; i < imports->count; i++) {
-        put(printer, i ? ", " : "");
+        if (i > 0) {
+            put(printer, ", ");
+        }
         orw_put_quoted(printer, imports->items[i].domain);
         orw_buffer_printf(printer->out, ": %" PRId64, imports->items[i].version);
     }
@@ -316,7 +336,9 @@ static void put_function(orw_printer *printer, const orw_function *function)
         put(printer, i ? ", " : " <");
         orw_put_parameter(printer, &function->attributes.items[i]);
     }
-    put(printer, function->attributes.count ? ">" : "");
+    if (function->attributes.count) {
+        put(printer, ">");
+    }
     put_body(printer, function->body);
     put(printer, "\n");
 }
@@ -325,7 +347,9 @@ orw_status orw_print_model(orw_buffer *out, const orw_model *model, orw_print_de
 {
     bool is_exact = detail == ORW_PRINT_EXACT;
     orw_printer printer = {.out = out, .detail = detail, .diags = is_exact ? diags : NULL, .file = model->path};
-    printer.pages = is_exact && !model->strip_docs ? orw_pages_new(out->arena) : NULL;
+    if (is_exact && !model->strip_docs) {
+        printer.pages = orw_pages_new(out->arena);
+    }
     if (is_exact && model->has_training_info) {
         orw_warning(diags, "dropped-in-text", model->path, "the text syntax has no place for training_info");
     }

@@ -50,10 +50,14 @@ static void put_dtype(orw_printer *printer, orw_dtype dtype)
 static void put_tensor_type(orw_printer *printer, const orw_type *type)
 {
     put_dtype(printer, type->dtype);
-    orw_buffer_put(printer->out, type->rank ? "[" : "");
+    if (type->rank) {
+        orw_buffer_put(printer->out, "[");
+    }
     for (int i = 0; i < type->rank; i++) {
         orw_dim dim = type->dims[i];
-        orw_buffer_put(printer->out, i ? "," : "");
+        if (i > 0) {
+            orw_buffer_put(printer->out, ",");
+        }
         if (dim.size < 0 && dim.symbol) {
             orw_put_name(printer, dim.symbol);
         } else if (dim.size == ORW_UNKNOWN) {
@@ -62,7 +66,9 @@ static void put_tensor_type(orw_printer *printer, const orw_type *type)
             orw_buffer_printf(printer->out, "%" PRId64, dim.size);
         }
     }
-    orw_buffer_put(printer->out, type->rank ? "]" : "");
+    if (type->rank) {
+        orw_buffer_put(printer->out, "]");
+    }
 }
 
 static void put_opaque(orw_printer *printer, const orw_type *type)

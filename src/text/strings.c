@@ -19,13 +19,28 @@ static int hexadecimal(const char *text, size_t count)
     return value;
 }
 
+/* The character that a backslash and this letter stand for. */
+static char escaped_by(char letter)
+{
+    switch (letter) {
+    case 'n':
+        return '\n';
+    case 't':
+        return '\t';
+    case 'r':
+        return '\r';
+    default:
+        return letter;
+    }
+}
+
 /* Decodes what follows a backslash, and returns its length. */
 static size_t unescape(char **into, const char *text)
 {
-    size_t digits = *text == 'x' ? 2 : *text == 'u' ? 4 : 0;
-    int code = digits ? hexadecimal(text + 1, digits) : -1;
+    size_t digits = *text == 'u' ? 4 : 2;
+    int code = *text == 'u' || *text == 'x' ? hexadecimal(text + 1, digits) : -1;
     if (code < 0) {
-        *(*into)++ = (char)(*text == 'n' ? '\n' : *text == 't' ? '\t' : *text == 'r' ? '\r' : *text);
+        *(*into)++ = escaped_by(*text);
         return 1;
     }
     if (*text == 'u') {
@@ -73,8 +88,14 @@ static size_t put_character(orw_printer *printer, const char *text, size_t size)
     }
     char character[5] = "";
     memcpy(character, text, length);
-    orw_buffer_put(printer->out, code == '"' || code == '\\' ? "\\" : "");
-    (printer->detail == ORW_PRINT_EXACT ? orw_buffer_put : orw_put_visible)(printer->out, character);
+    if (code == '"' || code == '\\') {
+        orw_buffer_put(printer->out, "\\");
+    }
+    if (printer->detail == ORW_PRINT_EXACT) {
+        orw_buffer_put(printer->out, character);
+    } else {
+        orw_put_visible(printer->out, character);
+    }
     return length;
 }
 
@@ -88,7 +109,10 @@ void orw_put_string(orw_printer *printer, orw_bytes text)
             end++;
         }
         orw_buffer_add(printer->out, text.data + i, end - i);
-        i = end < text.size ? end + put_character(printer, text.data + end, text.size - end) : end;
+        i = end;
+        if (i < text.size) {
+            i += put_character(printer, text.data + i, text.size - i);
+        }
     }
     orw_buffer_put(printer->out, "\"");
 }
