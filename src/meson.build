@@ -12,7 +12,9 @@ library_sources = files(
 
   'os/clock.c',
   'os/file.c',
+  'os/folder.c',
   'os/path.c',
+  'os/programs.c',
   'os/signals.c',
   'os/staged.c',
   'os/stream.c',
@@ -219,16 +221,17 @@ library_sources = files(
 
   'runtime/datum.c',
   'runtime/demands.c',
-  'runtime/folder.c',
   'runtime/inputs.c',
   'runtime/locate.c',
   'runtime/run_options.c',
   'runtime/runtime.c',
   'runtime/save.c',
   'runtime/session.c',
+  'runtime/staging.c',
   'runtime/watch.c',
 
   'verify/compare.c',
+  'verify/explain.c',
   'verify/gradient_check.c',
   'verify/pairing.c',
   'verify/verify.c',

@@ -28,16 +28,15 @@ static void show(const orw_job *job, const orw_outcome *outcome)
     orw_arena *arena = job->context->arena;
     if (job->format != ORW_FORMAT_JSON) {
         orw_data all = joined(arena, &outcome->hooked, &outcome->outputs);
-        orw_put_data(job->out, arena, &all, false);
+        orw_put_data(job->out, arena, &all);
         return;
     }
-    orw_buffer_put(job->out, "{\"inputs\": ");
-    orw_put_data(job->out, arena, &outcome->inputs, true);
-    orw_buffer_put(job->out, ", \"hooked\": ");
-    orw_put_data(job->out, arena, &outcome->hooked, true);
-    orw_buffer_put(job->out, ", \"outputs\": ");
-    orw_put_data(job->out, arena, &outcome->outputs, true);
-    orw_buffer_put(job->out, "}\n");
+    orw_json json = {.out = job->out};
+    orw_json_object(&json, NULL, ORW_JSON_INLINE);
+    orw_json_data(&json, "inputs", &outcome->inputs);
+    orw_json_data(&json, "hooked", &outcome->hooked);
+    orw_json_data(&json, "outputs", &outcome->outputs);
+    orw_json_end(&json);
 }
 
 /* The interface comes first, so that its files get the plain names. */
@@ -61,7 +60,9 @@ static orw_status run_session(const orw_job *job, orw_session *session, const or
     orw_status status = orw_session_try(session, job->context->arena, demands, &outcome, &recipe, job->context->diags);
     if (status == ORW_OK || outcome.hooked.count > 0) {
         show(job, &outcome);
-        ORW_TRY(folder ? save(job, &outcome, folder) : ORW_OK);
+        if (folder) {
+            ORW_TRY(save(job, &outcome, folder));
+        }
     }
     return status;
 }
@@ -70,13 +71,13 @@ static orw_status run(orw_job *job)
 {
     orw_diags *diags = job->context->diags;
     orw_model *model;
-    orw_run_options settings;
+    orw_run_options options;
     orw_session *session;
     ORW_TRY(orw_load_model(&model, job->context, job->operands.items[0]));
-    ORW_TRY(orw_run_options_read(&settings, job->context->arena, &job->options, diags));
-    orw_demands demands = orw_demands_of(job->context->arena, model, &settings);
-    ORW_TRY(orw_demands_check(&demands, model, &settings, diags));
-    ORW_TRY(orw_session_open(&session, orw_arena_new(job->context->arena), model, NULL, &settings, diags));
+    ORW_TRY(orw_run_options_read(&options, job->context->arena, &job->options, diags));
+    orw_demands demands = orw_demands_of(job->context->arena, model, &options);
+    ORW_TRY(orw_demands_check(&demands, model, &options, diags));
+    ORW_TRY(orw_session_open(&session, orw_arena_new(job->context->arena), model, NULL, &options, diags));
     return run_session(job, session, &demands);
 }
 

@@ -1,7 +1,6 @@
 /* The `verify` command: compares the results of two models. */
 #include "command/command.h"
 
-#include "base/escape.h"
 #include "command/run_flags.h"
 #include "report/results.h"
 #include "verify/verify.h"
@@ -16,28 +15,28 @@ static const orw_flag flags[] = {
 static void show_json(const orw_job *job, const orw_verdict *verdict, bool agrees)
 {
     orw_arena *arena = job->context->arena;
-    orw_buffer_printf(job->out, "{\"agrees\": %s, \"runs\": %zu, \"outputs\": ", agrees ? "true" : "false",
-                      verdict->runs);
-    orw_put_differences(job->out, arena, verdict->outputs, verdict->output_count, true);
-    orw_buffer_put(job->out, ", \"first_value\": ");
-    orw_put_json(job->out, verdict->inner_value);
-    orw_buffer_put(job->out, ", \"first_node\": ");
-    orw_put_json(job->out, verdict->inner_node ? orw_node_path(arena, verdict->inner_node) : NULL);
-    orw_buffer_put(job->out, "}\n");
+    orw_json json = {.out = job->out};
+    orw_json_object(&json, NULL, ORW_JSON_INLINE);
+    orw_json_bool(&json, "agrees", agrees);
+    orw_json_count(&json, "runs", verdict->runs);
+    orw_json_differences(&json, "outputs", verdict->outputs, verdict->output_count);
+    orw_json_string(&json, "first_value", verdict->inner_value);
+    orw_json_string(&json, "first_node", verdict->inner_node ? orw_node_path(arena, verdict->inner_node) : NULL);
+    orw_json_end(&json);
 }
 
 static orw_status verify(orw_job *job)
 {
     orw_model *before;
     orw_model *after;
-    orw_run_options settings;
+    orw_run_options options;
     orw_verdict verdict;
     ORW_TRY(orw_load_model(&before, job->context, job->operands.items[0]));
     ORW_TRY(orw_load_model(&after, job->context, job->operands.items[1]));
-    ORW_TRY(orw_run_options_read(&settings, job->context->arena, &job->options, job->context->diags));
-    orw_status status = orw_verify(&verdict, job->context->arena, before, after, &settings, true, job->context->diags);
+    ORW_TRY(orw_run_options_read(&options, job->context->arena, &job->options, job->context->diags));
+    orw_status status = orw_verify(&verdict, job->context->arena, before, after, &options, true, job->context->diags);
     if (job->format != ORW_FORMAT_JSON) {
-        orw_put_differences(job->out, job->context->arena, verdict.outputs, verdict.output_count, false);
+        orw_put_differences(job->out, job->context->arena, verdict.outputs, verdict.output_count);
     } else if (status != ORW_FAILED) {
         show_json(job, &verdict, status == ORW_OK);
     }

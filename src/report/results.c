@@ -2,9 +2,7 @@
 #include "report/results.h"
 
 #include "base/escape.h"
-#include "base/number.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,10 +15,10 @@ typedef struct row {
     const char *cells[COLUMNS];
 } row;
 
-typedef struct table {
+typedef struct text_table {
     orw_arena *arena;
     ORW_VEC(row) rows;
-} table;
+} text_table;
 
 static const char *visible(orw_arena *arena, const char *text)
 {
@@ -29,16 +27,17 @@ static const char *visible(orw_arena *arena, const char *text)
     return orw_buffer_text(&out);
 }
 
-static void put_table(orw_buffer *out, const table *t)
+static void put_table(orw_buffer *out, const text_table *table)
 {
     size_t widths[COLUMNS] = {0};
-    for (size_t i = 0; i < t->rows.count * COLUMNS; i++) {
-        const char *cell = t->rows.items[i / COLUMNS].cells[i % COLUMNS];
-        size_t width = cell ? strlen(cell) : 0;
-        widths[i % COLUMNS] = width > widths[i % COLUMNS] ? width : widths[i % COLUMNS];
+    for (size_t i = 0; i < table->rows.count * COLUMNS; i++) {
+        const char *cell = table->rows.items[i / COLUMNS].cells[i % COLUMNS];
+        if (cell && strlen(cell) > widths[i % COLUMNS]) {
+            widths[i % COLUMNS] = strlen(cell);
+        }
     }
-    for (size_t i = 0; i < t->rows.count; i++) {
-        const char *const *cells = t->rows.items[i].cells;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const char *const *cells = table->rows.items[i].cells;
         for (size_t k = 0; k < COLUMNS && cells[k]; k++) {
             bool is_last = k + 1 == COLUMNS || !cells[k + 1];
             orw_buffer_printf(out, "%-*s", is_last ? 0 : (int)widths[k] + 2, cells[k]);
@@ -52,20 +51,20 @@ static const char *number_cell(orw_arena *arena, double number)
     return isnan(number) ? "-" : orw_format(arena, "%.4g", number);
 }
 
-static void add_datum(table *t, const orw_datum *datum, const char *label, const char *source)
+static void add_datum(text_table *table, const orw_datum *datum, const char *label, const char *source)
 {
-    row cells = {{visible(t->arena, label), source, orw_datum_describe(t->arena, datum)}};
+    row cells = {{visible(table->arena, label), source, orw_datum_describe(table->arena, datum)}};
     if (datum->tensor && orw_dtype_of(datum->tensor->dtype)->ordinary) {
         orw_statistics seen = orw_tensor_statistics(datum->tensor);
-        cells.cells[3] = number_cell(t->arena, seen.min);
-        cells.cells[4] = number_cell(t->arena, seen.max);
-        cells.cells[5] = number_cell(t->arena, seen.mean);
-        cells.cells[6] = orw_format(t->arena, "%zu", seen.nans);
-        cells.cells[7] = orw_format(t->arena, "%zu", seen.infinities);
+        cells.cells[3] = number_cell(table->arena, seen.min);
+        cells.cells[4] = number_cell(table->arena, seen.max);
+        cells.cells[5] = number_cell(table->arena, seen.mean);
+        cells.cells[6] = orw_format(table->arena, "%zu", seen.nans);
+        cells.cells[7] = orw_format(table->arena, "%zu", seen.infinities);
     }
-    ORW_PUSH(t->arena, &t->rows, cells);
+    ORW_PUSH(table->arena, &table->rows, cells);
     for (size_t i = 0; i < datum->count && i < SHOWN_ITEMS; i++) {
-        add_datum(t, &datum->items[i], datum->items[i].name, source);
+        add_datum(table, &datum->items[i], datum->items[i].name, source);
     }
 }
 
@@ -73,30 +72,33 @@ static void add_datum(table *t, const orw_datum *datum, const char *label, const
 static const orw_datum *first_with_nan(const orw_datum *data, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (data[i].tensor ? orw_tensor_statistics(data[i].tensor).nans > 0
-                           : first_with_nan(data[i].items, data[i].count) != NULL) {
+        bool has_nan = data[i].tensor && orw_tensor_statistics(data[i].tensor).nans > 0;
+        if (has_nan || first_with_nan(data[i].items, data[i].count)) {
             return &data[i];
         }
     }
     return NULL;
 }
 
-static void put_data_text(orw_buffer *out, orw_arena *arena, const orw_data *data)
+void orw_put_data(orw_buffer *out, orw_arena *arena, const orw_data *data)
 {
-    table t = {.arena = arena};
+    if (data->count == 0) {
+        return;
+    }
+    text_table table = {.arena = arena};
     const orw_datum *first_nan = first_with_nan(data->items, data->count);
     size_t hidden = 0;
-    ORW_PUSH(arena, &t.rows, (row){{"value", "seen at", "type", "min", "max", "mean", "NaN", "inf"}});
+    ORW_PUSH(arena, &table.rows, (row){{"value", "seen at", "type", "min", "max", "mean", "NaN", "inf"}});
     for (size_t i = 0; i < data->count; i++) {
         const orw_datum *datum = &data->items[i];
         const char *label = datum->call > 1 ? orw_format(arena, "%s (%zu)", datum->name, datum->call) : datum->name;
         if (datum->call <= SHOWN_ITEMS || datum == first_nan) {
-            add_datum(&t, datum, label, datum->hook ? visible(arena, datum->hook) : "output");
+            add_datum(&table, datum, label, datum->hook ? visible(arena, datum->hook) : "output");
         } else {
             hidden++;
         }
     }
-    put_table(out, &t);
+    put_table(out, &table);
     if (hidden > 0) {
         orw_buffer_printf(out, "and %zu more from later calls of these hooks, which `--format json` lists\n", hidden);
     }
@@ -106,62 +108,49 @@ static void put_data_text(orw_buffer *out, orw_arena *arena, const orw_data *dat
     }
 }
 
-/* JSON has no NaN or infinity. */
-static void put_json_number(orw_buffer *out, const char *key, double number)
+static void write_tensor(orw_json *json, const orw_tensor *tensor)
 {
-    orw_buffer_printf(out, ", \"%s\": ", key);
-    if (isfinite(number)) {
-        orw_put_double(out, number);
-    } else {
-        orw_buffer_put(out, "null");
-    }
-}
-
-static void put_json_tensor(orw_buffer *out, const orw_tensor *tensor)
-{
-    orw_buffer_printf(out, ", \"type\": \"%s\", \"shape\": [", orw_dtype_name(tensor->dtype));
+    orw_json_string(json, "type", orw_dtype_name(tensor->dtype));
+    orw_json_list(json, "shape", ORW_JSON_INLINE);
     for (int i = 0; i < tensor->rank; i++) {
-        orw_buffer_printf(out, "%s%" PRId64, i ? ", " : "", tensor->dims[i]);
+        orw_json_int(json, NULL, tensor->dims[i]);
     }
-    orw_buffer_put(out, "]");
+    orw_json_end(json);
     if (orw_dtype_of(tensor->dtype)->ordinary) {
         orw_statistics seen = orw_tensor_statistics(tensor);
-        put_json_number(out, "min", seen.min);
-        put_json_number(out, "max", seen.max);
-        put_json_number(out, "mean", seen.mean);
-        orw_buffer_printf(out, ", \"nan\": %zu, \"inf\": %zu", seen.nans, seen.infinities);
+        orw_json_double(json, "min", seen.min);
+        orw_json_double(json, "max", seen.max);
+        orw_json_double(json, "mean", seen.mean);
+        orw_json_count(json, "nan", seen.nans);
+        orw_json_count(json, "inf", seen.infinities);
     }
 }
 
-static void put_json_data(orw_buffer *out, const orw_datum *data, size_t count)
+static void write_datum(orw_json *json, const orw_datum *datum)
 {
     static const char *const kinds[] = {"tensor", "sequence", "map", "none", "unreadable"};
-    orw_buffer_put(out, "[");
-    for (size_t i = 0; i < count; i++) {
-        orw_buffer_put(out, i ? ", {\"name\": " : "{\"name\": ");
-        orw_put_json(out, data[i].name);
-        if (data[i].hook) {
-            orw_buffer_printf(out, ", \"call\": %zu, \"hook\": ", data[i].call);
-            orw_put_json(out, data[i].hook);
-        }
-        if (data[i].tensor) {
-            put_json_tensor(out, data[i].tensor);
-        } else {
-            orw_buffer_printf(out, ", \"type\": \"%s\", \"items\": ", kinds[data[i].kind]);
-            put_json_data(out, data[i].items, data[i].count);
-        }
-        orw_buffer_put(out, "}");
+    orw_json_object(json, NULL, ORW_JSON_INLINE);
+    orw_json_string(json, "name", datum->name);
+    if (datum->hook) {
+        orw_json_count(json, "call", datum->call);
+        orw_json_string(json, "hook", datum->hook);
     }
-    orw_buffer_put(out, "]");
+    if (datum->tensor) {
+        write_tensor(json, datum->tensor);
+    } else {
+        orw_json_string(json, "type", kinds[datum->kind]);
+        orw_json_data(json, "items", &(orw_data){datum->items, datum->count});
+    }
+    orw_json_end(json);
 }
 
-void orw_put_data(orw_buffer *out, orw_arena *arena, const orw_data *data, bool json)
+void orw_json_data(orw_json *json, const char *key, const orw_data *data)
 {
-    if (json) {
-        put_json_data(out, data->items, data->count);
-    } else if (data->count > 0) {
-        put_data_text(out, arena, data);
+    orw_json_list(json, key, ORW_JSON_INLINE);
+    for (size_t i = 0; i < data->count; i++) {
+        write_datum(json, &data->items[i]);
     }
+    orw_json_end(json);
 }
 
 static const char *result_of(const orw_difference *difference)
@@ -172,45 +161,50 @@ static const char *result_of(const orw_difference *difference)
     return difference->is_unreadable ? "not compared" : "agrees";
 }
 
-static void put_json_difference(orw_buffer *out, const orw_difference *difference)
+void orw_json_differences(orw_json *json, const char *key, const orw_difference *differences, size_t count)
 {
-    orw_buffer_put(out, "{\"name\": ");
-    orw_put_json(out, difference->name);
-    orw_buffer_printf(out, ", \"type\": \"%s\", \"result\": \"%s\"", difference->type, result_of(difference));
-    put_json_number(out, "absolute_error", difference->absolute);
-    put_json_number(out, "relative_error", difference->relative);
-    orw_buffer_printf(out, ", \"compared\": %zu, \"differing\": %zu, \"not_finite\": %zu}", difference->compared,
-                      difference->differing, difference->not_finite);
+    orw_json_list(json, key, ORW_JSON_INLINE);
+    for (size_t i = 0; i < count; i++) {
+        const orw_difference *difference = &differences[i];
+        orw_json_object(json, NULL, ORW_JSON_INLINE);
+        orw_json_string(json, "name", difference->name);
+        orw_json_string(json, "type", difference->type);
+        orw_json_string(json, "result", result_of(difference));
+        orw_json_double(json, "absolute_error", difference->absolute);
+        orw_json_double(json, "relative_error", difference->relative);
+        orw_json_count(json, "compared", difference->compared);
+        orw_json_count(json, "differing", difference->differing);
+        orw_json_count(json, "not_finite", difference->not_finite);
+        orw_json_end(json);
+    }
+    orw_json_end(json);
 }
 
 static row difference_row(orw_arena *arena, const orw_difference *difference)
 {
-    bool is_measured = !difference->mismatch || difference->absolute > 0;
+
     const char *result = result_of(difference);
     if (difference->not_finite > 0) {
         result = orw_format(arena, "%s (%zu of %zu NaN or infinite in both)", result, difference->not_finite,
                             difference->compared);
     }
-    return (row){{visible(arena, difference->name), difference->type,
-                  is_measured ? orw_format(arena, "%.3g", difference->absolute) : "-",
-                  is_measured ? orw_format(arena, "%.3g", difference->relative) : "-", result}};
+    row cells = {{visible(arena, difference->name), difference->type, "-", "-", result}};
+    if (!difference->mismatch || difference->absolute > 0) {
+        cells.cells[2] = orw_format(arena, "%.3g", difference->absolute);
+        cells.cells[3] = orw_format(arena, "%.3g", difference->relative);
+    }
+    return cells;
 }
 
-void orw_put_differences(orw_buffer *out, orw_arena *arena, const orw_difference *differences, size_t count, bool json)
+void orw_put_differences(orw_buffer *out, orw_arena *arena, const orw_difference *differences, size_t count)
 {
-    if (json) {
-        orw_buffer_put(out, "[");
-        for (size_t i = 0; i < count; i++) {
-            orw_buffer_put(out, i ? ", " : "");
-            put_json_difference(out, &differences[i]);
-        }
-        orw_buffer_put(out, "]");
-    } else if (count > 0) {
-        table t = {.arena = arena};
-        ORW_PUSH(arena, &t.rows, (row){{"output", "type", "absolute error", "relative error", "result"}});
-        for (size_t i = 0; i < count; i++) {
-            ORW_PUSH(arena, &t.rows, difference_row(arena, &differences[i]));
-        }
-        put_table(out, &t);
+    if (count == 0) {
+        return;
     }
+    text_table table = {.arena = arena};
+    ORW_PUSH(arena, &table.rows, (row){{"output", "type", "absolute error", "relative error", "result"}});
+    for (size_t i = 0; i < count; i++) {
+        ORW_PUSH(arena, &table.rows, difference_row(arena, &differences[i]));
+    }
+    put_table(out, &table);
 }

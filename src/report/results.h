@@ -2,11 +2,14 @@
 #ifndef ORW_REPORT_RESULTS_H
 #define ORW_REPORT_RESULTS_H
 
-#include "base/buffer.h"
+#include "base/json.h"
 #include "verify/compare.h"
 
-/* With `json`, each writes one list and no newline after it. */
-void orw_put_data(orw_buffer *out, orw_arena *arena, const orw_data *data, bool json);
-void orw_put_differences(orw_buffer *out, orw_arena *arena, const orw_difference *differences, size_t count, bool json);
+/* Each writes nothing for an empty table. */
+void orw_put_data(orw_buffer *out, orw_arena *arena, const orw_data *data);
+void orw_put_differences(orw_buffer *out, orw_arena *arena, const orw_difference *differences, size_t count);
+
+void orw_json_data(orw_json *json, const char *key, const orw_data *data);
+void orw_json_differences(orw_json *json, const char *key, const orw_difference *differences, size_t count);
 
 #endif

@@ -1,6 +1,7 @@
 /* Moves values between the runtime and our arenas, and summarises them. */
 #include "runtime/datum.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,6 +13,13 @@ const orw_datum *orw_data_find(const orw_data *data, const char *name)
         }
     }
     return NULL;
+}
+
+void orw_data_index(orw_arena *arena, orw_map *map, const orw_data *data)
+{
+    for (size_t i = 0; i < data->count; i++) {
+        *orw_map_slot(arena, map, data->items[i].name) = &data->items[i];
+    }
 }
 
 const char *orw_datum_describe(orw_arena *arena, const orw_datum *datum)
@@ -54,8 +62,11 @@ static bool read_strings(orw_tensor *tensor, orw_arena *arena, orw_runtime *runt
 static bool read_elements(orw_tensor *tensor, orw_arena *arena, orw_runtime *runtime, orw_ort value)
 {
     void *data;
-    if (tensor->size == 0 || tensor->dtype == ORW_STRING) {
-        return tensor->size == 0 || read_strings(tensor, arena, runtime, value);
+    if (tensor->size == 0) {
+        return true;
+    }
+    if (tensor->dtype == ORW_STRING) {
+        return read_strings(tensor, arena, runtime, value);
     }
     if (!ORW_ORT(runtime, GetTensorMutableData, value, &data)) {
         return false;
@@ -79,9 +90,20 @@ static bool read_tensor(orw_datum *out, orw_arena *arena, orw_runtime *runtime, 
     }
     bool is_known = dtype > 0 && dtype <= ORW_ORT_LAST_SHARED_DTYPE;
     orw_tensor *tensor = is_known ? orw_tensor_new(arena, dtype, (int)rank, dims) : NULL;
-    out->kind = tensor ? ORW_DATUM_TENSOR : ORW_DATUM_UNREADABLE;
+    if (!tensor) {
+        return true;
+    }
+    out->kind = ORW_DATUM_TENSOR;
     out->tensor = tensor;
-    return !tensor || read_elements(tensor, arena, runtime, value);
+    return read_elements(tensor, arena, runtime, value);
+}
+
+static const char *item_name(orw_arena *arena, const orw_datum *whole, size_t index)
+{
+    if (whole->kind == ORW_DATUM_MAP) {
+        return orw_format(arena, "%s.%s", whole->name, index == 0 ? "keys" : "values");
+    }
+    return orw_format(arena, "%s[%zu]", whole->name, index);
 }
 
 static bool read_items(orw_datum *out, orw_arena *arena, orw_runtime *runtime, orw_ort value)
@@ -92,8 +114,7 @@ static bool read_items(orw_datum *out, orw_arena *arena, orw_runtime *runtime, o
     orw_ort *items = orw_runtime_hold(arena, out->count, runtime->api.ReleaseValue);
     out->items = ORW_ARRAY(arena, orw_datum, out->count);
     for (size_t i = 0; i < out->count; i++) {
-        out->items[i].name = out->kind == ORW_DATUM_MAP ? orw_format(arena, "%s.%s", out->name, i ? "values" : "keys")
-                                                        : orw_format(arena, "%s[%zu]", out->name, i);
+        out->items[i].name = item_name(arena, out, i);
         if (!ORW_ORT(runtime, GetValue, value, (int)i, runtime->allocator, &items[i]) ||
             !orw_datum_read(&out->items[i], arena, runtime, items[i])) {
             return false;
@@ -133,8 +154,12 @@ static bool fill_strings(orw_ort value, orw_arena *scratch, orw_runtime *runtime
 bool orw_datum_fill(orw_ort value, orw_arena *scratch, orw_runtime *runtime, const orw_tensor *tensor)
 {
     void *data;
-    if (tensor->size == 0 || tensor->dtype == ORW_STRING) {
-        return tensor->size == 0 || fill_strings(value, scratch, runtime, tensor);
+    if (tensor->size == 0) {
+        return true;
+    }
+    assert(tensor->data);
+    if (tensor->dtype == ORW_STRING) {
+        return fill_strings(value, scratch, runtime, tensor);
     }
     if (!ORW_ORT(runtime, GetTensorMutableData, value, &data)) {
         return false;
@@ -151,6 +176,7 @@ bool orw_datum_make(orw_ort *out, orw_arena *scratch, orw_runtime *runtime, cons
                        tensor->dtype, out) &&
                orw_datum_fill(*out, scratch, runtime, tensor);
     }
+    assert(datum->kind == ORW_DATUM_MAP || datum->kind == ORW_DATUM_SEQUENCE);
     orw_ort *items = orw_runtime_hold(scratch, datum->count, runtime->api.ReleaseValue);
     for (size_t i = 0; i < datum->count; i++) {
         if (!orw_datum_make(&items[i], scratch, runtime, &datum->items[i])) {
@@ -163,8 +189,11 @@ bool orw_datum_make(orw_ort *out, orw_arena *scratch, orw_runtime *runtime, cons
 
 orw_statistics orw_tensor_statistics(const orw_tensor *tensor)
 {
-    orw_statistics seen = {.min = NAN, .max = NAN};
-    size_t count = orw_dtype_of(tensor->dtype)->ordinary ? (size_t)orw_tensor_count(tensor) : 0;
+    orw_statistics seen = {.min = NAN, .max = NAN, .mean = NAN};
+    if (!orw_dtype_of(tensor->dtype)->ordinary) {
+        return seen;
+    }
+    size_t count = (size_t)orw_tensor_count(tensor);
     long double sum = 0;
     for (size_t i = 0; i < count; i++) {
         double element = orw_tensor_get_double(tensor, i);
@@ -173,10 +202,14 @@ orw_statistics orw_tensor_statistics(const orw_tensor *tensor)
             seen.max = fmax(seen.max, element);
             sum += element;
             seen.finite++;
+        } else if (isnan(element)) {
+            seen.nans++;
         } else {
-            *(isnan(element) ? &seen.nans : &seen.infinities) += 1;
+            seen.infinities++;
         }
     }
-    seen.mean = seen.finite ? (double)(sum / (long double)seen.finite) : NAN;
+    if (seen.finite > 0) {
+        seen.mean = (double)(sum / (long double)seen.finite);
+    }
     return seen;
 }

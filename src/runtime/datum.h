@@ -2,6 +2,7 @@
 #ifndef ORW_RUNTIME_DATUM_H
 #define ORW_RUNTIME_DATUM_H
 
+#include "base/map.h"
 #include "ir/tensor.h"
 #include "runtime/runtime.h"
 
@@ -26,6 +27,8 @@ typedef struct orw_datum {
 typedef ORW_VEC(orw_datum) orw_data;
 
 const orw_datum *orw_data_find(const orw_data *data, const char *name);
+/* Enters each datum under its name, in place of any earlier one. */
+void orw_data_index(orw_arena *arena, orw_map *map, const orw_data *data);
 /* "float[2,3]", "sequence of 4" and so on. */
 const char *orw_datum_describe(orw_arena *arena, const orw_datum *datum);
 

@@ -6,12 +6,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_run_options *settings)
+orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_run_options *options)
 {
     orw_demands demands = {0};
     for (size_t i = 0; i < model->graph->inputs.count; i++) {
         const orw_declaration *input = model->graph->inputs.items[i];
-        if (!input->use.value->is_initializer || orw_data_find(&settings->inputs, input->use.value->name)) {
+        if (!input->use.value->is_initializer || orw_data_find(&options->inputs, input->use.value->name)) {
             ORW_PUSH(arena, &demands, (orw_demand){input, NULL});
         }
     }
@@ -20,7 +20,9 @@ orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_r
 
 static bool fits(const orw_type *type, const orw_tensor *tensor)
 {
-    type = type && type->kind == ORW_TYPE_OPTIONAL ? type->element : type;
+    if (type && type->kind == ORW_TYPE_OPTIONAL) {
+        type = type->element;
+    }
     if (!type || orw_type_dtype(type) != tensor->dtype || (type->rank >= 0 && type->rank != tensor->rank)) {
         return false;
     }
@@ -33,12 +35,12 @@ static bool fits(const orw_type *type, const orw_tensor *tensor)
 }
 
 /* For a tensor that fits its type. */
-static orw_status check_sizes(const orw_type *type, const orw_datum *given, const orw_run_options *settings,
+static orw_status check_sizes(const orw_type *type, const orw_datum *given, const orw_run_options *options,
                               const char *path, orw_diags *diags)
 {
     for (int i = 0; i < orw_type_rank(type); i++) {
         const char *symbol = type->dims[i].symbol;
-        const int64_t *size = symbol ? orw_map_get(&settings->dims, symbol) : NULL;
+        const int64_t *size = symbol ? orw_map_get(&options->dims, symbol) : NULL;
         if (size && *size != given->tensor->dims[i]) {
             orw_diag *diag = orw_error(diags, "bad-input", path,
                                        "--dim makes '%s' %" PRId64 ", but the file of input '%s' makes it %" PRId64,
@@ -50,7 +52,7 @@ static orw_status check_sizes(const orw_type *type, const orw_datum *given, cons
     return ORW_OK;
 }
 
-static orw_status check_given(const orw_demands *demands, const orw_datum *given, const orw_run_options *settings,
+static orw_status check_given(const orw_demands *demands, const orw_datum *given, const orw_run_options *options,
                               const char *path, orw_diags *diags)
 {
     orw_nearest nearest = {.typed = given->name};
@@ -61,7 +63,7 @@ static orw_status check_given(const orw_demands *demands, const orw_datum *given
             continue;
         }
         if (fits(input->type, given->tensor)) {
-            return check_sizes(input->type, given, settings, path, diags);
+            return check_sizes(input->type, given, options, path, diags);
         }
         orw_diag *diag =
             orw_error(diags, "bad-input", path, "input '%s' is %s, but its file holds %s", given->name,
@@ -83,7 +85,9 @@ static bool has_symbol(const orw_declaration *input, orw_nearest *nearest)
             if (symbol && strcmp(symbol, nearest->typed) == 0) {
                 return true;
             }
-            orw_nearest_offer(nearest, symbol ? symbol : "");
+            if (symbol) {
+                orw_nearest_offer(nearest, symbol);
+            }
         }
     }
     return false;
@@ -111,14 +115,14 @@ static bool can_make_up(const orw_type *type)
     return orw_type_dtype(type) > ORW_UNDEFINED && orw_type_dtype(type) <= ORW_ORT_LAST_SHARED_DTYPE;
 }
 
-orw_status orw_demands_check(const orw_demands *demands, const orw_model *model, const orw_run_options *settings,
+orw_status orw_demands_check(const orw_demands *demands, const orw_model *model, const orw_run_options *options,
                              orw_diags *diags)
 {
-    for (size_t i = 0; i < settings->inputs.count; i++) {
-        ORW_TRY(check_given(demands, &settings->inputs.items[i], settings, model->path, diags));
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        ORW_TRY(check_given(demands, &options->inputs.items[i], options, model->path, diags));
     }
-    for (size_t i = 0; i < settings->dim_names.count; i++) {
-        ORW_TRY(check_dim(demands, settings->dim_names.items[i], model->path, diags));
+    for (size_t i = 0; i < options->dim_names.count; i++) {
+        ORW_TRY(check_dim(demands, options->dim_names.items[i], model->path, diags));
     }
     for (size_t i = 0; i < demands->count; i++) {
         const orw_declaration *input = demands->items[i].input;

@@ -26,14 +26,14 @@ typedef struct orw_demand {
 typedef ORW_VEC(orw_demand) orw_demands;
 
 /* The model's inputs, without those that have a default and were not given. */
-orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_run_options *settings);
+orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_run_options *options);
 /* Fails if a given input or size is not one of the demands', or does not fit, or if an input cannot be made up. */
-orw_status orw_demands_check(const orw_demands *demands, const orw_model *model, const orw_run_options *settings,
+orw_status orw_demands_check(const orw_demands *demands, const orw_model *model, const orw_run_options *options,
                              orw_diags *diags);
 
 /* One datum for each of the checked demands. Returns false if they would be unreasonably large, or if the recipe is
  * uneven and no dimension is free. */
-bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands, const orw_run_options *settings,
+bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands, const orw_run_options *options,
                      orw_recipe recipe);
 
 #endif

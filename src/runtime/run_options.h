@@ -15,9 +15,10 @@ typedef struct orw_run_options {
     orw_strings libraries; /* of custom operators */
     double rtol, atol;     /* negative: by type */
     int threads;           /* 0: the runtime's choice */
+    bool is_for_rewritten; /* the model goes by the path of its original, so messages must tell the two apart */
 } orw_run_options;
 
 /* Reads seed, input, dim, ops-library, rtol and atol, and opens the runtime. */
-orw_status orw_run_options_read(orw_run_options *out, orw_arena *arena, const orw_options *options, orw_diags *diags);
+orw_status orw_run_options_read(orw_run_options *out, orw_arena *arena, const orw_options *flags, orw_diags *diags);
 
 #endif

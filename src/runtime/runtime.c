@@ -1,9 +1,9 @@
 /* Loads ONNX Runtime and takes the functions that we need from its table. */
 #include "runtime/runtime.h"
 
+#include "os/programs.h"
 #include "os/signals.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,25 +35,38 @@ orw_ort *orw_runtime_hold(orw_arena *arena, size_t count, void (*release)(orw_or
 /* From the closing parenthesis of a signature, skips what may follow: " const" and " [with T = float]". */
 static const char *after_signature(const char *close)
 {
-    const char *end = close + (strncmp(close, ") const ", 8) == 0 ? 7 : 1);
-    const char *bracket = strncmp(end, " [with ", 7) == 0 ? strstr(end, "] ") : NULL;
-    return bracket ? bracket + 1 : end;
+    const char *end = close + 1;
+    if (strncmp(end, " const ", strlen(" const ")) == 0) {
+        end += strlen(" const");
+    }
+    const char *bracket = strstr(end, "] ");
+    return bracket && strncmp(end, " [with ", strlen(" [with ")) == 0 ? bracket + 1 : end;
+}
+
+/* From the space before a word, or from the end of the text. */
+static const char *after_word(const char *space)
+{
+    return *space ? space + 1 + strcspn(space + 1, " ") : space;
+}
+
+static bool occurs_before(const char *text, const char *end, const char *part)
+{
+    const char *found = strstr(text, part);
+    return found && found < end;
 }
 
 /* Skips "file.cc:12 function " or "file.h:12 type space::function(parameters) ", if the text starts so. */
 static const char *after_source_place(const char *text)
 {
     const char *end = text + strcspn(text, " ");
-    const char *place = strstr(text, ".cc:");
-    place = place && place < end ? place : strstr(text, ".h:");
-    if (!place || place > end || !*end) {
+    if (!*end || !(occurs_before(text, end, ".cc:") || occurs_before(text, end, ".h:"))) {
         return text;
     }
-    const char *second_word = end + 1 + strcspn(end + 1, " ");
-    const char *scope = strstr(end, "::");
     const char *close = strstr(end, ") ");
-    const char *third_word = second_word + (*second_word ? 1 + strcspn(second_word + 1, " ") : 0);
-    return scope && close && scope < third_word ? after_signature(close) : second_word;
+    if (close && occurs_before(end, after_word(after_word(end)), "::")) {
+        return after_signature(close);
+    }
+    return after_word(end);
 }
 
 /* On one line, without the temporary file's name and the places in the runtime's source, which tell a user nothing. */
@@ -61,7 +74,10 @@ static void keep_complaint(orw_runtime *runtime, const char *text)
 {
     static const char after_path[] = ".onnx failed:";
     size_t size = 0;
-    text = strstr(text, after_path) ? strstr(text, after_path) + strlen(after_path) : text;
+    const char *path_end = strstr(text, after_path);
+    if (path_end) {
+        text = path_end + strlen(after_path);
+    }
     while (*text && size + 1 < sizeof runtime->complaint) {
         text = after_source_place(text);
         size_t word = strcspn(text, " \n");
@@ -101,10 +117,13 @@ static void take_slots(orw_ort_api *api, const char *table)
 /* Returns the problem, or NULL. The library is never closed: it leaves destructors behind that run at exit. */
 static const char *load(orw_runtime *runtime, orw_arena *arena, const char *path)
 {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *symbol = library ? dlsym(library, "OrtGetApiBase") : NULL;
+    void *symbol = NULL;
+    const char *problem = orw_load_symbol(&symbol, arena, path, "OrtGetApiBase");
+    if (problem) {
+        return problem;
+    }
     if (!symbol) {
-        return library ? orw_format(arena, "%s is not ONNX Runtime", path) : orw_format(arena, "%s", dlerror());
+        return orw_format(arena, "%s is not ONNX Runtime", path);
     }
     const orw_ort_base *(*get_base)(void);
     memcpy((void *)&get_base, (const void *)&symbol, sizeof symbol);
@@ -119,8 +138,11 @@ static const char *load(orw_runtime *runtime, orw_arena *arena, const char *path
 
 static orw_status report_missing(orw_diags *diags, const char *problem)
 {
-    orw_diag *diag = problem ? orw_error(diags, "no-runtime", NULL, "cannot load ONNX Runtime: %s", problem)
-                             : orw_error(diags, "no-runtime", NULL, "this needs ONNX Runtime, which was not found");
+    const char *message = "this needs ONNX Runtime, which was not found";
+    if (problem) {
+        message = orw_format(diags->arena, "cannot load ONNX Runtime: %s", problem);
+    }
+    orw_diag *diag = orw_error(diags, "no-runtime", NULL, "%s", message);
     orw_diag_help(diag, "install it with `pip install onnxruntime` or `conda install -c conda-forge onnxruntime-cpp`, "
                         "or set ONNXRW_ORT_LIBRARY to the path of its shared library");
     return ORW_FAILED;
@@ -131,7 +153,10 @@ static orw_status find_library(orw_runtime *runtime, orw_arena *arena, orw_diags
     const char *chosen = getenv("ONNXRW_ORT_LIBRARY");
     if (chosen && *chosen) {
         const char *problem = load(runtime, arena, chosen);
-        return problem ? report_missing(diags, orw_format(arena, "%s (from ONNXRW_ORT_LIBRARY)", problem)) : ORW_OK;
+        if (problem) {
+            return report_missing(diags, orw_format(arena, "%s (from ONNXRW_ORT_LIBRARY)", problem));
+        }
+        return ORW_OK;
     }
     const char *first_problem = NULL;
     orw_strings candidates = orw_runtime_candidates(arena);

@@ -23,7 +23,7 @@ bool orw_runtime_ok(orw_runtime *runtime, orw_ort status);
 /* Room for `count` of the runtime's objects. Those that it holds when the arena goes are released. */
 orw_ort *orw_runtime_hold(orw_arena *arena, size_t count, void (*release)(orw_ort object));
 
-/* The files and names to try with dlopen, best first. */
+/* The files and names to try loading, best first. */
 orw_strings orw_runtime_candidates(orw_arena *arena);
 
 #endif

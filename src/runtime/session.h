@@ -9,7 +9,7 @@ typedef struct orw_session orw_session;
 /* Loads a copy of the model, in which hooks are served and random operators are seeded. The names in `exposed` (or
  * NULL) are values of the main graph that become further outputs. The session lasts as long as the arena. */
 orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *model, const orw_strings *exposed,
-                            const orw_run_options *settings, orw_diags *diags);
+                            const orw_run_options *options, orw_diags *diags);
 
 /* The model as it is now, written to a temporary folder and read back. The copy lasts as long as the arena. */
 orw_status orw_temporary_copy(orw_model **out, orw_arena *arena, orw_model *model, orw_diags *diags);

@@ -8,6 +8,8 @@
 #include "rule/load/library.h"
 #include "schema/hooks.h"
 
+#include <assert.h>
+
 #define WATCH_DOMAIN "onnxrw"
 #define WATCH_OPERATOR "Watch"
 
@@ -21,6 +23,7 @@ typedef struct orw_watch {
 
 static void watch_value(orw_watcher *watcher, orw_node *hook, size_t index, const char *name)
 {
+    assert(index < hook->input_count && index < hook->output_count);
     orw_watch *watch = ORW_NEW(watcher->arena, orw_watch);
     *watch = (orw_watch){watcher, orw_node_path(watcher->arena, hook), orw_strdup(watcher->arena, name)};
     orw_node *node = orw_graph_add_node(hook->graph, hook, WATCH_DOMAIN, WATCH_OPERATOR, 1, 1);
@@ -49,10 +52,10 @@ static void replace_hook(orw_watcher *watcher, orw_node *hook)
 static orw_status inline_functions(orw_model *model, orw_diags *diags)
 {
     static const orw_action *const no_actions[] = {NULL};
-    orw_context run = {.arena = model->arena, .diags = diags, .library = orw_library_new(model->arena, no_actions)};
+    orw_context context = {.arena = model->arena, .diags = diags, .library = orw_library_new(model->arena, no_actions)};
     ORW_TRY(orw_sort_model(model, diags));
     ORW_TRY(orw_check_structure(model, diags));
-    ORW_TRY(orw_inline_all(&run, model));
+    ORW_TRY(orw_inline_all(&context, model));
     orw_model_unshadow(model);
     return ORW_OK;
 }

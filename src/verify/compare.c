@@ -3,6 +3,7 @@
 
 #include "ir/walk.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -24,14 +25,14 @@ static const precision precisions[] = {
     {ORW_BFLOAT16, 5e-2, 3e-2, 3},
 };
 
-typedef struct comparison {
+typedef struct tensor_comparison {
     orw_difference *difference;
     orw_arena *arena;
     const orw_tolerance *tolerance;
     const orw_tensor *expected, *actual;
     const char *item; /* "", or the item of a sequence or map in words */
     double rtol, atol;
-} comparison;
+} tensor_comparison;
 
 static const precision *precision_of(orw_dtype dtype)
 {
@@ -68,20 +69,26 @@ static double scale_of(const orw_tensor *tensor)
     double scale = 0;
     for (size_t i = 0, count = (size_t)orw_tensor_count(tensor); i < count; i++) {
         double size = fabs(orw_tensor_get_double(tensor, i));
-        scale = size > scale && size < LARGEST_SCALE ? size : scale;
+        if (size > scale && size < LARGEST_SCALE) {
+            scale = size;
+        }
     }
     return scale > 0 ? scale : 1;
 }
 
-static void choose_tolerance(comparison *c)
+static void choose_tolerance(tensor_comparison *comparison)
 {
-    if (orw_dtype_is_float(c->expected->dtype)) {
-        const precision *usual = precision_of(coarser(c->expected->dtype, c->tolerance->coarsest));
-        c->rtol = usual->rtol;
-        c->atol = usual->atol * scale_of(c->expected);
+    if (orw_dtype_is_float(comparison->expected->dtype)) {
+        const precision *usual = precision_of(coarser(comparison->expected->dtype, comparison->tolerance->coarsest));
+        comparison->rtol = usual->rtol;
+        comparison->atol = usual->atol * scale_of(comparison->expected);
     }
-    c->rtol = c->tolerance->rtol < 0 ? c->rtol : c->tolerance->rtol;
-    c->atol = c->tolerance->atol < 0 ? c->atol : c->tolerance->atol;
+    if (comparison->tolerance->rtol >= 0) {
+        comparison->rtol = comparison->tolerance->rtol;
+    }
+    if (comparison->tolerance->atol >= 0) {
+        comparison->atol = comparison->tolerance->atol;
+    }
 }
 
 static const char *element_text(orw_arena *arena, const orw_tensor *tensor, size_t index)
@@ -89,10 +96,11 @@ static const char *element_text(orw_arena *arena, const orw_tensor *tensor, size
     if (tensor->dtype == ORW_STRING) {
         return orw_format(arena, "\"%.60s\"", ((const orw_bytes *)tensor->data)[index].data);
     }
+    if (tensor->dtype == ORW_UINT64) {
+        return orw_format(arena, "%" PRIu64, (uint64_t)orw_tensor_get_int(tensor, index));
+    }
     if (!orw_dtype_is_float(tensor->dtype)) {
-        int64_t number = orw_tensor_get_int(tensor, index);
-        return tensor->dtype == ORW_UINT64 ? orw_format(arena, "%" PRIu64, (uint64_t)number)
-                                           : orw_format(arena, "%" PRId64, number);
+        return orw_format(arena, "%" PRId64, orw_tensor_get_int(tensor, index));
     }
     double number = orw_tensor_get_double(tensor, index);
     return isnan(number) ? "NaN" : orw_format(arena, "%.*g", precision_of(tensor->dtype)->digits, number);
@@ -108,22 +116,23 @@ static const char *position_text(orw_arena *arena, const orw_tensor *tensor, siz
     return *text ? orw_format(arena, " at [%s]", text) : "";
 }
 
-static void record_mismatch(const comparison *c, size_t index)
+static void record_mismatch(const tensor_comparison *comparison, size_t index)
 {
-    c->difference->differing++;
-    if (!c->difference->mismatch) {
-        c->difference->mismatch =
-            orw_format(c->arena, "is %s%s%s, not %s", element_text(c->arena, c->actual, index),
-                       position_text(c->arena, c->actual, index), c->item, element_text(c->arena, c->expected, index));
+    comparison->difference->differing++;
+    if (!comparison->difference->mismatch) {
+        comparison->difference->mismatch = orw_format(
+            comparison->arena, "is %s%s%s, not %s", element_text(comparison->arena, comparison->actual, index),
+            position_text(comparison->arena, comparison->actual, index), comparison->item,
+            element_text(comparison->arena, comparison->expected, index));
     }
 }
 
-static double error_at(const comparison *c, size_t index, double expected)
+static double error_at(const tensor_comparison *comparison, size_t index, double expected)
 {
-    double actual = orw_tensor_get_double(c->actual, index);
-    if (!orw_dtype_is_float(c->actual->dtype)) {
+    double actual = orw_tensor_get_double(comparison->actual, index);
+    if (!orw_dtype_is_float(comparison->actual->dtype)) {
         /* Large integers that differ may be the same double. */
-        bool same = orw_tensor_get_int(c->actual, index) == orw_tensor_get_int(c->expected, index);
+        bool same = orw_tensor_get_int(comparison->actual, index) == orw_tensor_get_int(comparison->expected, index);
         return same ? 0 : fmax(fabs(actual - expected), 1);
     }
     if (actual == expected || (isnan(actual) && isnan(expected))) {
@@ -132,57 +141,59 @@ static double error_at(const comparison *c, size_t index, double expected)
     return isfinite(actual) && isfinite(expected) ? fabs(actual - expected) : INFINITY;
 }
 
-static void compare_numbers(comparison *c)
+static void compare_numbers(tensor_comparison *comparison)
 {
-    orw_difference *difference = c->difference;
-    choose_tolerance(c);
-    for (size_t i = 0, count = (size_t)orw_tensor_count(c->expected); i < count; i++) {
-        double expected = orw_tensor_get_double(c->expected, i);
-        if (c->tolerance->only_finite && !isfinite(expected)) {
+    orw_difference *difference = comparison->difference;
+    choose_tolerance(comparison);
+    for (size_t i = 0, count = (size_t)orw_tensor_count(comparison->expected); i < count; i++) {
+        double expected = orw_tensor_get_double(comparison->expected, i);
+        if (comparison->tolerance->only_finite && !isfinite(expected)) {
             continue;
         }
-        double error = error_at(c, i, expected);
+        double error = error_at(comparison, i, expected);
         difference->compared++;
         difference->not_finite += error == 0 && !isfinite(expected);
         difference->absolute = fmax(difference->absolute, error);
         if (error > 0 && expected != 0) {
             difference->relative = fmax(difference->relative, isinf(error) ? error : error / fabs(expected));
         }
-        if (isinf(error) || error > c->atol + c->rtol * fabs(expected)) {
-            record_mismatch(c, i);
+        if (isinf(error) || error > comparison->atol + comparison->rtol * fabs(expected)) {
+            record_mismatch(comparison, i);
         }
     }
 }
 
-static void compare_strings(const comparison *c)
+static void compare_strings(const tensor_comparison *comparison)
 {
-    const orw_bytes *expected = c->expected->data;
-    const orw_bytes *actual = c->actual->data;
-    for (size_t i = 0, count = (size_t)orw_tensor_count(c->expected); i < count; i++) {
-        c->difference->compared++;
+    const orw_bytes *expected = comparison->expected->data;
+    const orw_bytes *actual = comparison->actual->data;
+    for (size_t i = 0, count = (size_t)orw_tensor_count(comparison->expected); i < count; i++) {
+        comparison->difference->compared++;
         if (expected[i].size != actual[i].size || memcmp(expected[i].data, actual[i].data, actual[i].size) != 0) {
-            record_mismatch(c, i);
+            record_mismatch(comparison, i);
         }
     }
 }
 
-static void record_other(const comparison *c, const char *actual, const char *expected)
+static void record_other(const tensor_comparison *comparison, const char *actual, const char *expected)
 {
-    if (!c->difference->mismatch) {
-        c->difference->mismatch = orw_format(c->arena, "is %s%s, not %s", actual, c->item, expected);
+    if (!comparison->difference->mismatch) {
+        comparison->difference->mismatch =
+            orw_format(comparison->arena, "is %s%s, not %s", actual, comparison->item, expected);
     }
 }
 
-static void compare_tensors(comparison *c)
+static void compare_tensors(tensor_comparison *comparison)
 {
-    if (c->expected->dtype == ORW_STRING) {
-        compare_strings(c);
-    } else if (orw_dtype_of(c->expected->dtype)->ordinary) {
-        compare_numbers(c);
+    assert(orw_tensor_count(comparison->expected) == orw_tensor_count(comparison->actual));
+    if (comparison->expected->dtype == ORW_STRING) {
+        compare_strings(comparison);
+    } else if (orw_dtype_of(comparison->expected->dtype)->ordinary) {
+        compare_numbers(comparison);
     } else {
-        c->difference->compared += (size_t)orw_tensor_count(c->expected);
-        if (!orw_tensor_equal(c->arena, c->expected, c->actual)) {
-            record_other(c, "other bytes", "the same");
+        comparison->difference->compared += (size_t)orw_tensor_count(comparison->expected);
+        if (!orw_tensor_equal(comparison->arena, comparison->expected, comparison->actual)) {
+            record_other(comparison, "other bytes", "the same");
         }
     }
 }
@@ -192,15 +203,17 @@ void orw_compare(orw_difference *difference, orw_arena *arena, const orw_datum *
 {
     bool is_item = strcmp(expected->name, difference->name) != 0;
     const char *item = is_item ? orw_format(arena, " in %s", expected->name) : "";
-    comparison c = {difference, arena, tolerance, expected->tensor, actual->tensor, item, 0, 0};
+    tensor_comparison comparison = {difference, arena, tolerance, expected->tensor, actual->tensor, item, 0, 0};
     const char *wanted = orw_datum_describe(arena, expected);
     const char *found = orw_datum_describe(arena, actual);
-    difference->type = difference->type ? difference->type : wanted;
+    if (!difference->type) {
+        difference->type = wanted;
+    }
     difference->is_unreadable |= expected->kind == ORW_DATUM_UNREADABLE;
     if (strcmp(wanted, found) != 0) {
-        record_other(&c, found, wanted);
+        record_other(&comparison, found, wanted);
     } else if (expected->tensor) {
-        compare_tensors(&c);
+        compare_tensors(&comparison);
     } else {
         for (size_t i = 0; i < expected->count; i++) {
             orw_compare(difference, arena, &expected->items[i], &actual->items[i], tolerance);

@@ -24,11 +24,11 @@ typedef struct orw_pairing {
 
 /* If `is_strict`, refuses a second model that cannot stand in for the first, and warns of other changes. */
 orw_status orw_pair_models(orw_pairing *out, orw_arena *arena, const orw_model *before, const orw_model *after,
-                           const orw_run_options *settings, bool is_strict, orw_diags *diags);
+                           const orw_run_options *options, bool is_strict, orw_diags *diags);
 
 /* For a second model that is a part of the first. `names` leads from its inputs and outputs to values of the whole. */
 orw_pairing orw_pair_part(orw_arena *arena, const orw_model *whole, const orw_model *part, const orw_map *names,
-                          const orw_run_options *settings);
+                          const orw_run_options *options);
 
 /* The inputs of the main graph and the outputs of its nodes, by name. */
 orw_map orw_values_by_name(orw_arena *arena, const orw_model *model);

@@ -17,13 +17,13 @@ typedef struct orw_verdict {
 /* Gives ORW_REFUSED if the results differ or only the first model runs, and ORW_FAILED if the first does not. With
  * `is_strict` it also refuses a lost output or a new input. Neither model changes. */
 orw_status orw_verify(orw_verdict *out, orw_arena *arena, orw_model *before, orw_model *after,
-                      const orw_run_options *settings, bool is_strict, orw_diags *diags);
+                      const orw_run_options *options, bool is_strict, orw_diags *diags);
 
 /* For `--verify`, where a command may have changed the interface on purpose. Leaves a note if the results agree.
- * `options` are those of orw_settings_read(). */
-orw_status orw_verify_rewrite(orw_model *before, orw_model *after, const orw_options *options, orw_diags *diags);
+ * `flags` are those of orw_run_options_read(). */
+orw_status orw_verify_rewrite(orw_model *before, orw_model *after, const orw_options *flags, orw_diags *diags);
 /* The same for a model that is a part of `whole`, on the values that it gets there. See orw_pair_part() for `names`. */
-orw_status orw_verify_part(orw_model *whole, orw_model *part, const orw_map *names, const orw_options *options,
+orw_status orw_verify_part(orw_model *whole, orw_model *part, const orw_map *names, const orw_options *flags,
                            orw_diags *diags);
 
 #endif

@@ -1,5 +1,5 @@
-/* Makes a temporary folder, and leaves a second process to remove it should this one die. */
-#include "runtime/folder.h"
+/* Makes folders. A second process removes a temporary one, should this process die. */
+#include "os/folder.h"
 
 #include "os/signals.h"
 
@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,7 +25,7 @@ static void remove_folder(void *resource)
     const folder *temporary = resource;
     DIR *entries = temporary->exists ? opendir(temporary->path) : NULL;
     if (entries) {
-        for (const struct dirent *entry; (entry = readdir(entries));) {
+        for (const struct dirent *entry = readdir(entries); entry; entry = readdir(entries)) {
             unlinkat(dirfd(entries), entry->d_name, 0);
         }
         closedir(entries);
@@ -69,7 +70,9 @@ static bool start_sweeper(folder *temporary)
         return false;
     }
     temporary->lifeline = ends[1];
-    temporary->sweeper = fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0 ? spawn_sweeper(temporary->path, ends[0]) : 0;
+    if (fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0) {
+        temporary->sweeper = spawn_sweeper(temporary->path, ends[0]);
+    }
     close(ends[0]);
     if (!temporary->sweeper) {
         close(ends[1]);
@@ -77,22 +80,33 @@ static bool start_sweeper(folder *temporary)
     return temporary->sweeper != 0;
 }
 
-orw_status orw_temporary_folder(const char **out, orw_arena *arena, orw_diags *diags)
+const char *orw_folder_for_temporaries(void)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/tmp";
+}
+
+int orw_folder_temporary(const char **out, orw_arena *arena)
+{
     folder *temporary = ORW_NEW(arena, folder);
-    *out = temporary->path = orw_format(arena, "%s/onnxrw-XXXXXX", parent);
+    temporary->path = orw_format(arena, "%s/onnxrw-XXXXXX", orw_folder_for_temporaries());
     const sigset_t *held = orw_hold_signals(arena); /* until the folder has a sweeper, or is gone */
     orw_arena_defer(arena, remove_folder, temporary);
     temporary->exists = mkdtemp(temporary->path) != NULL;
     if (!temporary->exists) {
-        orw_diag *diag = orw_error(diags, "cannot-run", parent, "cannot make a temporary folder: %s", strerror(errno));
-        orw_diag_help(diag, "set TMPDIR to a folder with room for a copy of the model");
-        return ORW_FAILED;
+        return errno;
     }
     if (start_sweeper(temporary)) {
         sigprocmask(SIG_UNBLOCK, held, NULL);
     }
-    return ORW_OK;
+    *out = temporary->path;
+    return 0;
+}
+
+int orw_folder_make(orw_arena *arena, const char *path)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        (void)mkdir(orw_strndup(arena, path, (size_t)(slash - path)), 0777); /* a failure shows at the last folder */
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
 }
