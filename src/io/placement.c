@@ -31,7 +31,7 @@ static bool is_plainly_at(const orw_placement *placement, const char *location, 
 /* Whether the tensor's location, read from the output's folder, is the same file and no link of either kind. */
 static bool can_share(orw_placement *placement, const orw_tensor *tensor)
 {
-    if (placement->wish == ORW_DATA_EMBEDDED || tensor->data || !tensor->span.file) {
+    if (placement->wish == ORW_DATA_EMBEDDED || tensor->data || !tensor->span.file || !tensor->span.file->path) {
         return false;
     }
     void **verdict = orw_map_slot_pointer(placement->arena, &placement->shared, tensor->span.file);
@@ -86,7 +86,12 @@ static orw_slot *slot_for(orw_placement *placement, const orw_tensor *tensor)
     if (tensor->data || tensor->varints) {
         return new_slot(placement, tensor);
     }
-    void **known = orw_map_slot_bytes(placement->arena, &placement->spans, &tensor->span, sizeof tensor->span);
+const orw_file *file = tensor->span.file;
+orw_bytes key = {(const char *)&tensor->span, sizeof tensor->span};
+if (file->compute && tensor->span.size == file->state.size) {
+key = file->recipe;
+}
+    void **known = orw_map_slot_bytes(placement->arena, &placement->spans, key.data, key.size);
     if (!*known) {
         *known = new_slot(placement, tensor);
     }

@@ -32,6 +32,7 @@ void orw_files_add(orw_files *files, orw_file *file)
     if (!file || (files->list.count > 0 && files->list.items[files->list.count - 1] == file)) {
         return;
     }
+    orw_files_add(files, file->source); /* first, so that it gets the blame for a failed read */
     void **slot = orw_map_slot_pointer(files->arena, &files->known, file);
     if (!*slot) {
         *slot = file;

@@ -12,6 +12,11 @@ typedef struct orw_file {
     orw_file_state state; /* when it was opened; the size of a temporary file follows its appends */
 
     int error; /* the first failed read, which must stop the model from being written */
+
+    /* A computed file has no path and no descriptor. Its bytes are made from those of `source` as they are read. */
+    int (*compute)(const void *recipe, uint64_t offset, char *into, size_t size);
+    orw_bytes recipe; /* equal recipes give equal bytes */
+    struct orw_file *source;
 } orw_file;
 
 typedef struct orw_span {
