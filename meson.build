@@ -27,6 +27,7 @@ standalone = get_option('standalone')
 dependencies = [
   dependency('libprotobuf-c', static: standalone),
   dependency('yaml-0.1', static: standalone),
+  dependency('zlib', static: standalone),
   cc.find_library('m', required: false),
   cc.find_library('dl', required: false),
 ]

@@ -35,6 +35,7 @@ library_sources = files(
   'ir/model.c',
   'ir/names.c',
   'ir/node.c',
+  'ir/payload.c',
   'ir/select.c',
   'ir/tensor.c',
   'ir/type.c',
@@ -46,6 +47,7 @@ library_sources = files(
   'io/encoder.c',
   'io/fields.c',
   'io/npy.c',
+  'io/npz.c',
   'io/output.c',
   'io/placement.c',
   'io/plain_node.c',
@@ -58,6 +60,7 @@ library_sources = files(
   'io/strip.c',
   'io/wire.c',
   'io/write.c',
+  'io/zip.c',
 
   'schema/hooks.c',
   'schema/schema.c',

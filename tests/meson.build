@@ -11,6 +11,7 @@ suites = [
   'test_ir',
   'test_npy',
   'test_op',
+  'test_payload',
   'test_prune',
   'test_rule_files',
   'test_sort',

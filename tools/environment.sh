@@ -6,7 +6,7 @@ export ORT_DISABLE_TELEMETRY=1
 
 install_build_tools() {
     tools/install-packages gcc libc6-dev meson ninja-build pkgconf python3 libprotobuf-c-dev protobuf-c-compiler \
-        libyaml-dev "$@"
+        libyaml-dev zlib1g-dev "$@"
 }
 
 install_python_tools() {

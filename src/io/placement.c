@@ -86,11 +86,11 @@ static orw_slot *slot_for(orw_placement *placement, const orw_tensor *tensor)
     if (tensor->data || tensor->varints) {
         return new_slot(placement, tensor);
     }
-const orw_file *file = tensor->span.file;
-orw_bytes key = {(const char *)&tensor->span, sizeof tensor->span};
-if (file->compute && tensor->span.size == file->state.size) {
-key = file->recipe;
-}
+    const orw_file *file = tensor->span.file;
+    orw_bytes key = {(const char *)&tensor->span, sizeof tensor->span};
+    if (file->compute && tensor->span.size == file->state.size) {
+        key = file->recipe;
+    }
     void **known = orw_map_slot_bytes(placement->arena, &placement->spans, key.data, key.size);
     if (!*known) {
         *known = new_slot(placement, tensor);

@@ -180,10 +180,10 @@ static int open_and_read(const char *path, uint64_t offset, char *into, size_t s
 int orw_file_read(orw_file *file, uint64_t offset, void *into, size_t size)
 {
     int error;
-if (file->compute) {
-assert(offset + size <= file->state.size);
-error = file->compute(file->recipe.data, offset, into, size);
-} else if (file->descriptor >= 0) {
+    if (file->compute) {
+        assert(offset + size <= file->state.size);
+        error = file->compute(file->recipe.data, offset, into, size);
+    } else if (file->descriptor >= 0) {
         error = read_exactly(file->descriptor, offset, into, size);
     } else {
         error = open_and_read(file->path, offset, into, size);

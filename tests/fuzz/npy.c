@@ -1,5 +1,5 @@
-/* Fuzzes the parser of .npy files. What it accepts must come through the writer unchanged. */
-#include "io/npy.h"
+/* Fuzzes the parsers of .npy and .npz files. What they accept must come through the writer unchanged. */
+#include "io/npz.h"
 #include "trial.h"
 
 static const orw_tensor *write_and_read(const orw_context *context, const orw_tensor *tensor)
@@ -10,6 +10,18 @@ static const orw_tensor *write_and_read(const orw_context *context, const orw_te
     const orw_tensor *copy = orw_npy_parse(context->arena, (orw_bytes){out.data, out.size}, &problem);
     fuzz_require(context, copy, "a written array can be read");
     return copy;
+}
+
+static void try_archive(const orw_context *context, orw_bytes file)
+{
+    orw_arrays arrays;
+    orw_arrays copies;
+    orw_buffer out = {.arena = context->arena};
+    if (orw_npz_parse(&arrays, context->arena, file) || !orw_npz_write(&out, &arrays)) {
+        return;
+    }
+    const char *problem = orw_npz_parse(&copies, context->arena, (orw_bytes){out.data, out.size});
+    fuzz_require(context, !problem && copies.count == arrays.count, "a written archive can be read");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -24,6 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fuzz_require(context, orw_tensor_equal(context->arena, tensor, write_and_read(context, tensor)),
                      "a written array reads back the same");
     }
+    try_archive(context, (orw_bytes){(const char *)data, size});
     orw_arena_free(context->arena);
     return 0;
 }

@@ -139,6 +139,10 @@ def arrays():
             out = io.BytesIO()
             np.lib.format.write_array(out, np.ones(shape, dtype, order), (version, 0))
             yield out.getvalue()
+    for save_all in (np.savez, np.savez_compressed):
+        out = io.BytesIO()
+        save_all(out, x=np.ones((2, 3), "<f4"), text=np.array(["a", "bc"]))
+        yield out.getvalue()
 
 
 def mutant(seeds, words, number):

@@ -35,7 +35,7 @@ def assert_does_the_main_job(shell, program):
 def test_the_wheel_holds_the_program_and_the_licences(wheel):
     assert re.fullmatch(r"onnxrw-[\d.]+-py3-none-(?!any)\w+\.whl", wheel.name)
     names = {Path(name).name for name in zipfile.ZipFile(wheel).namelist()}
-    assert names == {"onnxrw", "LICENSE", "libyaml.txt", "protobuf-c.txt", "METADATA", "WHEEL", "RECORD"}
+    assert names == {"onnxrw", "LICENSE", "libyaml.txt", "protobuf-c.txt", "zlib.txt", "METADATA", "WHEEL", "RECORD"}
 
 
 def test_the_wheel_needs_only_the_c_library(shell, wheel):

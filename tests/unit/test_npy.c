@@ -1,5 +1,5 @@
-/* .npy files that are damaged. Sound ones are judged against numpy, in the oracle tests. */
-#include "io/npy.h"
+/* .npy and .npz files that are damaged. Sound ones are judged against numpy, in the oracle tests. */
+#include "io/npz.h"
 #include "suite.h"
 
 #include <string.h>
@@ -61,8 +61,27 @@ START_TEST(keeps_zeros_inside_text)
 }
 END_TEST
 
+START_TEST(refuses_every_shorter_archive_and_every_changed_element)
+{
+    orw_array array = {"x", orw_tensor_vector(test_arena, ORW_FLOAT, 2, (float[]){1, 2})};
+    orw_buffer out = {.arena = test_arena};
+    orw_arrays read;
+    ck_assert(orw_npz_write(&out, &(orw_arrays){&array, 1, 1}));
+    ck_assert_ptr_null(orw_npz_parse(&read, test_arena, (orw_bytes){out.data, out.size}));
+    ck_assert(orw_tensor_equal(test_arena, orw_arrays_find(&read, "x"), array.tensor));
+    for (size_t i = 0; i < out.size; i++) {
+        ck_assert_ptr_nonnull(orw_npz_parse(&read, test_arena, (orw_bytes){orw_copy(test_arena, out.data, i), i}));
+        out.data[i] ^= 0x40;
+        bool is_refused = orw_npz_parse(&read, test_arena, (orw_bytes){out.data, out.size});
+        ck_assert(is_refused || read.count == 0 || orw_tensor_equal(test_arena, read.items[0].tensor, array.tensor));
+        out.data[i] ^= 0x40;
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, refuses_every_shorter_archive_and_every_changed_element);
     ADD_TABLE_TEST(tests, names_the_damage, damaged);
     tcase_add_test(tests, keeps_zeros_inside_text);
     tcase_add_test(tests, refuses_every_shorter_file);

@@ -48,7 +48,8 @@ START_TEST(reads_from_inside_an_element)
 {
     const int64_t expected[] = {70001, 70002, 70003};
     char bytes[17];
-    ck_assert_int_eq(orw_file_read(counting_integers()->span.file, 70001 * sizeof(int64_t) + 1, bytes, sizeof bytes), 0);
+    ck_assert_int_eq(orw_file_read(counting_integers()->span.file, 70001 * sizeof(int64_t) + 1, bytes, sizeof bytes),
+                     0);
     ck_assert_mem_eq(bytes, (const char *)expected + 1, sizeof bytes);
 }
 END_TEST
