@@ -40,8 +40,9 @@ proto = custom_target('onnx.pb-c',
 
 subdir('rules')
 subdir('src')
+subdir('src/fit')
 
-core = static_library('onnxrw-core', library_sources, proto, builtin_rules,
+core = static_library('onnxrw-core', library_sources, proto, builtin_rules, adapters,
   include_directories: includes,
   dependencies: dependencies,
   gnu_symbol_visibility: 'hidden')

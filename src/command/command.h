@@ -35,6 +35,7 @@ typedef struct orw_job {
     orw_strings operands; /* for a rewriting command, those before the model */
     const char *folder;   /* what relative paths in the options start from; NULL for the working folder */
     orw_buffer *out;      /* standard output; NULL in a step */
+    const char *output;   /* the file that the result goes to; NULL for none, for a stream and in a step */
     orw_report_format format;
     bool colour;
     orw_joints *joints; /* where `compose` leaves a record for --verify; NULL if none is wanted */

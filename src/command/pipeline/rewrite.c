@@ -245,6 +245,9 @@ orw_status orw_run_rewrite(const orw_command *command, orw_job *job, const orw_o
     assert(command->rewrite && job->operands.count > 0);
     job->operands.count--;
     rewrite rewriting = {command, job, shared, job->operands.items[job->operands.count], output};
+    if (!orw_options_on(shared, "dry-run") && !orw_path_is_stream(output)) {
+        job->output = output;
+    }
     ORW_TRY(orw_load_model(&rewriting.model, job->context, rewriting.input));
     rewriting.edits_before = rewriting.model->edits;
     rewriting.nodes_before = orw_model_node_count(rewriting.model);
