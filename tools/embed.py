@@ -12,6 +12,8 @@ from pathlib import Path
 def entry(index: int, path: Path) -> tuple[str, str]:
     data = path.read_bytes()
     names = re.findall(r"^  - name: ([\w.-]+)", data.decode(), re.MULTILINE)
+    for aliases in re.findall(r"^    aliases: \[(.*?)\]", data.decode(), re.MULTILINE | re.DOTALL):
+        names += re.findall(r"[\w.-]+", aliases)
     quoted = "".join(f'"{name}", ' for name in names)
     arrays = (
         f"static const unsigned char text_{index}[] = {{{','.join(map(str, data))},0}};\n"

@@ -112,7 +112,7 @@ bool orw_evaluate(const orw_evaluation *evaluation)
         .arena = evaluation->arena,
         .input_count = evaluation->input_count,
         .kernel = kernel,
-        .budget = ORW_MAX_FOLD_GROWTH,
+        .budget = ORW_MAX_FOLD_GROWTH + evaluation->allowance,
     };
     return attributes_fit(&call) && load_inputs(&call, kernel) && kernel->compute(&call);
 }

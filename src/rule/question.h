@@ -11,7 +11,10 @@ typedef enum orw_question_trait {
      * host graph. Without this trait, a replacement that asks the question is built anew at every match. */
     ORW_CACHEABLE = 1,
     /* It is asked even if an argument is unknown. */
-    ORW_TAKES_UNKNOWN = 2
+    ORW_TAKES_UNKNOWN = 2,
+    /* The operators in its argument fold whatever their size, or become nodes. */
+    ORW_FOLDS = 4,
+    ORW_UNFOLDS = 8
 } orw_question_trait;
 
 typedef struct orw_question {

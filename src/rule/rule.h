@@ -12,6 +12,7 @@ typedef struct orw_macro {
     const char *name;
     orw_strings parameters;
     const orw_block *body;
+    bool is_pattern; /* it has a form that only `match` takes */
 } orw_macro;
 
 /* A name that a pattern binds. */
@@ -20,6 +21,8 @@ typedef struct orw_variable {
     const orw_statement *statement; /* the one that assigns it, or NULL */
     size_t output;                  /* its position among that statement's assignees */
     bool is_rest, is_read;
+    bool is_result;   /* `replace` gives it a new value, though the last statement of `match` does not assign it */
+    bool is_shadowed; /* `replace` has a value of its own under this name */
 } orw_variable;
 
 /* A model on which `rules test` tries a rule. In YAML it is the model's text, or a map with these keys. */
@@ -39,15 +42,23 @@ typedef struct orw_derivative {
 
 typedef struct orw_rule {
     const char *name, *doc; /* `doc` may be NULL */
+    orw_strings aliases;
     const orw_rule_file *file;
     const orw_yaml *source; /* NULL for a one-line rule */
     const orw_yaml *params, *select;
 
     const orw_block *match, *where;
     ORW_VEC(orw_variable) variables;
+    ORW_VEC(const orw_expr *) root_calls; /* the alternatives of the last statement */
+    /* The other statements that nothing reads. Each shares a name with the last statement or with one before it here.
+     */
+    ORW_VEC(const orw_statement *) further_roots;
     int64_t lowest_opset, highest_opset; /* 0: no bound */
     int64_t step_from, step_to;          /* 0 unless it is a version step */
     bool allows_shared;                  /* inner values may have other readers */
+
+    bool retypes;             /* a result may differ from the matched value in type or shape */
+    bool has_further_results; /* some variable `is_result` */
 
     /* One of these three. */
     const orw_block *replace;
@@ -94,6 +105,13 @@ struct orw_rule_file {
 
 /* The statement that a pattern ends in. */
 const orw_statement *orw_rule_root(const orw_rule *rule);
+/* The op_types that the root may have, each once. ORW_ANY_OPERATOR stands alone, for any. */
+orw_strings orw_rule_root_operators(orw_arena *arena, const orw_rule *rule);
+#define ORW_ANY_OPERATOR ""
+/* The version of the operator that a rule means, if it holds up to this opset of ai.onnx (0 for no bound). */
+const orw_schema *orw_schema_meant(const orw_operator *op, int64_t opset);
+/* Whether this is its name or one of its aliases. */
+bool orw_rule_is_named(const orw_rule *rule, const char *name);
 /* The index among the rule's variables, or -1. Accepts NULL. */
 int orw_rule_variable(const orw_rule *rule, const char *name);
 

@@ -23,7 +23,8 @@ typedef enum orw_expr_kind {
     ORW_EXPR_EACH,   /* item, list and perhaps a filter, over `name` */
     ORW_EXPR_INDEX,  /* list, index */
     ORW_EXPR_SLICE,  /* list, start, end */
-    ORW_EXPR_GRAPH
+    ORW_EXPR_GRAPH,
+    ORW_EXPR_CHOICE /* a | b, in a pattern */
 } orw_expr_kind;
 
 /* The infix forms that mean more than their operator in some places. */
@@ -49,6 +50,7 @@ typedef struct orw_assignee {
     const char *name; /* "_" is no name */
     const orw_type *type;
     bool is_optional, is_list;
+    bool is_read; /* by a later statement */
     size_t offset;
     int variable; /* in a pattern; -1 for "_" */
 } orw_assignee;
@@ -64,12 +66,16 @@ struct orw_expr {
 
     const orw_tensor *tensor; /* a literal's */
     bool is_untyped;
-    bool is_optional; /* `name?` */
+    bool is_optional; /* `name?`, or `Op?(...)` */
     bool is_grouped;  /* it stands in parentheses */
 
     const char *domain; /* a call's; NULL if none is written, until it is resolved */
     orw_infix infix;
     ORW_VEC(orw_attribute_expr) attributes;
+
+    /* Of `@F[Relu | Tanh](...)`, whose own `name` is NULL: the name F, and those calls, which have no operands. */
+    orw_expr *operator_variable;
+    ORW_VEC(orw_expr *) operator_set;
 
     orw_assignees inputs, outputs; /* a graph's */
     orw_block *body;
@@ -95,6 +101,11 @@ struct orw_block {
 
 /* Where a message about the statement points: at its first name, or else at its value. */
 size_t orw_statement_offset(const orw_statement *statement);
+bool orw_names_one_value(const orw_statement *statement);
+/* Whether the pattern is a call, or a choice between calls. */
+bool orw_always_calls(const orw_expr *pattern);
+/* A copy of the tree, which can be resolved on its own. */
+orw_expr *orw_copy_expr(orw_arena *arena, const orw_expr *expr);
 /* Whether the last operand of the call or list is `...`. */
 bool orw_ends_in_spread(const orw_expr *expr);
 /* The call's attribute of this name, or for NULL its `...rest`. NULL if it has none. */

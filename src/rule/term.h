@@ -37,11 +37,21 @@ struct orw_term {
     const orw_schema *rest_of;
     const struct orw_expr *rest_pattern;
 
+    /* For a folded constant, the model's constant of as many elements that it was computed from; or NULL. */
+    orw_value *source;
+    bool has_several_sources; /* then `source` is the first */
+
     /* For an element of an integer vector that is only known at run time. */
     const char *symbol;
     const orw_term *vector;
     int64_t position;
 };
+
+typedef enum orw_folding {
+    ORW_FOLD_IF_SMALL, /* unless the result is much larger than any constant that was matched */
+    ORW_FOLD_ALWAYS,
+    ORW_FOLD_ONLY_NUMBERS
+} orw_folding;
 
 /* A node, in terms. */
 typedef struct orw_call {
@@ -51,6 +61,7 @@ typedef struct orw_call {
     orw_arguments attributes;
     size_t output_count;
     const orw_function *callee; /* or NULL */
+    orw_folding folding;
 } orw_call;
 
 /* The attribute by which Split repeats its number of outputs. */

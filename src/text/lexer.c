@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const char marks[] = "()[]{}<>,=:;?$@+-*/.";
+static const char marks[] = "()[]{}<>,=:;?$@+-*/.|";
 
 static const struct {
     const char *text;

@@ -197,7 +197,7 @@ static orw_status resolve_use(orw_found *found, const orw_command **command, orw
     const char *name = step->use->text;
     *found = (orw_found){step->file, NULL};
     for (size_t i = 0; i < file->rules.count; i++) {
-        if (strcmp(file->rules.items[i]->name, name) == 0) {
+        if (orw_rule_is_named(file->rules.items[i], name)) {
             *found = (orw_found){file, file->rules.items[i]};
         }
     }
@@ -319,7 +319,14 @@ orw_status orw_use_rules(orw_context *context, orw_model *model, orw_found what,
 
 orw_status orw_job_use_rules(const orw_job *job, orw_model *model, orw_found what, const orw_options *with)
 {
-    return start_use((use){job->context, model, .is_named = true, .joints = job->joints}, what, with);
+    return orw_job_use_rules_on(job, model, NULL, what, with);
+}
+
+orw_status orw_job_use_rules_on(const orw_job *job, orw_model *model, const orw_selector *selector, orw_found what,
+                                const orw_options *with)
+{
+    return start_use((use){job->context, model, .selector = selector, .is_named = true, .joints = job->joints}, what,
+                     with);
 }
 
 orw_status orw_use_builtin(orw_context *context, orw_model *model, const char *name, const orw_options *with)

@@ -12,6 +12,10 @@ orw_status orw_use_rules(orw_context *context, orw_model *model, orw_found what,
 /* The same for a job, to whose `joints` the steps add. */
 orw_status orw_job_use_rules(const orw_job *job, orw_model *model, orw_found what, const orw_options *with);
 
+/* The same, limited to the selected nodes, like a step with `select`. `selector` may be NULL. */
+orw_status orw_job_use_rules_on(const orw_job *job, orw_model *model, const orw_selector *selector, orw_found what,
+                                const orw_options *with);
+
 /* Reports the first of `with` that none of `all` declares as a param. */
 orw_status orw_check_params(orw_context *context, const orw_found *all, size_t count, const orw_options *with);
 

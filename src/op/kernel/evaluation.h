@@ -13,6 +13,7 @@ typedef struct orw_evaluation {
     size_t input_count;
     const orw_tensor **outputs; /* filled in: in `arena`, or sharing an input's memory */
     size_t output_count;
+    uint64_t allowance; /* further bytes by which a result may outgrow the inputs */
 } orw_evaluation;
 
 #endif

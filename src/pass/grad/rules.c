@@ -28,6 +28,11 @@ static orw_status add_rule(orw_tape *tape, const orw_rule *rule, const orw_optio
         }
         return ORW_OK;
     }
+    orw_strings op_types = orw_rule_root_operators(tape->arena, rule);
+    if (strcmp(op_types.items[0], ORW_ANY_OPERATOR) == 0) {
+        orw_note(diags, rule->name, "left out: `grad` runs only rules that name their operators");
+        return ORW_OK;
+    }
     orw_tape_rule *added = ORW_NEW(tape->arena, orw_tape_rule);
     *added = (orw_tape_rule){.bound.rule = rule, .tally.rule = rule, .is_given = with != NULL};
     if (!with) {
@@ -36,12 +41,14 @@ static orw_status add_rule(orw_tape *tape, const orw_rule *rule, const orw_optio
     ORW_TRY(orw_bind_params(&added->bound.params, tape->arena, rule->params, with, rule->name, diags));
     ORW_TRY(orw_bind_params(&added->bound.params, tape->arena, rule->file->params, with, rule->name, diags));
     added->selected = select_roots(tape, &added->bound);
-    void **slot = orw_map_slot(tape->arena, &tape->by_operator, orw_rule_root(rule)->value->name);
-    if (!*slot) {
-        *slot = ORW_NEW(tape->arena, orw_tape_rules);
+    for (size_t i = 0; i < op_types.count; i++) {
+        void **slot = orw_map_slot(tape->arena, &tape->by_operator, op_types.items[i]);
+        if (!*slot) {
+            *slot = ORW_NEW(tape->arena, orw_tape_rules);
+        }
+        orw_tape_rules *alike = *slot;
+        ORW_PUSH(tape->arena, alike, added);
     }
-    orw_tape_rules *alike = *slot;
-    ORW_PUSH(tape->arena, alike, added);
     ORW_PUSH(tape->arena, &tape->rules, added);
     return ORW_OK;
 }

@@ -7,6 +7,14 @@
 #include "rule/load/library.h"
 #include "rule/term.h"
 
+/* A constant of the draft that was computed from one of the model's, and may take its name. */
+typedef struct orw_edited_weight {
+    orw_value *value, *source;
+    bool has_several_sources;
+} orw_edited_weight;
+
+typedef ORW_VEC(orw_edited_weight) orw_edited_weights;
+
 typedef struct orw_builder {
     orw_arena *arena;
     orw_context *context;
@@ -20,6 +28,12 @@ typedef struct orw_builder {
     bool was_unsure;           /* the latest condition that failed had no known answer */
     bool may_be_integer;       /* a tensor of unknown type cannot be trusted with a fraction */
     bool asked_uncacheable;    /* a question without ORW_CACHEABLE was asked */
+    bool would_retype;         /* a result was refused for its type or shape */
+    orw_folding folding;       /* for the operators that the rule writes out */
+    int64_t largest_constant;  /* the most elements of any that the match binds */
+    const char *too_large;     /* the operator of a node that was not folded for its size, or NULL */
+    orw_edited_weights edited_weights;
+    const orw_term *previous; /* the last item made by the innermost comprehension, or NULL */
     int depth;
     size_t work;
 } orw_builder;
@@ -32,7 +46,8 @@ typedef struct orw_scope {
     const orw_term **results;   /* two for each statement: as a value, and in a condition */
     size_t visible;             /* statements */
     orw_graph *graph;           /* where they are built */
-    const orw_assignees *roots; /* the outputs being replaced, if the block is a replacement */
+    orw_folding folding;        /* and how */
+    const orw_assignees *roots; /* the root's outputs, if the block is a replacement */
 } orw_scope;
 
 orw_builder orw_builder_start(orw_arena *arena, orw_context *context, orw_graph *host);

@@ -32,7 +32,12 @@ orw_value *orw_term_place(orw_builder *builder, const orw_term *term)
             return known;
         }
     }
-    return orw_graph_constant(builder->draft, term->tensor, NULL);
+    orw_value *value = orw_graph_constant(builder->draft, term->tensor, NULL);
+    if (term->source) {
+        ORW_PUSH(builder->arena, &builder->edited_weights,
+                 (orw_edited_weight){value, term->source, term->has_several_sources});
+    }
+    return value;
 }
 
 static const char *first_name(uint64_t dtypes)

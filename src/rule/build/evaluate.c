@@ -110,6 +110,9 @@ static void add_differing_defaults(orw_builder *builder, orw_call *call, const o
 
 static const orw_term *add_rest(orw_builder *builder, orw_call *call, const orw_expr *expr, const orw_term *rest)
 {
+    if (rest->kind == ORW_TERM_ABSENT) {
+        return rest; /* its node was optional, or in another alternative */
+    }
     if (rest->kind != ORW_TERM_REST) {
         if (rest->kind == ORW_TERM_UNKNOWN) {
             return rest;
@@ -151,6 +154,14 @@ static const orw_term *add_attribute(orw_builder *builder, orw_call *call, const
     }
     if (!written->name) {
         return add_rest(builder, call, expr, term);
+    }
+    /* Only now is it known whether the operator that a variable stands for takes this as an input. */
+    if (expr->operator_variable && call->schema && !orw_schema_attribute(call->schema, written->name)) {
+        int position = orw_schema_input_named(call->schema, written->name);
+        if (position >= 0) {
+            orw_call_set_input(builder->arena, call, (size_t)position, term);
+            return term;
+        }
     }
     if (term->kind != ORW_TERM_ABSENT) {
         ORW_PUSH(builder->arena, &call->attributes, (orw_argument){written->name, term, written->type});
@@ -198,9 +209,49 @@ static const orw_term *divide(orw_builder *builder, orw_call *call)
     return orw_apply(builder, call);
 }
 
+/* Gives the call the operator that a text such as "Relu" or "com.acme.Swish" names. */
+static const orw_term *set_operator(orw_builder *builder, orw_call *call, const orw_term *label)
+{
+    const orw_tensor *text = orw_term_load(builder->arena, label);
+    if (label->kind == ORW_TERM_UNKNOWN) {
+        return label;
+    }
+    if (!text || text->dtype != ORW_STRING || text->rank != 0) {
+        return orw_term_unknown(builder->arena, "`@` takes the name of an operator, not %s",
+                                orw_term_describe(builder->arena, label));
+    }
+    const orw_bytes *bytes = text->data;
+    char *name = orw_strndup(builder->arena, bytes->data, bytes->size);
+    char *dot = strrchr(name, '.');
+    call->domain = "";
+    call->op_type = name;
+    if (dot) {
+        *dot = '\0';
+        call->domain = orw_canonical_domain(name);
+        call->op_type = dot + 1;
+    }
+    const orw_operator *op = orw_operator_find(call->domain, call->op_type);
+    if (!op && orw_newest_opset(call->domain)) {
+        return orw_term_unknown(builder->arena, "%s has no operator '%s'", orw_domain_label(call->domain),
+                                call->op_type);
+    }
+    if (op) {
+        call->schema = orw_schema_meant(op, builder->rule ? builder->rule->highest_opset : 0);
+    }
+    return label;
+}
+
 static const orw_term *evaluate_call(orw_builder *builder, const orw_expr *expr, orw_request request)
 {
     orw_call call = {expr->domain, expr->name, expr->schema, {0}, {0}, request.output_count};
+    call.folding = builder->folding;
+    if (expr->operator_variable) {
+        const orw_term *label =
+            set_operator(builder, &call, orw_value_of(builder, expr->operator_variable, request.scope));
+        if (label->kind == ORW_TERM_UNKNOWN) {
+            return label;
+        }
+    }
     for (size_t i = 0; i < expr->operands.count; i++) {
         const orw_term *input = add_inputs(builder, &call, expr->operands.items[i], request.scope);
         if (input->kind == ORW_TERM_UNKNOWN) {
@@ -208,7 +259,9 @@ static const orw_term *evaluate_call(orw_builder *builder, const orw_expr *expr,
         }
     }
     for (size_t i = 0; i < expr->attributes.count; i++) {
+        builder->folding = ORW_FOLD_IF_SMALL;
         const orw_term *attribute = add_attribute(builder, &call, expr, &expr->attributes.items[i], request.scope);
+        builder->folding = call.folding;
         if (attribute->kind == ORW_TERM_UNKNOWN) {
             return attribute;
         }
@@ -217,6 +270,14 @@ static const orw_term *evaluate_call(orw_builder *builder, const orw_expr *expr,
         return divide(builder, &call);
     }
     return orw_apply(builder, &call);
+}
+
+static orw_folding folding_within(const orw_question *question)
+{
+    if (question->traits & ORW_FOLDS) {
+        return ORW_FOLD_ALWAYS;
+    }
+    return question->traits & ORW_UNFOLDS ? ORW_FOLD_ONLY_NUMBERS : ORW_FOLD_IF_SMALL;
 }
 
 static const orw_term *ask_question(orw_builder *builder, const orw_expr *expr, orw_request request)
@@ -228,8 +289,11 @@ static const orw_term *ask_question(orw_builder *builder, const orw_expr *expr, 
         /* In `all(W == 0)` the comparison is by element, but each item of `all([a == b for ...])` is a condition. */
         orw_expr_kind kind = expr->operands.items[i]->kind;
         bool is_condition = request.is_condition && (takes_unknown || kind == ORW_EXPR_EACH || kind == ORW_EXPR_LIST);
+        orw_folding outer = builder->folding;
+        builder->folding = folding_within(question);
         arguments[i] =
             orw_evaluate_expr(builder, expr->operands.items[i], (orw_request){request.scope, is_condition, 1});
+        builder->folding = outer;
         if (!takes_unknown && arguments[i]->kind == ORW_TERM_UNKNOWN) {
             return arguments[i];
         }
@@ -267,6 +331,7 @@ static void add_part(orw_builder *builder, parts *all, const orw_expr *item, orw
 static const orw_term *evaluate_each(orw_builder *builder, const orw_expr *expr, orw_request request)
 {
     const orw_term *list = orw_as_list(builder, orw_value_of(builder, expr->operands.items[1], request.scope));
+    builder->previous = NULL;
     parts all = {0};
     for (size_t i = 0; i < list->items.count; i++) {
         orw_argument name = {expr->name, list->items.items[i], 0};
@@ -282,11 +347,20 @@ static const orw_term *evaluate_each(orw_builder *builder, const orw_expr *expr,
         }
         if (kept == ORW_TRUE) {
             add_part(builder, &all, expr->operands.items[0], (orw_request){&scope, request.is_condition, 1});
+            builder->previous = all.terms.items[all.terms.count - 1];
         }
     }
     if (list->kind == ORW_TERM_LIST) {
         return orw_join_list(builder, all.terms, all.is_spread.items);
     }
+    return list;
+}
+
+static const orw_term *evaluate_comprehension(orw_builder *builder, const orw_expr *expr, orw_request request)
+{
+    const orw_term *outer_previous = builder->previous;
+    const orw_term *list = evaluate_each(builder, expr, request);
+    builder->previous = outer_previous;
     return list;
 }
 
@@ -335,7 +409,7 @@ static const orw_term *dispatch(orw_builder *builder, const orw_expr *expr, orw_
     case ORW_EXPR_LIST:
         return evaluate_list(builder, expr, request);
     case ORW_EXPR_EACH:
-        return evaluate_each(builder, expr, request);
+        return evaluate_comprehension(builder, expr, request);
     case ORW_EXPR_INDEX:
     case ORW_EXPR_SLICE:
         return evaluate_subscript(builder, expr, request);
@@ -351,8 +425,13 @@ const orw_term *orw_evaluate_expr(orw_builder *builder, const orw_expr *expr, or
     if (builder->depth >= DEEPEST || ++builder->work > MOST_WORK) {
         return &exhausted;
     }
+    orw_folding outer = builder->folding;
+    if (request.is_condition && outer == ORW_FOLD_ONLY_NUMBERS) {
+        builder->folding = ORW_FOLD_IF_SMALL;
+    }
     builder->depth++;
     const orw_term *result = dispatch(builder, expr, request);
+    builder->folding = outer;
     builder->depth--;
     return result;
 }

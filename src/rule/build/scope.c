@@ -14,7 +14,11 @@ static const orw_term *evaluate_statement(orw_builder *builder, const orw_scope 
 orw_scope *orw_scope_of_block(orw_builder *builder, const orw_scope *outer, const orw_block *block)
 {
     orw_scope *scope = ORW_NEW(builder->arena, orw_scope);
-    *scope = (orw_scope){.outer = outer, .block = block, .visible = block->statements.count, .graph = builder->graph};
+    *scope = (orw_scope){.outer = outer,
+                         .block = block,
+                         .visible = block->statements.count,
+                         .graph = builder->graph,
+                         .folding = builder->folding};
     scope->results = ORW_ARRAY(builder->arena, const orw_term *, 2 * block->statements.count);
     return scope;
 }
@@ -41,13 +45,15 @@ static void mark_droppable(const orw_builder *builder, const orw_scope *scope, c
 {
     for (size_t i = 1; i < assignees->count && i < list->items.count; i++) {
         const orw_term *item = list->items.items[i];
-        bool optional = assignees->items[i].is_optional;
+        int variable = scope->roots ? orw_rule_variable(builder->rule, assignees->items[i].name) : -1;
+        bool optional =
+            assignees->items[i].is_optional || (variable >= 0 && builder->rule->variables.items[variable].is_result);
         for (size_t k = 0; scope->roots && k < scope->roots->count; k++) {
             optional |= scope->roots->items[k].is_optional &&
                         strcmp(scope->roots->items[k].name, assignees->items[i].name) == 0;
         }
         if (optional && item->kind == ORW_TERM_VALUE && item->value->graph->arena == builder->arena) {
-            item->value->mark = 1;
+            item->value->is_droppable = true;
         }
     }
 }
@@ -76,11 +82,14 @@ static const orw_term *evaluate_statement(orw_builder *builder, const orw_scope 
         orw_graph *graph = builder->graph;
         above.visible = index;
         builder->graph = scope->graph;
+        orw_folding folding = builder->folding;
+        builder->folding = scope->folding;
         if (statement->assignees.count) {
             count = outputs_wanted(builder, scope, &statement->assignees);
         }
         *result = orw_evaluate_expr(builder, statement->value, (orw_request){&above, is_condition, count});
         builder->graph = graph;
+        builder->folding = folding;
         mark_droppable(builder, scope, &statement->assignees, *result);
     }
     return *result;

@@ -4,9 +4,11 @@
 #include "infer/infer.h"
 #include "ir/clone.h"
 #include "ir/constant.h"
+#include "ir/identity.h"
 #include "ir/names.h"
 #include "ir/walk.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Names grow with each rewrite of a rewrite, up to here. */
@@ -112,27 +114,20 @@ bool orw_rewrite_changes_nothing(const orw_rewrite *rewrite)
 {
     const orw_node *root = rewrite->root;
     const orw_value *input = orw_node_input(root, 0);
-    return orw_node_is(root, "Identity") && input && rewrite->results[0] == input &&
+    return rewrite->outputs.count == 1 && orw_node_is(root, "Identity") && input && rewrite->results[0] == input &&
            orw_value_is_public(root->outputs[0]) &&
            (!input->producer || input->graph != root->graph || orw_value_is_public(input));
 }
 
 /* The output is to be a value that exists already. Returns the Identity that this takes, if any. */
-static orw_node *forward(orw_node *root, orw_value *output, orw_value *result)
+static orw_node *forward(orw_node *before, orw_value *output, orw_value *result)
 {
     if (!orw_value_is_public(output)) {
         orw_value_redirect(output, result);
         return NULL;
     }
     if (!can_take_name(result, output)) {
-        orw_node *identity = orw_graph_add_node(root->graph, root, "", "Identity", 1, 1);
-        if (!orw_graph_opset(root->graph, "")) {
-            int64_t opset = orw_graph_opset(root->graph->model->graph, "");
-            orw_graph_set_opset(root->graph, "", opset ? opset : 1);
-        }
-        orw_node_set_input(identity, 0, result);
-        orw_node_set_output(identity, 0, output);
-        return identity;
+        return orw_graph_add_identity(before->graph, before, result, output);
     }
     orw_node *producer = result->producer;
     for (size_t i = 0; result->producer; i++) {
@@ -194,7 +189,7 @@ static bool is_taken_over(const orw_rewrite *rewrite, size_t index)
     return is_new;
 }
 
-/* The node that gives the first result inherits the root's name, doc string and metadata. */
+/* The node that gives a replaced node's first result inherits its name, doc string and metadata. */
 static void inherit(orw_node *heir, const orw_node *root)
 {
     if (*root->name) {
@@ -206,9 +201,14 @@ static void inherit(orw_node *heir, const orw_node *root)
     }
 }
 
-static void connect_result(orw_cloner *cloner, const orw_rewrite *rewrite, orw_value **outputs, size_t index,
-                           orw_nodes *added)
+static orw_node *place_of(const orw_rewrite *rewrite)
 {
+    return rewrite->placement.before ? rewrite->placement.before : rewrite->root;
+}
+
+static void connect_result(orw_cloner *cloner, const orw_rewrite *rewrite, size_t index, orw_nodes *added)
+{
+    orw_value **outputs = rewrite->outputs.items;
     orw_value *drafted = rewrite->results[index];
     orw_value *result = orw_clone_lookup(cloner, drafted);
     if (result == drafted && drafted->graph == rewrite->draft) {
@@ -224,7 +224,7 @@ static void connect_result(orw_cloner *cloner, const orw_rewrite *rewrite, orw_v
             result = outputs[i];
         }
     }
-    orw_node *identity = forward(rewrite->root, outputs[index], result);
+    orw_node *identity = forward(place_of(rewrite), outputs[index], result);
     if (identity) {
         identity->firing = cloner->firing;
         ORW_PUSH(cloner->arena, added, identity);
@@ -245,47 +245,126 @@ static orw_node **kept_nodes(const orw_rewrite *rewrite)
     return kept;
 }
 
+/* What a replaced value was before the commit. */
+typedef struct former_output {
+    orw_node *producer;
+    size_t position;
+    const orw_type *type;
+} former_output;
+
+static former_output *note_outputs(orw_arena *scratch, const orw_values *outputs, const orw_node *root)
+{
+    former_output *former = ORW_ARRAY(scratch, former_output, outputs->count);
+    for (size_t i = 0; i < outputs->count; i++) {
+        const orw_value *output = outputs->items[i];
+        if (!output) {
+            continue;
+        }
+        former[i] = (former_output){output->producer, 0, output->type};
+        while (output->producer != root && output->producer->outputs[former[i].position] != output) {
+            former[i].position++;
+        }
+    }
+    return former;
+}
+
+/* Of several nodes that one new node replaces, the root comes first. */
+static void connect_results(orw_cloner *cloner, const orw_rewrite *rewrite, const former_output *former,
+                            orw_nodes *added)
+{
+    orw_map settled = {0}; /* the replaced nodes that have an heir, and their heirs */
+    for (size_t i = 0; i < rewrite->outputs.count; i++) {
+        orw_value *output = rewrite->outputs.items[i];
+        if (!rewrite->results[i]) {
+            continue;
+        }
+        if (!is_taken_over(rewrite, i)) {
+            connect_result(cloner, rewrite, i, added);
+            continue;
+        }
+
+        if (!rewrite->retypes && (orw_type_rank(former[i].type) >= 0 || !output->type)) {
+            output->type = former[i].type;
+        }
+        bool stays = former[i].producer != rewrite->root && former[i].producer->output_count > 1;
+        if (stays || orw_map_get_pointer(&settled, former[i].producer) ||
+            orw_map_get_pointer(&settled, output->producer)) {
+            continue;
+        }
+        inherit(output->producer, former[i].producer);
+        if (i + 1 < rewrite->outputs.count) {
+            *orw_map_slot_pointer(cloner->arena, &settled, former[i].producer) = output;
+            *orw_map_slot_pointer(cloner->arena, &settled, output->producer) = output;
+        }
+    }
+}
+
+/* A node that stays for the sake of another output must still have those that were taken from it. */
+static void remove_replaced(orw_arena *scratch, const orw_rewrite *rewrite, const former_output *former)
+{
+    orw_node_remove_with_orphans(scratch, rewrite->root);
+    for (size_t i = rewrite->root->output_count; i < rewrite->outputs.count; i++) {
+        if (orw_node_is_unread(former[i].producer)) {
+            orw_node_remove_with_orphans(scratch, former[i].producer);
+        }
+    }
+    for (size_t i = rewrite->root->output_count; i < rewrite->outputs.count; i++) {
+        orw_node *node = former[i].producer;
+        if (!node->is_removed && !node->outputs[former[i].position]) {
+            const char *name = joined(scratch, rewrite->outputs.items[i]->name, "unused");
+            orw_value *spare = orw_value_new(node->graph, orw_fresh_name(node->graph->model, ORW_VALUE_NAME, name));
+            spare->type = former[i].type;
+            orw_node_set_output(node, former[i].position, spare);
+        }
+    }
+}
+
+/* A constant that other rewrites share keeps its own name, and so does one whose source is still there. */
+static void name_edited_weights(const orw_cloner *cloner, const orw_rewrite *rewrite)
+{
+    orw_map given = {0};
+    for (size_t i = 0; i < rewrite->edited_weights.count; i++) {
+        orw_edited_weight weight = rewrite->edited_weights.items[i];
+        orw_value *value = orw_clone_lookup(cloner, weight.value);
+        if (value != weight.value && !value->is_removed && value->use_count == weight.value->use_count &&
+            !orw_value_is_public(value) && weight.source->is_removed && weight.source->graph == value->graph &&
+            !orw_map_get_pointer(&given, weight.source)) {
+            *orw_map_slot_pointer(cloner->arena, &given, weight.source) = value;
+            orw_value_rename(value, weight.source->name);
+        }
+    }
+}
+
 orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, const char *rule)
 {
     orw_node *root = rewrite->root;
+    assert(!root->is_removed && rewrite->outputs.count >= root->output_count);
     orw_firing *firing = ORW_NEW(root->graph->arena, orw_firing);
     *firing = (orw_firing){.rule = rule, .root_inputs = root->input_count, .earlier = root->firing};
     orw_cloner cloner = {.arena = scratch, .firing = firing};
-    orw_value **outputs = orw_copy(scratch, root->outputs, root->output_count * sizeof(orw_value *));
-    const orw_type **types = ORW_ARRAY(scratch, const orw_type *, root->output_count);
+    const former_output *former = note_outputs(scratch, &rewrite->outputs, root);
     naming names = {root->op_type, root->name, 0};
     for (size_t i = 0; i < rewrite->originals.count; i++) {
         orw_clone_map(&cloner, rewrite->originals.items[i], rewrite->counterparts.items[i]);
     }
-    for (size_t i = root->output_count; i-- > 0;) {
-        types[i] = outputs[i] ? outputs[i]->type : NULL;
-        if (outputs[i]) {
-            names.value_stem = outputs[i]->name;
+    for (size_t i = rewrite->outputs.count; i-- > 0;) {
+        orw_value *output = rewrite->outputs.items[i];
+        if (output) {
+            names.value_stem = output->name;
         }
         if (is_taken_over(rewrite, i)) {
-            orw_clone_map(&cloner, rewrite->results[i], outputs[i]);
+            orw_clone_map(&cloner, rewrite->results[i], output);
         }
     }
     /* A constant that is only a result becomes the output itself. */
     while (rewrite->draft->outputs.count > 0) {
         orw_declaration_remove(rewrite->draft->outputs.items[rewrite->draft->outputs.count - 1]);
     }
-    orw_nodes added = insert(&cloner, rewrite->draft, root->graph, root, &names);
-    bool has_heir = false;
-    for (size_t i = 0; i < root->output_count; i++) {
-        if (is_taken_over(rewrite, i)) {
-            if (orw_type_rank(types[i]) >= 0 || !outputs[i]->type) {
-                outputs[i]->type = types[i];
-            }
-            if (!has_heir) {
-                inherit(outputs[i]->producer, root);
-            }
-            has_heir = true;
-        } else if (rewrite->results[i]) {
-            connect_result(&cloner, rewrite, outputs, i, &added);
-        }
-    }
-    orw_node_remove_with_orphans(scratch, root);
+    orw_make_room(&rewrite->placement);
+    orw_nodes added = insert(&cloner, rewrite->draft, root->graph, place_of(rewrite), &names);
+    connect_results(&cloner, rewrite, former, &added);
+    remove_replaced(scratch, rewrite, former);
+    name_edited_weights(&cloner, rewrite);
     firing->kept = kept_nodes(rewrite);
     firing->depth = depth_after(rewrite, &added, names.inserted);
     return added;

@@ -81,8 +81,8 @@ static orw_bytes key_of(orw_values *bound, const orw_match *match)
     const orw_builder *builder = &match->builder;
     const orw_arguments *names = &match->bindings.names;
     const orw_node *root = match->root;
-    bool has_key = !builder->host->function && builder->rule->imports.count == 0 &&
-                   names->count + root->output_count <= MOST_NAMES;
+    bool has_key = !builder->host->function && !builder->rule->has_further_results && !builder->rule->retypes &&
+                   builder->rule->imports.count == 0 && names->count + root->output_count <= MOST_NAMES;
     orw_buffer key = {.arena = builder->arena};
     uintptr_t words[] = {(uintptr_t)builder->rule, (uintptr_t)builder->params, (uintptr_t)builder->host,
                          builder->may_be_integer};
@@ -114,8 +114,15 @@ const char *orw_build_or_recall(orw_match *match, void *closure)
         return problem;
     }
     attempt->key = (orw_bytes){0};
-    attempt->rewrite = (orw_rewrite){match->root,  match->nodes,  known->rewrite.draft, known->rewrite.results,
-                                     known->bound, attempt->bound};
+    size_t count = match->root->output_count;
+    orw_value **outputs = orw_copy(match->builder.arena, match->root->outputs, count * sizeof(orw_value *));
+    attempt->rewrite = (orw_rewrite){.root = match->root,
+                                     .matched = match->nodes,
+                                     .draft = known->rewrite.draft,
+                                     .outputs = {outputs, count, count},
+                                     .results = known->rewrite.results,
+                                     .originals = known->bound,
+                                     .counterparts = attempt->bound};
     return NULL;
 }
 

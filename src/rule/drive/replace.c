@@ -5,12 +5,14 @@
 #include "ir/constant.h"
 #include "ir/walk.h"
 
+#include <assert.h>
+
 static void drop_optional_outputs(orw_node *node)
 {
     const orw_schema *schema = node->output_count > 1 ? orw_node_schema(node) : NULL;
     for (size_t i = node->output_count; schema && i-- > 1;) {
         const orw_value *output = node->outputs[i];
-        if (output && output->mark && !orw_value_is_used(output) &&
+        if (output && output->is_droppable && !orw_value_is_used(output) &&
             orw_schema_output(schema, i)->arity == ORW_OPTIONAL) {
             orw_node_set_output(node, i, NULL);
         }
@@ -37,6 +39,7 @@ void orw_draft_prune(orw_graph *draft)
 static const char *place_result(orw_value **out, orw_builder *builder, orw_value *output, const orw_term *term)
 {
     term = orw_as_tensor(builder, term);
+    bool retypes = builder->rule && builder->rule->retypes;
     if (term->is_untyped && term->kind == ORW_TERM_CONSTANT && orw_type_rank(output->type) < 0) {
         return orw_format(builder->arena, "a number cannot stand for '%s', whose shape is unknown",
                           output->name ? output->name : "a value");
@@ -51,12 +54,25 @@ static const char *place_result(orw_value **out, orw_builder *builder, orw_value
         return "the replacement is absent";
     }
     *out = orw_term_place(builder, term);
-    if (orw_types_conflict(output->type, (*out)->type)) {
+    if (!retypes && orw_types_conflict(output->type, (*out)->type)) {
+        builder->would_retype = true;
         return orw_format(builder->arena, "the replacement gives %s, but the matched value is %s",
                           orw_type_describe(builder->arena, (*out)->type),
                           orw_type_describe(builder->arena, output->type));
     }
     return NULL;
+}
+
+/* What the replacement gives each value that it replaces. */
+typedef struct results {
+    orw_values outputs;
+    orw_terms terms; /* absent for none */
+} results;
+
+static void add_result(orw_arena *arena, results *all, orw_value *output, const orw_term *term)
+{
+    ORW_PUSH(arena, &all->outputs, output);
+    ORW_PUSH(arena, &all->terms, term ? term : &orw_absent);
 }
 
 static bool reads_output_of(const orw_graph *draft, const orw_node *root)
@@ -76,82 +92,215 @@ static bool reads_output_of(const orw_graph *draft, const orw_node *root)
     return false;
 }
 
-const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *builder, orw_node *root, const orw_term *const *results)
+static const char *finish(orw_rewrite *out, orw_builder *builder, orw_node *root, const results *all)
 {
     orw_graph *draft = builder->draft;
-    *out = (orw_rewrite){
-        .root = root, .draft = draft, .results = ORW_ARRAY(builder->arena, orw_value *, root->output_count)};
-    for (size_t i = 0; i < root->output_count; i++) {
-        bool is_given = results[i] && results[i]->kind != ORW_TERM_ABSENT;
-        if (root->outputs[i] && (is_given || orw_value_is_used(root->outputs[i]))) {
-            const char *problem =
-                place_result(&out->results[i], builder, root->outputs[i], is_given ? results[i] : &orw_absent);
+    assert(all->outputs.count >= root->output_count);
+    *out = (orw_rewrite){.root = root,
+                         .draft = draft,
+                         .outputs = all->outputs,
+                         .results = ORW_ARRAY(builder->arena, orw_value *, all->outputs.count)};
+    for (size_t i = 0; i < all->outputs.count; i++) {
+        orw_value *output = all->outputs.items[i];
+        if (output && (all->terms.items[i]->kind != ORW_TERM_ABSENT || orw_value_is_used(output))) {
+            const char *problem = place_result(&out->results[i], builder, output, all->terms.items[i]);
             if (problem) {
                 return problem;
             }
         }
     }
-    for (size_t i = 0; i < root->output_count; i++) {
+    for (size_t i = 0; i < all->outputs.count; i++) {
         if (out->results[i]) {
             orw_graph_add_output(draft, out->results[i], NULL);
         }
     }
     orw_draft_prune(draft);
-    if (!reads_output_of(draft, root)) {
-        return NULL;
+    if (reads_output_of(draft, root)) {
+        return "the replacement needs the very value that it replaces, perhaps for its shape or type";
     }
-    return "the replacement needs the very value that it replaces, perhaps for its shape or type";
+    return NULL;
 }
 
-static const char *collect_results(const orw_term **results, orw_match *match, const orw_scope *scope)
+const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *builder, orw_node *root, const orw_term *const *terms)
+{
+    results all = {0};
+    for (size_t i = 0; i < root->output_count; i++) {
+        add_result(builder->arena, &all, root->outputs[i], terms[i]);
+    }
+    return finish(out, builder, root, &all);
+}
+
+static const char *as_outputs(orw_terms *out, orw_builder *builder, const orw_term *term, size_t count)
+{
+    const orw_term *list = orw_as_list(builder, term);
+    if (list->kind != ORW_TERM_LIST || list->items.count != count) {
+        return list->reason ? list->reason : "the replacement has another number of outputs";
+    }
+    *out = list->items;
+    return NULL;
+}
+
+static bool needs_result(const orw_match *match, const orw_assignee *assignee, size_t output)
+{
+    if (assignee->is_list) {
+        return true;
+    }
+    return assignee->variable >= 0 && (output == 0 || orw_value_is_used(match->root->outputs[output])) &&
+           match->bindings.names.items[assignee->variable].term->kind != ORW_TERM_ABSENT;
+}
+
+static const char *collect_root_results(results *all, orw_match *match, const orw_scope *scope)
 {
     orw_builder *builder = &match->builder;
     const orw_assignees *assignees = scope->roots;
     const orw_node *root = match->root;
-    const orw_block *block = scope->block;
-    bool last_is_first =
-        assignees->count == 0 || block->statements.items[block->statements.count - 1].assignees.count == 0;
-    for (size_t i = 0; i < root->output_count && (i == 0 || i < assignees->count); i++) {
-        const orw_assignee *assignee = i < assignees->count ? &assignees->items[i] : NULL;
-        if (assignee && !assignee->is_list &&
-            (assignee->variable < 0 || (i > 0 && !orw_value_is_used(root->outputs[i])) ||
-             match->bindings.names.items[assignee->variable].term->kind == ORW_TERM_ABSENT)) {
+    bool ends_in_lone_expression =
+        scope->block->statements.items[scope->block->statements.count - 1].assignees.count == 0;
+    for (size_t i = 0; i < root->output_count; i++) {
+        add_result(builder->arena, all, root->outputs[i], NULL);
+    }
+    if (assignees->count == 0 && root->output_count > 0) {
+        all->terms.items[0] = orw_scope_result(builder, scope);
+    }
+    for (size_t i = 0; i < root->output_count && i < assignees->count; i++) {
+        const orw_assignee *assignee = &assignees->items[i];
+        if (!needs_result(match, assignee, i)) {
             continue;
         }
-        if (!assignee || (i == 0 && last_is_first)) {
-            results[i] = orw_scope_result(builder, scope);
-        } else {
-            results[i] = orw_scope_lookup(builder, scope, assignee->name);
+        const orw_term *term = i == 0 && ends_in_lone_expression ? orw_scope_result(builder, scope)
+                                                                 : orw_scope_lookup(builder, scope, assignee->name);
+        orw_terms terms = {&term, 1, 1};
+        const char *problem = assignee->is_list ? as_outputs(&terms, builder, term, root->output_count - i) : NULL;
+        if (problem) {
+            return problem;
         }
-        if (assignee && assignee->is_list) {
-            const orw_term *list = orw_as_list(builder, results[i]);
-            if (list->kind != ORW_TERM_LIST || list->items.count != root->output_count - i) {
-                if (list->reason) {
-                    return list->reason;
-                }
-                return "the replacement has another number of outputs";
-            }
-            for (size_t k = 0; k < list->items.count; k++) {
-                results[i + k] = list->items.items[k];
-            }
+        for (size_t k = 0; k < terms.count; k++) {
+            all->terms.items[i + k] = terms.items[k];
         }
     }
     return NULL;
 }
 
-const char *orw_build_replacement(orw_match *match, void *closure)
+/* A value that only the match reads goes with it, and one that stands in for a missing optional node stays. */
+static bool is_replaced(const results *all, const orw_match *match, const orw_value *value)
+{
+    if (!value || !orw_match_has_node(match, value->producer)) {
+        return false;
+    }
+    for (size_t i = 0; i < all->outputs.count; i++) {
+        if (all->outputs.items[i] == value) {
+            return false;
+        }
+    }
+    return orw_match_exposes(match, value);
+}
+
+static const char *collect_further_result(results *all, orw_match *match, const orw_scope *scope, orw_argument bound)
 {
     orw_builder *builder = &match->builder;
-    orw_rewrite *rewrite = closure;
-    const orw_term **results = ORW_ARRAY(builder->arena, const orw_term *, match->root->output_count);
-    orw_scope *scope = orw_scope_of_block(builder, &match->bindings, builder->rule->replace);
-    scope->roots = &orw_rule_root(builder->rule)->assignees;
-    const char *problem = collect_results(results, match, scope);
-    if (!problem) {
-        problem = orw_rewrite_finish(rewrite, builder, match->root, results);
+    bool is_list = bound.term->kind == ORW_TERM_LIST;
+    orw_terms matched = is_list ? bound.term->items : (orw_terms){&bound.term, 1, 1};
+    for (size_t i = 0; i < matched.count; i++) {
+        if (!is_replaced(all, match, matched.items[i]->value)) {
+            continue;
+        }
+        const orw_term *term = orw_scope_lookup(builder, scope, bound.name);
+        orw_terms terms = {&term, 1, 1};
+        const char *problem = is_list ? as_outputs(&terms, builder, term, matched.count) : NULL;
+        if (problem) {
+            return problem;
+        }
+        add_result(builder->arena, all, matched.items[i]->value, terms.items[i]);
     }
-    /* Once pruned, a draft cannot serve another way of matching. */
-    match->is_spent = builder->draft->outputs.count > 0;
+    return NULL;
+}
+
+static int64_t largest_constant(const orw_arguments *bindings)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < bindings->count; i++) {
+        const orw_tensor *tensor = orw_term_tensor(bindings->items[i].term);
+        if (tensor && orw_tensor_count(tensor) > most) {
+            most = orw_tensor_count(tensor);
+        }
+    }
+    return most;
+}
+
+/* Whether the draft reads the weight at the place where a matched node read its source, as a Conv does its bias. */
+static bool takes_place_of_source(const orw_match *match, orw_edited_weight weight)
+{
+    const orw_use *fresh = weight.value->uses;
+    for (size_t i = 0; fresh && fresh->node && i < match->nodes.count; i++) {
+        const orw_node *node = match->nodes.items[i];
+        if (strcmp(node->op_type, fresh->node->op_type) == 0 &&
+            orw_node_input(node, (size_t)(fresh - fresh->node->inputs)) == weight.source) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A bias that is made of a mean and a shift is no edit of either. */
+static orw_edited_weights edited_weights(const orw_match *match)
+{
+    orw_edited_weights kept = {0};
+    for (size_t i = 0; i < match->builder.edited_weights.count; i++) {
+        orw_edited_weight weight = match->builder.edited_weights.items[i];
+        if (!weight.has_several_sources || takes_place_of_source(match, weight)) {
+            ORW_PUSH(match->builder.arena, &kept, weight);
+        }
+    }
+    return kept;
+}
+
+static const char *build_rewrite(orw_rewrite *out, orw_match *match)
+{
+    orw_builder *builder = &match->builder;
+    const orw_rule *rule = builder->rule;
+    orw_scope *scope = orw_scope_of_block(builder, &match->bindings, rule->replace);
+    scope->roots = &orw_rule_root(rule)->assignees;
+    builder->largest_constant = largest_constant(&match->bindings.names);
+    results all = {0};
+    const char *problem = collect_root_results(&all, match, scope);
+    for (size_t i = 0; !problem && rule->has_further_results && i < rule->variables.count; i++) {
+        if (rule->variables.items[i].is_result) {
+            problem = collect_further_result(&all, match, scope, match->bindings.names.items[i]);
+        }
+    }
+    if (problem) {
+        return problem;
+    }
+    bool has_further = all.outputs.count > match->root->output_count;
+    if ((has_further || rule->retypes) && !match->order) {
+        return "only `apply` runs a rule that retypes, or that replaces the outputs of several nodes";
+    }
+    problem = finish(out, builder, match->root, &all);
+    if (problem && builder->would_retype && match->order && !(rule->file && rule->file->is_builtin)) {
+        return orw_format(builder->arena, "%s; if that is meant, add %s", problem,
+                          rule->file ? "`retypes: true`" : "--retypes");
+    }
+    if (problem || !has_further) {
+        return problem;
+    }
+    return orw_plan_placement(&out->placement, match, &out->outputs);
+}
+
+const char *orw_build_replacement(orw_match *match, void *closure)
+{
+    orw_rewrite *rewrite = closure;
+    orw_builder *builder = &match->builder;
+    const char *problem = build_rewrite(rewrite, match);
     rewrite->matched = match->nodes;
+    rewrite->retypes = builder->rule->retypes;
+    rewrite->edited_weights = edited_weights(match);
+    /* Once pruned, a draft cannot serve another way of matching. Other siblings may well fit, so those get a new one.
+     */
+    if (problem && builder->draft->outputs.count > 0) {
+        match->is_spent = builder->rule->further_roots.count == 0;
+        builder->draft = orw_graph_draft(builder->arena, builder->host);
+        builder->graph = builder->draft;
+        builder->edited_weights = (orw_edited_weights){0};
+    }
     return problem;
 }

@@ -2,13 +2,18 @@
 #ifndef ORW_RULE_DRIVE_REWRITE_H
 #define ORW_RULE_DRIVE_REWRITE_H
 
+#include "rule/drive/placement.h"
 #include "rule/match/match.h"
 
 typedef struct orw_rewrite {
     orw_node *root;
     orw_nodes matched;
-    orw_graph *draft;    /* only what the results need */
-    orw_value **results; /* for each output of the root; NULL for an unused one */
+    orw_graph *draft;        /* only what the results need */
+    orw_values outputs;      /* the root's, then any further ones that are replaced */
+    orw_value **results;     /* for each of those; NULL for an unused one */
+    orw_placement placement; /* with further outputs */
+    bool retypes;
+    orw_edited_weights edited_weights;
     /* For a draft that was built at another match: the model's values there, and their counterparts here. */
     orw_values originals, counterparts;
 } orw_rewrite;

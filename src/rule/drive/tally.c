@@ -7,7 +7,9 @@
 
 void orw_tally_forget_misses(orw_tally *tally)
 {
-    *tally = (orw_tally){.rule = tally->rule, .is_selective = tally->is_selective, .fired = tally->fired};
+    tally->missed = 0;
+    tally->declined = 0;
+    memset(tally->nearest, 0, sizeof tally->nearest);
 }
 
 /* The closest are kept, and of those with one reason only the first. */
@@ -32,6 +34,17 @@ void orw_tally_miss(orw_tally *tally, orw_arena *arena, const orw_match *match)
     }
 }
 
+/* "Mul" or "Mul or Div", and "" for any operator. */
+static const char *root_label(orw_arena *arena, const orw_rule *rule)
+{
+    orw_strings op_types = orw_rule_root_operators(arena, rule);
+    orw_buffer label = {.arena = arena};
+    for (size_t i = 0; i < op_types.count; i++) {
+        orw_buffer_printf(&label, "%s%s", i ? " or " : "", op_types.items[i]);
+    }
+    return orw_buffer_text(&label);
+}
+
 static void report_misses(const orw_tally *tally, orw_context *context)
 {
     const orw_rule *rule = tally->rule;
@@ -42,7 +55,8 @@ static void report_misses(const orw_tally *tally, orw_context *context)
     }
     size_t left = context->explain ? tally->missed : tally->declined;
     if (left > 1) {
-        orw_note(context->diags, rule->name, "missed %zu %s nodes in all", left, orw_rule_root(rule)->value->name);
+        const char *label = root_label(context->arena, rule);
+        orw_note(context->diags, rule->name, "missed %zu %s%snodes in all", left, label, *label ? " " : "");
     }
 }
 
@@ -74,13 +88,19 @@ void orw_tally_report(const orw_tally *tally, orw_context *context, bool is_name
     if (tally->fired > 0 && rule->replace) {
         report_firings(tally, context);
     }
+    if (tally->unfolded > 0 && !(rule->file && rule->file->is_builtin)) {
+        orw_note(context->diags, rule->name,
+                 "left a %s of constants unfolded in %zu of them, as it would add over 1 MiB; write folded(...) or "
+                 "unfolded(...) to decide",
+                 tally->unfolded_operator, tally->unfolded);
+    }
     if (context->explain || (is_named && tally->declined > 0)) {
         report_misses(tally, context);
     }
     if (is_named && tally->fired == 0 && tally->missed == 0) {
-        const char *op_type = orw_rule_root(rule)->value->name;
+        const char *op_type = root_label(context->arena, rule);
         if (context->explain) {
-            orw_note(context->diags, rule->name, "matched nothing: no %s is %s", op_type,
+            orw_note(context->diags, rule->name, "matched nothing: no %s is %s", *op_type ? op_type : "node",
                      tally->is_selective ? "among the selected nodes" : "there to try");
         } else {
             orw_note(context->diags, rule->name, "matched nothing; --explain says why");

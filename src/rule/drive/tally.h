@@ -17,7 +17,9 @@ typedef struct orw_tally {
     const orw_rule *rule;
     bool is_selective; /* a `select` limits it */
     size_t fired;
-    size_t missed, declined; /* nodes of the root's operator, in the latest sweep */
+    size_t unfolded;               /* of those, how many left constants unfolded for their size */
+    const char *unfolded_operator; /* the latest such */
+    size_t missed, declined;       /* nodes of the root's operator, in the latest sweep */
     orw_miss nearest[ORW_NEAREST_MISSES];
 } orw_tally;
 

@@ -170,9 +170,8 @@ static orw_status load_macro(const orw_loader *loader, const orw_yaml *entry)
     }
     ORW_TRY(orw_load_block(&body, loader, entry));
     orw_resolver resolver = orw_loader_resolver(loader);
-    ORW_TRY(orw_resolve_value(&resolver, body, &macro->parameters));
     macro->name = call->name;
-    macro->body = body;
+    ORW_TRY(orw_resolve_macro(&resolver, macro, body));
     add_macro(loader, macro);
     return ORW_OK;
 }
@@ -221,18 +220,26 @@ static orw_status load_each(const orw_loader *loader, const char *key, orw_yaml_
     return ORW_OK;
 }
 
+static orw_status take_name(const orw_loader *loader, orw_map *seen, const char *name, const orw_yaml *source)
+{
+    void **slot = orw_map_slot(loader->arena, seen, name);
+    if (*slot) {
+        orw_yaml_error(loader->diags, source, "repeated-name", "two rules are named '%s'", name);
+        return ORW_FAILED;
+    }
+    *slot = (void *)source;
+    return ORW_OK;
+}
+
 static orw_status check_names_differ(const orw_loader *loader)
 {
     orw_map seen = {0};
     for (size_t i = 0; i < loader->file->own_rules.count; i++) {
         const orw_rule *rule = loader->file->own_rules.items[i];
-        void **slot = orw_map_slot(loader->arena, &seen, rule->name);
-        if (*slot) {
-            orw_yaml_error(loader->diags, orw_yaml_get(rule->source, "name"), "repeated-name",
-                           "two rules are named '%s'", rule->name);
-            return ORW_FAILED;
+        ORW_TRY(take_name(loader, &seen, rule->name, orw_yaml_get(rule->source, "name")));
+        for (size_t k = 0; k < rule->aliases.count; k++) {
+            ORW_TRY(take_name(loader, &seen, rule->aliases.items[k], orw_yaml_get(rule->source, "aliases")));
         }
-        *slot = (void *)rule;
     }
     return ORW_OK;
 }

@@ -73,7 +73,7 @@ orw_status orw_library_builtin(orw_found *out, orw_library *library, const char 
             ORW_TRY(load_builtin(&out->file, library, builtin, diags));
             for (size_t i = 0; i < out->file->own_rules.count; i++) {
                 const orw_rule *rule = out->file->own_rules.items[i];
-                if (strcmp(rule->name, name) == 0) {
+                if (orw_rule_is_named(rule, name)) {
                     out->rule = rule;
                 }
             }

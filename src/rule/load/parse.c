@@ -124,9 +124,18 @@ static orw_expr *parse_level(orw_rule_parser *parser, level lowest)
     return left;
 }
 
+/* No statement starts with `|`, so it may continue the line above. */
 orw_expr *orw_parse_expression(orw_rule_parser *parser)
 {
-    return parse_level(parser, DISJUNCTION);
+    orw_expr *first = parse_level(parser, DISJUNCTION);
+    if (orw_token_ahead(parser, 0) != '|') {
+        return first;
+    }
+    orw_expr *choice = orw_add_operand(parser, orw_new_expr(parser, ORW_EXPR_CHOICE), first);
+    while (orw_lexer_accept(parser->lexer, '|')) {
+        orw_add_operand(parser, choice, parse_level(parser, DISJUNCTION));
+    }
+    return choice;
 }
 
 static bool at_assignees(const orw_rule_parser *parser)

@@ -175,28 +175,47 @@ static void parse_attributes(orw_rule_parser *outer, orw_expr *call)
     orw_lexer_expect(parser.lexer, '>');
 }
 
-static orw_expr *parse_call(orw_rule_parser *parser)
+static orw_expr *parse_operator(orw_rule_parser *parser)
 {
     orw_expr *call = orw_new_expr(parser, ORW_EXPR_CALL);
-    call->name = orw_take_text(parser);
+    call->name = orw_token_ahead(parser, 0) == ORW_TOKEN_STRING ? orw_take_text(parser) : orw_expect_name(parser);
     while (orw_lexer_accept(parser->lexer, '.')) {
-        if (call->domain) {
-            call->domain = orw_format(parser->arena, "%s.%s", call->domain, call->name);
-        } else {
-            call->domain = call->name;
-        }
-        if (orw_token_ahead(parser, 0) == ORW_TOKEN_STRING) {
-            call->name = orw_take_text(parser);
-        } else {
-            call->name = orw_expect_name(parser);
-        }
+        call->domain = call->domain ? orw_format(parser->arena, "%s.%s", call->domain, call->name) : call->name;
+        call->name = orw_token_ahead(parser, 0) == ORW_TOKEN_STRING ? orw_take_text(parser) : orw_expect_name(parser);
     }
-    if (!call->domain && (call->name[0] < 'A' || call->name[0] > 'Z')) {
+    return call;
+}
+
+/* `F` or `F[Relu | Tanh]`, after the `@`. */
+static orw_expr *parse_operator_variable(orw_rule_parser *parser)
+{
+    orw_expr *call = orw_new_expr(parser, ORW_EXPR_CALL);
+    orw_expr *variable = orw_new_expr(parser, ORW_EXPR_NAME);
+    variable->name = orw_expect_name(parser);
+    if (strcmp(variable->name, "_") == 0) {
+        variable->kind = ORW_EXPR_ANY;
+    }
+    call->operator_variable = variable;
+    if (orw_lexer_accept(parser->lexer, '[')) {
+        do {
+            ORW_PUSH(parser->arena, &call->operator_set, parse_operator(parser));
+        } while (orw_lexer_accept(parser->lexer, '|') || orw_lexer_accept(parser->lexer, ','));
+        orw_lexer_expect(parser->lexer, ']');
+    }
+    return call;
+}
+
+static orw_expr *parse_call(orw_rule_parser *parser)
+{
+    orw_expr *call = orw_lexer_accept(parser->lexer, '@') ? parse_operator_variable(parser) : parse_operator(parser);
+    if (call->name && !call->domain && (call->name[0] < 'A' || call->name[0] > 'Z')) {
         call->kind = ORW_EXPR_FUNCTION;
     }
+    call->is_optional = orw_lexer_accept(parser->lexer, '?');
     if (at_attributes(parser, 0)) {
         parse_attributes(parser, call);
     }
+    call->is_optional |= orw_lexer_accept(parser->lexer, '?');
     orw_lexer_expect(parser->lexer, '(');
     parse_items(parser, call, ')');
     if (call->attributes.count == 0 && at_attributes(parser, 0)) {
@@ -229,16 +248,25 @@ static orw_expr *parse_word(orw_rule_parser *parser)
     return expr;
 }
 
+static bool at_call(const orw_rule_parser *parser)
+{
+    int kind = orw_token_ahead(parser, 0);
+    if (kind == '@' || ((kind == ORW_TOKEN_NAME || kind == ORW_TOKEN_STRING) && orw_token_ahead(parser, 1) == '.')) {
+        return true;
+    }
+    size_t ahead = orw_token_ahead(parser, 1) == '?' ? 2 : 1;
+    orw_token after = orw_lexer_peek(parser->lexer, ahead);
+    bool opens = after.kind == '(' && (!after.starts_line || parser->brackets > 0);
+    return kind == ORW_TOKEN_NAME && (opens || at_attributes(parser, ahead));
+}
+
 orw_expr *orw_parse_primary(orw_rule_parser *parser)
 {
     int kind = orw_token_ahead(parser, 0);
-    orw_token after = orw_lexer_peek(parser->lexer, 1);
-    bool opens = after.kind == '(' && (!after.starts_line || parser->brackets > 0);
     if (orw_at_number(parser)) {
         return orw_parse_number(parser, "");
     }
-    if ((kind == ORW_TOKEN_NAME && (opens || at_attributes(parser, 1))) ||
-        ((kind == ORW_TOKEN_NAME || kind == ORW_TOKEN_STRING) && after.kind == '.')) {
+    if (at_call(parser)) {
         return parse_call(parser);
     }
     if (kind == ORW_TOKEN_NAME) {

@@ -17,12 +17,21 @@ typedef struct orw_resolver {
 
 /* Sets the rule's `match` and `variables`. */
 orw_status orw_resolve_pattern(orw_resolver *resolver, orw_block *match);
+/* Checks a macro's body, as a pattern if it has a form that only patterns take, and otherwise as a value. */
+orw_status orw_resolve_macro(orw_resolver *resolver, orw_macro *macro, orw_block *body);
 /* Sets the rule's `replace`. */
 orw_status orw_resolve_replacement(orw_resolver *resolver, orw_block *replace);
 /* A block whose value is its last statement's, and which sees `names` besides the rule's variables. */
 orw_status orw_resolve_value(orw_resolver *resolver, orw_block *block, const orw_strings *names);
 
-/* Shared by the three. */
+/* Sets the rule's `root_calls` and `further_roots`, once the statements of its pattern are resolved. */
+orw_status orw_resolve_roots(const orw_resolver *resolver);
+/* Ties the pattern's names to the statements of `replace` that give them new values. */
+orw_status orw_resolve_results(const orw_resolver *resolver, orw_block *replace);
+/* The name among the first `visible` statements, or NULL. Sets `*statement` to the one that assigns it. */
+orw_assignee *orw_find_assignee(orw_statement **statement, const orw_block *block, size_t visible, const char *name);
+
+/* Shared by all. */
 orw_diag *orw_resolver_error(const orw_resolver *resolver, size_t offset, const char *code, const char *pattern, ...)
     ORW_PRINTF(4, 5);
 /* Finds the call's schema, checks it, and moves attributes that name inputs to their positions. */

@@ -179,17 +179,15 @@ static orw_status check_signature(const orw_resolver *resolver, const orw_expr *
 
 orw_status orw_resolve_call(const orw_resolver *resolver, orw_expr *call, size_t output_count, bool is_pattern)
 {
+    if (!call->name) {
+        return resolve_attributes(resolver, call);
+    }
     /* Some runtimes put operators of their own into ai.onnx; a pattern reaches them by spelling the domain out. */
     bool may_be_unknown = is_pattern && call->domain && !*orw_canonical_domain(call->domain);
     call->domain = orw_canonical_domain(call->domain ? call->domain : "");
     const orw_operator *op = orw_operator_find(call->domain, call->name);
     if (op) {
-        if (resolver->opset && !*call->domain) {
-            call->schema = orw_schema_at(op, resolver->opset);
-        }
-        if (!call->schema) {
-            call->schema = orw_schema_newest(op);
-        }
+        call->schema = orw_schema_meant(op, resolver->opset);
     } else if (orw_newest_opset(call->domain) && !may_be_unknown) {
         orw_diag *diag = orw_resolver_error(resolver, call->offset, "unknown-operator", "%s has no operator '%s'",
                                             orw_domain_label(call->domain), call->name);

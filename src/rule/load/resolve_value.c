@@ -20,37 +20,46 @@ typedef struct name_scope {
 
 static orw_status resolve(const orw_resolver *resolver, const name_scope *scope, orw_expr *expr, size_t output_count);
 
-static orw_statement *find_statement(const orw_block *block, size_t visible, const char *name, orw_nearest *nearest)
+orw_assignee *orw_find_assignee(orw_statement **statement, const orw_block *block, size_t visible, const char *name)
 {
     for (size_t i = 0; i < visible; i++) {
-        const orw_assignees *assignees = &block->statements.items[i].assignees;
-        for (size_t k = 0; k < assignees->count; k++) {
-            if (strcmp(assignees->items[k].name, name) == 0) {
-                return &block->statements.items[i];
-            }
-            if (nearest) {
-                orw_nearest_offer(nearest, assignees->items[k].name);
+        *statement = &block->statements.items[i];
+        for (size_t k = 0; k < (*statement)->assignees.count; k++) {
+            if (strcmp((*statement)->assignees.items[k].name, name) == 0) {
+                return &(*statement)->assignees.items[k];
             }
         }
     }
     return NULL;
 }
 
-static bool find_name(const orw_resolver *resolver, const name_scope *scope, const char *name, orw_nearest *nearest)
+static void offer_names(orw_nearest *nearest, const name_scope *scope)
 {
     for (; scope; scope = scope->outer) {
-        orw_statement *statement = find_statement(scope->block, scope->visible, name, nearest);
-        if (statement) {
-            statement->is_read = true;
-            return true;
+        for (size_t i = 0; i < scope->visible; i++) {
+            const orw_assignees *assignees = &scope->block->statements.items[i].assignees;
+            for (size_t k = 0; k < assignees->count; k++) {
+                orw_nearest_offer(nearest, assignees->items[k].name);
+            }
         }
         for (size_t i = 0; i < scope->names.count; i++) {
-            if (strcmp(scope->names.items[i], name) == 0) {
-                return true;
-            }
-            if (nearest) {
-                orw_nearest_offer(nearest, scope->names.items[i]);
-            }
+            orw_nearest_offer(nearest, scope->names.items[i]);
+        }
+    }
+}
+
+/* Marks it as read. */
+static bool find_name(const orw_resolver *resolver, const name_scope *scope, const char *name)
+{
+    for (; scope; scope = scope->outer) {
+        orw_statement *statement;
+        orw_assignee *assignee = orw_find_assignee(&statement, scope->block, scope->visible, name);
+        if (assignee) {
+            assignee->is_read = true;
+            statement->is_read = true;
+        }
+        if (assignee || orw_strings_have(&scope->names, name)) {
+            return true;
         }
     }
     int variable = orw_rule_variable(resolver->rule, name);
@@ -62,14 +71,14 @@ static bool find_name(const orw_resolver *resolver, const name_scope *scope, con
 
 static orw_status resolve_name(const orw_resolver *resolver, const name_scope *scope, const char *name, size_t offset)
 {
-    if (find_name(resolver, scope, name, NULL)) {
+    if (find_name(resolver, scope, name)) {
         return ORW_OK;
     }
     orw_nearest nearest = {.typed = name};
     for (size_t i = 0; resolver->rule && i < resolver->rule->variables.count; i++) {
         orw_nearest_offer(&nearest, resolver->rule->variables.items[i].name);
     }
-    find_name(resolver, scope, name, &nearest);
+    offer_names(&nearest, scope);
     for (orw_dtype dtype = 1; dtype < ORW_DTYPE_COUNT; dtype++) {
         orw_nearest_offer(&nearest, strcmp(name, "float32") == 0 ? "float" : orw_dtype_name(dtype));
     }
@@ -111,11 +120,21 @@ static orw_status check_argument_count(const orw_resolver *resolver, const orw_e
     return ORW_FAILED;
 }
 
+static orw_status only_in_patterns(const orw_resolver *resolver, const orw_expr *expr, const char *what)
+{
+    orw_diag_help(orw_resolver_error(resolver, expr->offset, "syntax", "%s belongs in `match`", what),
+                  "elsewhere, choose with `if ... then ... else ...`, and join conditions with `or`");
+    return ORW_FAILED;
+}
+
 static orw_status resolve_function(const orw_resolver *resolver, orw_expr *call)
 {
     /* A macro comes first, so that a question added in a later release breaks no file. */
     if (resolver->file) {
         call->macro = orw_map_get(&resolver->file->macros, call->name);
+    }
+    if (call->macro && call->macro->is_pattern) {
+        return only_in_patterns(resolver, call, orw_format(resolver->arena, "'%s' is a pattern, so it", call->name));
     }
     if (call->macro) {
         return check_argument_count(resolver, call, call->macro->parameters.count, call->macro->parameters.count);
@@ -142,7 +161,7 @@ static orw_status resolve_statements(const orw_resolver *resolver, name_scope *s
         for (size_t i = 0; i < statement->assignees.count; i++) {
             const orw_assignee *assignee = &statement->assignees.items[i];
             if (strcmp(assignee->name, "_") != 0 &&
-                find_statement(scope->block, scope->visible, assignee->name, NULL)) {
+                orw_find_assignee(&(orw_statement *){NULL}, scope->block, scope->visible, assignee->name)) {
                 orw_diag_help(orw_resolver_error(resolver, assignee->offset, "repeated-name", "'%s' is assigned twice",
                                                  assignee->name),
                               "give the second value a name of its own");
@@ -202,7 +221,18 @@ static orw_status resolve_children(const orw_resolver *resolver, const name_scop
 
 static orw_status resolve(const orw_resolver *resolver, const name_scope *scope, orw_expr *expr, size_t output_count)
 {
+    if (expr->operator_set.count > 0) {
+        return only_in_patterns(resolver, expr, "a set of operators");
+    }
+    if (expr->is_optional && (expr->kind == ORW_EXPR_CALL || expr->kind == ORW_EXPR_FUNCTION)) {
+        return only_in_patterns(resolver, expr, "an optional node");
+    }
+    if (expr->operator_variable) {
+        ORW_TRY(resolve(resolver, scope, expr->operator_variable, 1));
+    }
     switch (expr->kind) {
+    case ORW_EXPR_CHOICE:
+        return only_in_patterns(resolver, expr, "`|`");
     case ORW_EXPR_ANY:
         orw_diag_help(orw_resolver_error(resolver, expr->offset, "unbound-name", "`_` has no value outside `match`"),
                       "name the value in `match`, or write `none` to omit it");
@@ -234,27 +264,6 @@ orw_status orw_resolve_value(orw_resolver *resolver, orw_block *block, const orw
     return check_all_read(resolver, block);
 }
 
-static orw_status resolve_results(const orw_resolver *resolver, orw_block *replace)
-{
-    const orw_assignees *results = &orw_rule_root(resolver->rule)->assignees;
-    orw_statement *last = &replace->statements.items[replace->statements.count - 1];
-    bool last_is_first = results->count == 0 || last->assignees.count == 0;
-    last->is_read |= last_is_first;
-    for (size_t i = last_is_first; i < results->count; i++) {
-        const orw_assignee *result = &results->items[i];
-        orw_statement *statement = find_statement(replace, replace->statements.count, result->name, NULL);
-        if (statement) {
-            statement->is_read = true;
-        } else if (result->variable >= 0 && !result->is_optional) {
-            orw_diag_help(orw_resolver_error(resolver, orw_statement_offset(last), "missing-result",
-                                             "`replace` does not assign '%s'", result->name),
-                          "it must assign each output of the last statement of `match`");
-            return ORW_FAILED;
-        }
-    }
-    return check_all_read(resolver, replace);
-}
-
 orw_status orw_resolve_replacement(orw_resolver *resolver, orw_block *replace)
 {
     orw_rule *rule = resolver->rule;
@@ -273,5 +282,6 @@ orw_status orw_resolve_replacement(orw_resolver *resolver, orw_block *replace)
             return ORW_FAILED;
         }
     }
-    return resolve_results(resolver, replace);
+    ORW_TRY(orw_resolve_results(resolver, replace));
+    return check_all_read(resolver, replace);
 }

@@ -166,9 +166,9 @@ static orw_status load_action_options(const orw_loader *loader, orw_rule *rule, 
 
 static orw_status find_action(const orw_yaml **out, const orw_loader *loader, orw_rule *rule)
 {
-    static const char *const plain_keys[] = {"name",   "doc",      "params",  "match",       "where",  "select",
-                                             "opset",  "step",     "imports", "approximate", "shared", "assumes",
-                                             "expect", "examples", "replace", "grad"};
+    static const char *const plain_keys[] = {"name",   "aliases", "retypes", "doc",      "params",  "match",
+                                             "where",  "select",  "opset",   "step",     "imports", "approximate",
+                                             "shared", "assumes", "expect",  "examples", "replace", "grad"};
     enum {
         FIRST_ACTION = ORW_COUNT(plain_keys) - 2
     };
@@ -210,6 +210,8 @@ static orw_status load_details(const orw_loader *loader, orw_rule *rule)
     ORW_TRY(orw_yaml_string(&rule->assumes, orw_yaml_get(node, "assumes"), loader->diags));
     ORW_TRY(orw_yaml_bool(&rule->is_approximate, orw_yaml_get(node, "approximate"), loader->diags));
     ORW_TRY(orw_yaml_bool(&rule->allows_shared, orw_yaml_get(node, "shared"), loader->diags));
+    ORW_TRY(orw_yaml_bool(&rule->retypes, orw_yaml_get(node, "retypes"), loader->diags));
+    ORW_TRY(orw_yaml_names(&rule->aliases, loader->arena, orw_yaml_get(node, "aliases"), loader->diags));
     ORW_TRY(orw_load_params(loader, rule->params));
     ORW_TRY(orw_load_select(loader, rule->select, rule->params));
     rule->expect = orw_yaml_get(node, "expect");

@@ -2,111 +2,28 @@
 #include "rule/match/matcher.h"
 
 #include "base/limits.h"
-#include "ir/walk.h"
 #include "rule/build/callers.h"
 #include "rule/build/versions.h"
 #include "schema/traits.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
-
-bool orw_record_miss(orw_matcher *matcher, const char *reason)
-{
-    matcher->match->miss = reason;
-    matcher->match->progress = matcher->depth;
-    return false;
-}
-
-const char *orw_miss_label(const orw_matcher *matcher, const orw_node *node)
-{
-    if (node == matcher->match->root) {
-        return "it";
-    }
-    return orw_node_label(matcher->builder->arena, node);
-}
-
-static const char *subject(const orw_matcher *matcher, const orw_goal *goal)
-{
-    const char *owner = goal->node == matcher->match->root
-                            ? "its"
-                            : orw_format(matcher->builder->arena, "%s's", orw_miss_label(matcher, goal->node));
-    if (goal->attribute) {
-        return orw_format(matcher->builder->arena, "%s '%s'", owner, goal->attribute);
-    }
-    return orw_format(matcher->builder->arena, "%s input", owner);
-}
-
-static bool is_operator(const orw_expr *call, const orw_node *node)
-{
-    return call->name[0] == node->op_type[0] && strcmp(call->name, node->op_type) == 0 &&
-           strcmp(call->domain, node->domain) == 0;
-}
-
-bool orw_rule_may_match(const orw_rule *rule, const orw_node *node)
-{
-    return is_operator(orw_rule_root(rule)->value, node);
-}
-
-static bool inputs_may_match(const orw_rule *rule, const orw_expr *call, const orw_node *node, int depth);
-
-static bool source_may_match(const orw_rule *rule, const orw_expr *call, const orw_value *input, int depth)
-{
-    const orw_node *source = input ? input->producer : NULL;
-    return source && is_operator(call, source) && inputs_may_match(rule, call, source, depth - 1);
-}
-
-/* The call that must give this operand, or NULL. */
-static const orw_expr *call_behind(const orw_rule *rule, const orw_expr *operand)
-{
-    const orw_statement *statement = operand->kind == ORW_EXPR_NAME && !operand->is_optional
-                                         ? rule->variables.items[operand->variable].statement
-                                         : NULL;
-    if (statement) {
-        return statement->value;
-    }
-    if (operand->kind == ORW_EXPR_CALL) {
-        return operand;
-    }
-    return NULL;
-}
-
-/* Any operator is taken to commute here. */
-static bool inputs_may_match(const orw_rule *rule, const orw_expr *call, const orw_node *node, int depth)
-{
-    for (size_t i = 0; depth > 0 && i < call->operands.count; i++) {
-        const orw_expr *inner = call_behind(rule, call->operands.items[i]);
-        if (inner && !source_may_match(rule, inner, orw_node_input(node, i), depth) &&
-            !(i < 2 && source_may_match(rule, inner, orw_node_input(node, 1 - i), depth))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool orw_inputs_may_match(const orw_rule *rule, const orw_node *root)
-{
-    enum {
-        LEVELS = 3 /* each doubles the worst case */
-    };
-    return inputs_may_match(rule, orw_rule_root(rule)->value, root, LEVELS);
-}
 
 /* A node of an outer graph stays out of a match, which would move its work into the subgraph. */
 static orw_node *producer_for(orw_matcher *matcher, const orw_goal *goal, const orw_expr *pattern, size_t output)
 {
-    const orw_term *term =
-        goal->term->kind == ORW_TERM_LIST && goal->term->items.count > 0 ? goal->term->items.items[0] : goal->term;
-    orw_node *node = term->kind == ORW_TERM_VALUE && term->value ? term->value->producer : NULL;
-    if (!node || !is_operator(pattern, node) || orw_node_output(node, output) != term->value) {
-        (void)ORW_MISS(
-            matcher, "%s, %s, comes from %s, not from %s%s", subject(matcher, goal),
-            orw_term_describe(matcher->builder->arena, term), node ? node->op_type : "no node",
-            node && is_operator(pattern, node) ? orw_format(matcher->builder->arena, "output %zu of ", output) : "",
-            pattern->name);
+    const orw_term *term = goal->term;
+    if (term->kind == ORW_TERM_LIST && term->items.count > 0) {
+        term = term->items.items[0];
+    }
+    orw_node *node = term->kind == ORW_TERM_VALUE ? term->value->producer : NULL;
+    if (!node || !orw_has_operator(pattern, node) || orw_node_output(node, output) != term->value) {
+        orw_miss_source(matcher, goal, term, pattern, output);
         return NULL;
     }
     if (node->graph != matcher->match->root->graph && matcher->is_strict) {
-        (void)ORW_MISS(matcher, "%s %s comes from an outer graph", subject(matcher, goal),
+        (void)ORW_MISS(matcher, "%s %s comes from an outer graph", orw_miss_subject(matcher, goal),
                        orw_term_describe(matcher->builder->arena, term));
         return NULL;
     }
@@ -132,9 +49,15 @@ static bool is_parameter(orw_matcher *matcher, const orw_schema *schema, const o
 static bool keeps_rank(orw_matcher *matcher, const orw_goal *goal)
 {
     int rank = orw_term_rank(goal->term);
-    const orw_schema *schema = rank > 0 && goal->term->value && matcher->is_strict ? orw_node_schema(goal->node) : NULL;
-    if (!schema || !orw_operator_is(schema->op, ORW_ELEMENTWISE)) {
-        return !schema || is_parameter(matcher, schema, goal);
+    if (rank <= 0 || !goal->term->value || !matcher->is_strict) {
+        return true;
+    }
+    const orw_schema *schema = orw_node_schema(goal->node);
+    if (!schema) {
+        return true;
+    }
+    if (!orw_operator_is(schema->op, ORW_ELEMENTWISE)) {
+        return is_parameter(matcher, schema, goal);
     }
     bool kept = false;
     for (size_t i = 0; !kept && i < goal->node->input_count; i++) {
@@ -147,12 +70,12 @@ static bool keeps_rank(orw_matcher *matcher, const orw_goal *goal)
 static bool solve_constant(orw_matcher *matcher, const orw_goal *goal, const orw_term *wanted)
 {
     if (orw_terms_equal(matcher->builder, wanted, goal->term) != ORW_TRUE) {
-        return ORW_MISS(matcher, "%s is %s, not %s", subject(matcher, goal),
+        return ORW_MISS(matcher, "%s is %s, not %s", orw_miss_subject(matcher, goal),
                         orw_term_describe(matcher->builder->arena, goal->term),
                         orw_term_describe(matcher->builder->arena, wanted));
     }
     if (orw_term_rank(wanted) == 0 && !keeps_rank(matcher, goal)) {
-        return ORW_MISS(matcher, "%s %s may raise the rank of the result", subject(matcher, goal),
+        return ORW_MISS(matcher, "%s %s may raise the rank of the result", orw_miss_subject(matcher, goal),
                         orw_term_describe(matcher->builder->arena, goal->term));
     }
     return orw_solve(matcher, goal->next);
@@ -161,11 +84,11 @@ static bool solve_constant(orw_matcher *matcher, const orw_goal *goal, const orw
 static bool solve_list(orw_matcher *matcher, const orw_goal *goal)
 {
     const orw_term *list = orw_as_list(matcher->builder, goal->term);
-    size_t count = goal->pattern->operands.count;
-    bool is_open = count > 0 && goal->pattern->operands.items[count - 1]->kind == ORW_EXPR_SPREAD;
-    if (list->kind != ORW_TERM_LIST || (is_open ? list->items.count + 1 < count : list->items.count != count)) {
-        return ORW_MISS(matcher, "%s is %s, not a list of %zu", subject(matcher, goal),
-                        orw_term_describe(matcher->builder->arena, goal->term), count - is_open);
+    bool is_open = orw_ends_in_spread(goal->pattern);
+    size_t count = goal->pattern->operands.count - is_open;
+    if (list->kind != ORW_TERM_LIST || list->items.count < count || (!is_open && list->items.count > count)) {
+        return ORW_MISS(matcher, "%s is %s, not a list of %zu", orw_miss_subject(matcher, goal),
+                        orw_term_describe(matcher->builder->arena, goal->term), count);
     }
     return orw_solve(matcher, orw_push_items(matcher, goal->pattern, list->items, *goal));
 }
@@ -190,41 +113,76 @@ static bool is_same(orw_matcher *matcher, const orw_term *a, const orw_term *b)
     return orw_term_rank(a) == orw_term_rank(b) && orw_terms_equal(matcher->builder, a, b) == ORW_TRUE;
 }
 
+/* Once a statement has bound its outputs, the same goal checks that the name agrees with its term. */
+static bool solve_statement(orw_matcher *matcher, const orw_goal *goal, const orw_variable *variable,
+                            const orw_expr *value)
+{
+    if (value->kind == ORW_EXPR_CALL) {
+        orw_node *node = producer_for(matcher, goal, value, variable->output);
+        return node && orw_solve_node(matcher, value, &variable->statement->assignees, node, goal);
+    }
+    assert(value->kind == ORW_EXPR_CHOICE);
+    for (size_t i = 0; i < value->operands.count; i++) {
+        matcher->todo = goal;
+        if (solve_statement(matcher, goal, variable, value->operands.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool solve_instead(orw_matcher *matcher, const orw_goal *goal, const orw_expr *pattern)
+{
+    orw_goal instead = *goal;
+    instead.pattern = pattern;
+    return orw_solve(matcher, &instead);
+}
+
+static bool solve_choice(orw_matcher *matcher, const orw_goal *goal)
+{
+    for (size_t i = 0; i < goal->pattern->operands.count; i++) {
+        if (solve_instead(matcher, goal, goal->pattern->operands.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool solve_name(orw_matcher *matcher, const orw_goal *goal)
 {
     const orw_variable *variable = &matcher->rule->variables.items[goal->pattern->variable];
     const orw_term **slot = &matcher->match->bindings.names.items[goal->pattern->variable].term;
     const char *reference = orw_term_reference(goal->term);
     if (goal->term->kind == ORW_TERM_ABSENT && !goal->pattern->is_optional) {
-        return ORW_MISS(matcher, "%s is absent; `%s?` would allow that", subject(matcher, goal), variable->name);
+        return ORW_MISS(matcher, "%s is absent; `%s?` would allow that", orw_miss_subject(matcher, goal),
+                        variable->name);
     }
     if (reference && matcher->is_strict &&
         !orw_attribute_is_supplied(matcher->builder->context, matcher->builder->host->function, reference)) {
-        return ORW_MISS(matcher, "%s is @%s, which some call does not supply", subject(matcher, goal), reference);
+        return ORW_MISS(matcher, "%s is @%s, which some call does not supply", orw_miss_subject(matcher, goal),
+                        reference);
     }
     if (matcher->is_strict && goal->term->value &&
         orw_input_may_be_omitted(matcher->builder->context, goal->term->value)) {
-        return ORW_MISS(matcher, "%s '%s' is left out by some call", subject(matcher, goal), goal->term->value->name);
+        return ORW_MISS(matcher, "%s '%s' is left out by some call", orw_miss_subject(matcher, goal),
+                        goal->term->value->name);
     }
     if (*slot) {
         if (is_same(matcher, *slot, goal->term)) {
             return orw_solve(matcher, goal->next);
         }
-        return ORW_MISS(matcher, "%s would be both %s and %s", variable->name,
-                        orw_term_describe(matcher->builder->arena, *slot),
-                        orw_term_describe(matcher->builder->arena, goal->term));
+        return orw_miss_second_value(matcher, variable->name, *slot, goal->term);
     }
-    if (variable->statement) {
-        /* Once the statement has bound the name, the same goal checks that the two agree. */
-        orw_node *node = producer_for(matcher, goal, variable->statement->value, variable->output);
-        return node && orw_solve_node(matcher, variable->statement->value, &variable->statement->assignees, node, goal);
+    const orw_statement *statement = variable->statement;
+    if (statement && (statement->value->kind == ORW_EXPR_CALL || !orw_names_one_value(statement))) {
+        return solve_statement(matcher, goal, variable, statement->value);
     }
     *slot = goal->term;
-    if (orw_solve(matcher, goal->next)) {
-        return true;
+    bool is_solved = statement ? solve_instead(matcher, goal, statement->value) : orw_solve(matcher, goal->next);
+    if (!is_solved) {
+        *slot = NULL;
     }
-    *slot = NULL;
-    return false;
+    return is_solved;
 }
 
 static bool solve_goal(orw_matcher *matcher, const orw_goal *goal)
@@ -242,6 +200,8 @@ static bool solve_goal(orw_matcher *matcher, const orw_goal *goal)
         return solve_constant(matcher, goal, &orw_absent);
     case ORW_EXPR_LIST:
         return solve_list(matcher, goal);
+    case ORW_EXPR_CHOICE:
+        return solve_choice(matcher, goal);
     case ORW_EXPR_CALL: {
         orw_node *node = producer_for(matcher, goal, goal->pattern, 0);
         return node && orw_solve_node(matcher, goal->pattern, &(orw_assignees){0}, node, goal->next);
@@ -253,11 +213,36 @@ static bool solve_goal(orw_matcher *matcher, const orw_goal *goal)
 
 bool orw_solve(orw_matcher *matcher, const orw_goal *todo)
 {
+    if (++matcher->goals >= ORW_MOST_GOALS || matcher->match->is_spent) {
+        return false;
+    }
+    const orw_goal *outer = matcher->todo;
+    bool is_solved;
+    matcher->todo = todo;
     matcher->depth++;
-    bool solved = ++matcher->goals < ORW_MOST_GOALS && !matcher->match->is_spent &&
-                  (todo ? solve_goal(matcher, todo) : orw_conclude(matcher));
+    if (todo) {
+        is_solved = solve_goal(matcher, todo);
+    } else if (matcher->roots_found < matcher->rule->further_roots.count) {
+        is_solved = orw_solve_further_root(matcher);
+    } else {
+        is_solved = orw_conclude(matcher);
+    }
     matcher->depth--;
-    return solved;
+    matcher->todo = outer;
+    return is_solved;
+}
+
+bool orw_solve_root(orw_matcher *matcher, const orw_expr *pattern, const orw_assignees *assignees, orw_node *node)
+{
+    if (pattern->kind == ORW_EXPR_CALL) {
+        return orw_has_operator(pattern, node) && orw_solve_node(matcher, pattern, assignees, node, NULL);
+    }
+    for (size_t i = 0; i < pattern->operands.count; i++) {
+        if (orw_solve_root(matcher, pattern->operands.items[i], assignees, node)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 orw_match orw_match_start(orw_arena *arena, orw_context *context, const orw_bound_rule *bound, orw_node *root)
@@ -292,5 +277,13 @@ bool orw_match_run(orw_match *match, orw_accept *accept, void *closure)
         return ORW_MISS(&matcher, "the rule does not hold at opset %" PRId64, opset);
     }
     const orw_statement *root = orw_rule_root(rule);
-    return orw_solve_node(&matcher, root->value, &root->assignees, match->root, NULL);
+    if (orw_solve_root(&matcher, root->value, &root->assignees, match->root)) {
+        return true;
+    }
+    if (matcher.goals >= ORW_MOST_GOALS && !match->was_declined) {
+        match->is_unsure = true;
+        match->miss = "the pattern is past the limit of ways to try at one node";
+        match->progress = ORW_MOST_PROGRESS;
+    }
+    return false;
 }

@@ -16,6 +16,9 @@ typedef struct orw_match {
     orw_nodes nodes;    /* the root first; a node that the pattern names twice is there twice */
     orw_scope bindings; /* in the order of the rule's variables */
 
+    /* Set by the driver. Without it, a rule may not change types or replace more than the root's outputs. */
+    struct orw_node_order *order;
+
     bool explains; /* starts as the context's `explain` */
 
     /* The attempt that came closest. */
@@ -28,6 +31,10 @@ typedef struct orw_match {
 
 /* Decides on one way in which the pattern and `where` hold. Returns NULL to take it, or why not. */
 typedef const char *orw_accept(orw_match *match, void *closure);
+
+bool orw_match_has_node(const orw_match *match, const orw_node *node);
+/* Whether the value is pinned, a graph's output, or read by a node outside the match. */
+bool orw_match_exposes(const orw_match *match, const orw_value *value);
 
 /* Whether the node has the operator of the pattern's root. Cheap, and needs no types. */
 bool orw_rule_may_match(const orw_rule *rule, const orw_node *node);

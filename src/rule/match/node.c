@@ -1,6 +1,7 @@
 /* Matching one call of a pattern against one node: its version, attributes, inputs and outputs. */
 #include "rule/match/matcher.h"
 
+#include "ir/walk.h"
 #include "rule/build/versions.h"
 #include "schema/traits.h"
 
@@ -51,8 +52,10 @@ static bool is_default(orw_matcher *matcher, const orw_call *call, orw_argument 
     if (call->schema && strcmp(argument.name, ORW_OUTPUT_COUNT) == 0) {
         return true;
     }
-    return attribute && (own ? orw_attribute_equal(matcher->builder->arena, own, attribute)
-                             : orw_attribute_is_default(matcher->builder->arena, call->schema, attribute));
+    if (attribute && own) {
+        return orw_attribute_equal(matcher->builder->arena, own, attribute);
+    }
+    return attribute && orw_attribute_is_default(matcher->builder->arena, call->schema, attribute);
 }
 
 /* Inputs that were attributes in another version count as attributes if the pattern does not mention them. */
@@ -60,7 +63,7 @@ static bool collect_rest(orw_matcher *matcher, const orw_expr *pattern, const or
                          orw_term *rest)
 {
     size_t mentioned = pattern->operands.count;
-    bool is_open = mentioned > 0 && pattern->operands.items[mentioned - 1]->kind == ORW_EXPR_SPREAD;
+    bool is_open = orw_ends_in_spread(pattern);
     bool takes_rest = orw_find_attribute_expr(pattern, NULL) || !matcher->is_strict;
     for (size_t i = mentioned; i < call->inputs.count && !is_open; i++) {
         const orw_formal *formal = orw_call_formal(call, i);
@@ -97,30 +100,50 @@ const orw_goal *orw_push_items(orw_matcher *matcher, const orw_expr *pattern, or
         base.term = i < terms.count ? terms.items[i] : &orw_absent;
         if (base.pattern->kind == ORW_EXPR_SPREAD) {
             base.pattern = base.pattern->operands.items[0];
-            base.term = orw_term_list(matcher->builder->arena,
-                                      i < terms.count ? (orw_terms){terms.items + i, terms.count - i, terms.count - i}
-                                                      : (orw_terms){0});
+            base.term = orw_term_list(matcher->builder->arena, orw_terms_from(terms, i));
         }
         base.next = push(matcher, base);
     }
     return base.next;
 }
 
+/* Moves the call to the version that the pattern means. */
+static bool translate(orw_matcher *matcher, const orw_expr *pattern, const orw_node *node, orw_call *call)
+{
+    if ((pattern->schema && !call->schema) || (*node->overload && matcher->is_strict)) {
+        return ORW_MISS(matcher, "the operator is not the standard one of this opset");
+    }
+    const orw_schema *meant = pattern->schema;
+    if (!pattern->name && call->schema) {
+        meant = orw_schema_meant(call->schema->op, matcher->rule->highest_opset);
+    }
+    if (!meant) {
+        return true;
+    }
+    orw_call translated = *call;
+    const char *problem = orw_call_translate(matcher->builder, &translated, meant);
+    if (!problem) {
+        *call = translated;
+    }
+    /* A rule that only looks for nodes takes one of an older meaning as it is written. */
+    return !problem || !matcher->is_strict || ORW_MISS(matcher, "%s", problem);
+}
+
+static const orw_term *operator_term(orw_arena *arena, const orw_node *node)
+{
+    const char *label = *node->domain ? orw_operator_label(arena, node->domain, node->op_type, "") : node->op_type;
+    return orw_term_constant(arena, orw_tensor_scalar(arena, ORW_STRING, &(orw_bytes){label, strlen(label)}), false);
+}
+
 static bool solve_call(orw_matcher *matcher, const orw_expr *pattern, orw_node *node, const orw_goal *todo)
 {
     orw_call call = orw_call_of_node(matcher->builder->arena, node);
-    orw_call translated = call;
-    const char *problem =
-        call.schema && pattern->schema ? orw_call_translate(matcher->builder, &translated, pattern->schema) : NULL;
-    /* A rule that only looks for nodes takes one of an older meaning as it is written. */
-    if (!problem) {
-        call = translated;
+    if (!translate(matcher, pattern, node, &call)) {
+        return false;
     }
-    if (!matcher->is_strict) {
-        problem = NULL;
-    }
-    if (problem || (pattern->schema && !call.schema) || (*node->overload && matcher->is_strict)) {
-        return ORW_MISS(matcher, "%s", problem ? problem : "the operator is not the standard one of this opset");
+    if (pattern->operator_variable) {
+        todo = push(matcher, (orw_goal){pattern->operator_variable, operator_term(matcher->builder->arena, node), node,
+                                        "operator", todo});
     }
     orw_term *rest = ORW_NEW(matcher->builder->arena, orw_term);
     *rest = (orw_term){.kind = ORW_TERM_REST, .rest_of = call.schema, .rest_pattern = pattern};

@@ -3,7 +3,7 @@
 
 #include "ir/constant.h"
 
-static bool is_matched(const orw_match *match, const orw_node *node)
+bool orw_match_has_node(const orw_match *match, const orw_node *node)
 {
     for (size_t i = 0; i < match->nodes.count; i++) {
         if (match->nodes.items[i] == node) {
@@ -13,22 +13,67 @@ static bool is_matched(const orw_match *match, const orw_node *node)
     return false;
 }
 
-static const orw_value *shared_value(const orw_match *match)
+bool orw_match_exposes(const orw_match *match, const orw_value *value)
 {
-    for (size_t i = 1; i < match->nodes.count; i++) {
-        const orw_node *node = match->nodes.items[i];
-        for (size_t k = 0; k < node->output_count; k++) {
-            orw_value *value = node->outputs[k];
-            const orw_use *use = value && !orw_value_constant(value) ? value->uses : NULL;
-            while (use && is_matched(match, use->node)) {
-                use = use->next;
-            }
-            if (use || (value && value->is_pinned)) {
-                return value;
+    for (const orw_use *use = value->uses; use; use = use->next) {
+        if (!orw_match_has_node(match, use->node)) {
+            return true;
+        }
+    }
+    return value->is_pinned;
+}
+
+static bool holds(const orw_term *term, const orw_value *value)
+{
+    for (size_t i = 0; i < term->items.count; i++) {
+        if (term->items.items[i]->value == value) {
+            return true;
+        }
+    }
+    return term->value == value;
+}
+
+/* The name of the value, if it is a result or shadowed. A result comes first. */
+static const orw_variable *variable_of(const orw_matcher *matcher, const orw_value *value)
+{
+    const orw_variable *found = NULL;
+    for (size_t i = 0; i < matcher->rule->variables.count; i++) {
+        const orw_variable *variable = &matcher->rule->variables.items[i];
+        if ((variable->is_result || (variable->is_shadowed && !found)) &&
+            holds(matcher->match->bindings.names.items[i].term, value)) {
+            found = variable;
+        }
+    }
+    return found;
+}
+
+static bool may_go(orw_matcher *matcher, orw_value *value)
+{
+    if (!value || orw_value_constant(value) || !orw_match_exposes(matcher->match, value)) {
+        return true;
+    }
+    const orw_variable *variable = variable_of(matcher, value);
+    const char *name = value->name ? value->name : "";
+    if (!variable) {
+        return ORW_MISS(matcher, "the inner value '%s' is also used elsewhere", name);
+    }
+    return variable->is_result || ORW_MISS(matcher,
+                                           "the inner value '%s' is also used elsewhere; `replace` reads its own %s, "
+                                           "so to replace that too, end with `%s = ANOTHER_NAME`",
+                                           name, variable->name, variable->name);
+}
+
+static bool inner_values_may_go(orw_matcher *matcher)
+{
+    const orw_nodes *nodes = &matcher->match->nodes;
+    for (size_t i = 1; i < nodes->count; i++) {
+        for (size_t k = 0; k < nodes->items[i]->output_count; k++) {
+            if (!may_go(matcher, nodes->items[i]->outputs[k])) {
+                return false;
             }
         }
     }
-    return NULL;
+    return true;
 }
 
 static bool belongs_to(const orw_firing *firing, const orw_node *node)
@@ -79,26 +124,53 @@ static const char *where_fails(const orw_matcher *matcher)
     return reason;
 }
 
-bool orw_conclude(orw_matcher *matcher)
+static bool is_accepted(orw_matcher *matcher)
 {
     orw_match *match = matcher->match;
-    const orw_value *shared = matcher->rule->replace && !matcher->rule->allows_shared ? shared_value(match) : NULL;
-    if (shared) {
-        return ORW_MISS(matcher, "the inner value '%s' is also used elsewhere", shared->name ? shared->name : "");
+    if (matcher->rule->replace && !matcher->rule->allows_shared && !inner_values_may_go(matcher)) {
+        return false;
     }
     if (is_own_work(matcher)) {
         return false;
     }
     matcher->builder->may_be_integer = may_be_integer(match);
     const char *reason = matcher->rule->where ? where_fails(matcher) : NULL;
-    matcher->depth++;
     if (reason) {
+        matcher->depth++;
         (void)ORW_MISS(matcher, "%s", reason);
-    } else if (matcher->accept && (reason = matcher->accept(match, matcher->closure)) && !match->was_declined) {
+        matcher->depth--;
+        return false;
+    }
+    if (matcher->accept) {
+        reason = matcher->accept(match, matcher->closure);
+    }
+    if (reason && !match->was_declined) {
         match->was_declined = true;
         match->miss = reason;
-        match->progress = ORW_MOST_GOALS;
+        match->progress = ORW_MOST_PROGRESS;
     }
-    matcher->depth--;
     return !reason;
+}
+
+/* A name that only another alternative binds is absent. */
+bool orw_conclude(orw_matcher *matcher)
+{
+    orw_arguments *names = &matcher->match->bindings.names;
+    ORW_VEC(size_t) unbound = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        if (!names->items[i].term) {
+            names->items[i].term = &orw_absent;
+            ORW_PUSH(matcher->builder->arena, &unbound, i);
+        }
+    }
+    matcher->is_concluding = true;
+    bool accepted = is_accepted(matcher);
+    matcher->is_concluding = false;
+    if (accepted) {
+        return true;
+    }
+    for (size_t i = 0; i < unbound.count; i++) {
+        names->items[unbound.items[i]].term = NULL;
+    }
+    return false;
 }
