@@ -21,6 +21,8 @@ struct orw_output {
     orw_diags *diags;
     const char *path;
     orw_staged *file;
+    orw_file *rival; /* instead of `file`, for a comparison */
+    char *rival_piece;
     orw_buffer buffer; /* whose `error` is the output's */
     orw_pages *pages;
     char *piece;
@@ -48,9 +50,28 @@ static void advance(orw_output *output, size_t size)
     }
 }
 
+/* A difference counts as a failure, which ends the work. */
+static int compare_out(orw_output *output, const char *data, size_t size)
+{
+    while (size > 0 && !output->buffer.error) {
+        size_t piece = (size_t)orw_smaller(size, READ_PIECE);
+        if (orw_file_read(output->rival, output->done, output->rival_piece, piece) != 0 ||
+            memcmp(data, output->rival_piece, piece) != 0) {
+            fail(output, EILSEQ);
+        }
+        output->done += piece;
+        data += piece;
+        size -= piece;
+    }
+    return output->buffer.error;
+}
+
 static int write_out(void *closure, const char *data, size_t size)
 {
     orw_output *output = closure;
+    if (output->rival) {
+        return compare_out(output, data, size);
+    }
     if (!output->buffer.error && !fail(output, orw_staged_write(output->file, data, size))) {
         advance(output, size);
     }
@@ -67,6 +88,21 @@ orw_output *orw_output_open(orw_arena *arena, const char *path, uint64_t size, o
                            .size = size};
     fail(output, orw_staged_open(&output->file, arena, path, size));
     return output;
+}
+
+orw_output *orw_output_against(orw_arena *arena, orw_file *file)
+{
+    orw_output *output = ORW_NEW(arena, orw_output);
+    *output = (orw_output){.arena = arena,
+                           .rival = file,
+                           .rival_piece = orw_alloc(arena, READ_PIECE, 1),
+                           .buffer = {.arena = arena, .sink = write_out, .closure = output}};
+    return output;
+}
+
+bool orw_output_is_equal(orw_output *output)
+{
+    return orw_buffer_flush(&output->buffer) == 0 && output->done == output->rival->state.size;
 }
 
 void orw_output_inherit(orw_output *output, const char *path)
@@ -98,7 +134,7 @@ static bool is_in_line(const orw_output *output, orw_span span)
 /* Returns the number of bytes copied, which may be 0. */
 static size_t copy_in_kernel(orw_output *output, orw_span span)
 {
-    if (!is_in_line(output, span)) {
+    if (output->rival || !is_in_line(output, span)) {
         return 0;
     }
     span.size = orw_smaller(span.size, KERNEL_PIECE);
@@ -140,19 +176,31 @@ void orw_output_copy(orw_output *output, orw_span span)
     }
 }
 
-static orw_status report(const orw_output *output)
+static orw_status report_error(const char *path, int error, orw_diags *diags)
 {
-    int error = output->buffer.error;
     if (!error) {
         return ORW_OK;
     }
-    const char *path = strcmp(output->path, "-") == 0 ? "<stdout>" : output->path;
-    orw_diag *diag = orw_error(output->diags, "cannot-write", path, "cannot write the file: %s", strerror(error));
-    if (!orw_path_is_stream(output->path) && (error == ENOENT || error == EACCES || error == EROFS)) {
+    const char *shown = strcmp(path, "-") == 0 ? "<stdout>" : path;
+    orw_diag *diag = orw_error(diags, "cannot-write", shown, "cannot write the file: %s", strerror(error));
+    if (!orw_path_is_stream(path) && (error == ENOENT || error == EACCES || error == EROFS)) {
         orw_diag_help(diag, "the folder '%s' must exist and be writable; -o names another output",
-                      orw_path_folder(output->arena, output->path));
+                      orw_path_folder(diags->arena, path));
     }
     return ORW_FAILED;
+}
+
+static orw_status report(const orw_output *output)
+{
+    return report_error(output->path, output->buffer.error, output->diags);
+}
+
+orw_status orw_check_output(const char *path, orw_diags *diags)
+{
+    if (orw_path_is_stream(path)) {
+        return ORW_OK;
+    }
+    return report_error(path, orw_path_check_writable(diags->arena, path), diags);
 }
 
 orw_status orw_output_finish(orw_output *output, bool durable)
@@ -166,8 +214,9 @@ orw_status orw_output_finish(orw_output *output, bool durable)
     return report(output);
 }
 
-orw_status orw_output_land(orw_output *output)
+orw_status orw_output_land(orw_output *output, const char *path)
 {
+    output->path = path;
     assert(!output->buffer.error && output->buffer.size == 0);
     fail(output, orw_staged_land(output->file, output->path));
     return report(output);

@@ -10,6 +10,9 @@
 
 typedef struct orw_output orw_output;
 
+/* Reports what shows without trying, such as a missing folder, so that no work is done in vain. */
+orw_status orw_check_output(const char *path, orw_diags *diags);
+
 /* Progress is told if `size` is large. */
 orw_output *orw_output_open(orw_arena *arena, const char *path, uint64_t size, orw_diags *diags);
 orw_buffer *orw_output_buffer(orw_output *output);
@@ -22,7 +25,11 @@ void orw_output_inherit(orw_output *output, const char *path);
 /* Ends the writing. A durable file is synced now, and its folder when it lands. */
 orw_status orw_output_finish(orw_output *output, bool durable);
 
-/* Puts a finished file in its place. */
-orw_status orw_output_land(orw_output *output);
+/* Puts a finished file at `path`, in the folder that it was opened for. */
+orw_status orw_output_land(orw_output *output, const char *path);
+
+/* An output that writes nothing, and only compares what it is given with the file. */
+orw_output *orw_output_against(orw_arena *arena, orw_file *file);
+bool orw_output_is_equal(orw_output *output);
 
 #endif

@@ -39,6 +39,7 @@ static bool can_share(orw_placement *placement, const orw_tensor *tensor)
         *verdict = placement; /* anything but the file means no */
         if (is_plainly_at(placement, tensor->external->location, tensor->span.file)) {
             *verdict = tensor->span.file;
+            orw_files_add(&placement->kept, tensor->span.file);
         }
     }
     return *verdict == tensor->span.file;
@@ -163,6 +164,7 @@ static bool place_graph(orw_placement *placement, orw_graph *graph)
 
 void orw_place_tensors(orw_placement *placement, orw_model *model)
 {
+    placement->kept.arena = placement->arena;
     placement->has_side_files = orw_source_of(model)->side_files.list.count > 0;
     model->origin.edited |= place_graph(placement, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {

@@ -22,6 +22,7 @@ typedef struct orw_placement {
     ORW_VEC(orw_slot *) slots; /* of the new side file, in order */
     uint64_t size;             /* of that file */
     bool has_side_files;
+    orw_files kept; /* the side files that the output goes on naming */
     orw_map moves, spans, shared;
 } orw_placement;
 

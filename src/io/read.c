@@ -101,6 +101,16 @@ static orw_status check_size(orw_file *file, const char *path, orw_diags *diags)
     return ORW_FAILED;
 }
 
+/* A writer replaces a model before its side file. So if the model is still there, the open side files are its own. */
+static orw_status check_still_there(orw_model *model, const char *path, orw_diags *diags)
+{
+    const orw_source *source = orw_source_of(model);
+    if (source->side_files.list.count == 0 || orw_path_is_stream(path)) {
+        return ORW_OK;
+    }
+    return orw_file_verify_name(source->file, diags);
+}
+
 static orw_status read_file(orw_model *model, const char *path, orw_diags *diags)
 {
     orw_file *file;
@@ -119,7 +129,7 @@ static orw_status read_file(orw_model *model, const char *path, orw_diags *diags
         return report_unreadable(model->path, file->error, diags);
     }
     if (!reader.problem && model->graph->origin.file) {
-        return ORW_OK;
+        return check_still_there(model, path, diags);
     }
     if (!orw_report_mistaken_file(file, model->path, diags)) {
         report_problem(&reader, file->state.size, diags);

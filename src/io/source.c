@@ -72,6 +72,17 @@ orw_status orw_files_verify(const orw_files *files, orw_diags *diags)
     return ORW_OK;
 }
 
+orw_status orw_file_verify_name(const orw_file *file, orw_diags *diags)
+{
+    if (orw_file_has_its_name(file)) {
+        return ORW_OK;
+    }
+    orw_diag_help(
+        orw_error(diags, "input-changed", file->path, "the file changed while it was in use: another took its place"),
+        "run again");
+    return ORW_FAILED;
+}
+
 void orw_source_list(orw_model *model, orw_files *files)
 {
     const orw_source *source = orw_source_of(model);

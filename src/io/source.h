@@ -18,6 +18,8 @@ void orw_files_add(orw_files *files, orw_file *file);
 bool orw_files_include(const orw_files *files, const char *path);
 /* Fails if a read of one has failed, or it has changed since it was opened. */
 orw_status orw_files_verify(const orw_files *files, orw_diags *diags);
+/* Fails if its path no longer leads to it. */
+orw_status orw_file_verify_name(const orw_file *file, orw_diags *diags);
 
 typedef struct orw_source {
     orw_file *file; /* NULL if the model did not come from a file */

@@ -1,5 +1,7 @@
 /* Writes a model and its side file in an order that leaves a whole model at every moment. */
 #include "io/encoder.h"
+#include "io/side_names.h"
+#include "os/lock.h"
 #include "os/signals.h"
 
 #include <string.h>
@@ -12,6 +14,7 @@ typedef struct writer {
     orw_files inputs;
     orw_placement placement;
     orw_pages *pages;
+    orw_side_names names; /* once the folder is locked */
     bool is_stream, replaces_input;
     bool is_durable;       /* the output is a file that was read, so it cannot be made again */
     const char *unclaimed; /* a side file that has landed, which no model names yet */
@@ -19,29 +22,6 @@ typedef struct writer {
 
 /* What protobuf can parse. */
 static const uint64_t largest_message = INT32_MAX;
-
-/* The first of `<output>.1.data`, `<output>.2.data`, ... that does not exist. */
-static const char *free_side_path(const writer *writing)
-{
-    for (unsigned number = 1;; number++) {
-        const char *path = orw_format(writing->arena, "%s.%u.data", writing->path, number);
-        if (!orw_path_is_taken(path)) {
-            return path;
-        }
-    }
-}
-
-/* The side file of an input is never replaced, since other models may share it. */
-static const char *side_path(const writer *writing)
-{
-    const char *path = orw_format(writing->arena, "%s.data", writing->path);
-    bool in_use = writing->replaces_input || orw_source_of(writing->model)->has_fixed_locations ||
-                  orw_files_include(&writing->inputs, path);
-    if (orw_path_is_taken(path) && (in_use || orw_path_is_stream(path))) {
-        return free_side_path(writing);
-    }
-    return path;
-}
 
 static void place(writer *writing, orw_data_placement wish)
 {
@@ -75,18 +55,42 @@ static orw_status stage_model(orw_output **out, writer *writing, const orw_encod
     return orw_output_finish(*out, writing->is_durable);
 }
 
-static orw_status stage_side_file(orw_output **out, writer *writing, const char *path, const char *final_path)
+static orw_status stage_side_file(orw_output **out, writer *writing)
 {
-    *out = orw_output_open(writing->arena, path, writing->placement.size, writing->diags);
-    orw_output_inherit(*out, orw_path_is_taken(final_path) ? final_path : writing->path);
+    /* The name is not settled yet, and must only not be that of a pipe or a folder. */
+    const char *label = orw_side_name(writing->arena, writing->path, 0);
+    for (unsigned number = 1; orw_path_is_taken(label) && (orw_path_is_stream(label) || orw_path_is_folder(label));
+         number++) {
+        label = orw_side_name(writing->arena, writing->path, number);
+    }
+    *out = orw_output_open(writing->arena, label, writing->placement.size, writing->diags);
+    orw_output_inherit(*out, orw_path_is_taken(label) ? label : writing->path);
     bool whole = orw_placement_drain(&writing->placement, *out);
     ORW_TRY(orw_output_finish(*out, writing->is_durable));
-    if (!whole) {
-        ORW_TRY(orw_files_verify(&writing->inputs, writing->diags));
-        orw_error(writing->diags, "bad-tensor", writing->model->path,
-                  "a tensor whose values do not fit its shape cannot move to a side file");
+    if (whole) {
+        return ORW_OK;
     }
-    return whole ? ORW_OK : ORW_REFUSED;
+    ORW_TRY(orw_files_verify(&writing->inputs, writing->diags));
+    orw_error(writing->diags, "bad-tensor", writing->model->path,
+              "a tensor whose values do not fit its shape cannot move to a side file");
+    return ORW_REFUSED;
+}
+
+/* What is learnt of the folder from here on holds until the writer ends. */
+static void lock_folder(writer *writing)
+{
+    if (writing->is_stream) {
+        return;
+    }
+    orw_lock_folder(writing->arena, writing->path);
+    writing->names = orw_side_names_of(writing->arena, writing->model, writing->path, &writing->inputs);
+}
+
+static void note_side_files(writer *writing, const char *own)
+{
+    if (!writing->is_stream) {
+        orw_note_side_files(&writing->names, &writing->placement.kept, own, writing->diags);
+    }
 }
 
 /* The last moment to turn back. No signal is heeded from here on. */
@@ -94,13 +98,11 @@ static orw_status prepare_to_land(writer *writing)
 {
     const orw_source *source = orw_source_of(writing->model);
     ORW_TRY(orw_files_verify(&writing->inputs, writing->diags));
-    orw_file_state now;
-    if (writing->replaces_input && source->file && !source->is_replaced &&
-        (orw_path_state(&now, writing->path) != 0 || !orw_same_file(&now, &source->file->state))) {
-        orw_diag_help(orw_error(writing->diags, "input-changed", writing->path,
-                                "the file changed while it was in use: another took its place"),
-                      "run again");
-        return ORW_FAILED;
+    if (writing->replaces_input && source->file && source->file->path && !source->is_replaced) {
+        ORW_TRY(orw_file_verify_name(source->file, writing->diags));
+    }
+    for (size_t i = 0; i < writing->placement.kept.list.count; i++) {
+        ORW_TRY(orw_file_verify_name(writing->placement.kept.list.items[i], writing->diags));
     }
     orw_hold_signals(writing->arena);
     return ORW_OK;
@@ -118,24 +120,22 @@ static orw_status land_both(writer *writing, orw_output *data, const char *side,
 {
     ORW_TRY(prepare_to_land(writing));
     orw_arena_defer(writing->arena, remove_unclaimed, writing);
-    ORW_TRY(orw_output_land(data));
+    ORW_TRY(orw_output_land(data, side));
     writing->unclaimed = side;
-    ORW_TRY(orw_output_land(model));
+    ORW_TRY(orw_output_land(model, writing->path));
     writing->unclaimed = NULL;
     return ORW_OK;
 }
 
 /* Two files cannot be replaced at once, and the old model must never meet the new data. So the data lands under a
  * spare name with a model that reads it there; then it takes its own name too, and the real model follows. */
-static orw_status replace_both(writer *writing, const orw_encoder *encoder, const char **side)
+static orw_status replace_both(writer *writing, orw_output *data, const char **side)
 {
-    const char *spare = free_side_path(writing);
-    orw_output *data;
+    const char *spare = orw_free_side_name(&writing->names);
     orw_output *interim;
     orw_output *final;
-    ORW_TRY(stage_side_file(&data, writing, spare, *side));
     ORW_TRY(stage_model(&interim, writing, encode(writing, spare)));
-    ORW_TRY(stage_model(&final, writing, encoder));
+    ORW_TRY(stage_model(&final, writing, encode(writing, *side)));
     ORW_TRY(land_both(writing, data, spare, interim));
     if (orw_path_remove(*side) != 0 || orw_path_link(spare, *side) != 0) {
         *side = spare;
@@ -143,26 +143,53 @@ static orw_status replace_both(writer *writing, const orw_encoder *encoder, cons
     }
     /* Only one of the names may stay, since `onnx.load` refuses a file that has two. */
     writing->unclaimed = *side;
-    ORW_TRY(orw_output_land(final));
+    ORW_TRY(orw_output_land(final, writing->path));
     writing->unclaimed = spare;
     return ORW_OK;
 }
 
-static orw_status write_both(writer *writing, const orw_encoder *encoder, const char *side)
+static orw_status land_new_side_file(writer *writing, orw_output *data, const char **side)
 {
-    orw_output *data;
+    *side = orw_choose_side_name(&writing->names);
+    if (orw_path_is_taken(*side)) {
+        return replace_both(writing, data, side);
+    }
     orw_output *model;
-    ORW_TRY(stage_side_file(&data, writing, side, side));
-    ORW_TRY(stage_model(&model, writing, encoder));
-    return land_both(writing, data, side, model);
+    ORW_TRY(stage_model(&model, writing, encode(writing, *side)));
+    return land_both(writing, data, *side, model);
+}
+
+/* The long work is done before the folder is locked. A file that already holds the same bytes serves as it is. */
+static orw_status write_both(writer *writing, const char **side)
+{
+    orw_output *data = NULL;
+    const orw_file *equal = orw_find_equal_side_file(writing->path, &writing->placement);
+    if (!equal) {
+        ORW_TRY(stage_side_file(&data, writing));
+    }
+    lock_folder(writing);
+    if (equal && orw_file_has_its_name(equal) && !orw_file_has_changed(equal)) {
+        orw_output *model;
+        *side = equal->path;
+        ORW_TRY(stage_model(&model, writing, encode(writing, *side)));
+        ORW_TRY(prepare_to_land(writing));
+        return orw_output_land(model, writing->path);
+    }
+    if (!data) {
+        ORW_TRY(stage_side_file(&data, writing));
+    }
+    return land_new_side_file(writing, data, side);
 }
 
 static orw_status write_alone(writer *writing, const orw_encoder *encoder)
 {
     orw_output *model;
     ORW_TRY(stage_model(&model, writing, encoder));
+    lock_folder(writing);
     ORW_TRY(prepare_to_land(writing));
-    return orw_output_land(model);
+    ORW_TRY(orw_output_land(model, writing->path));
+    note_side_files(writing, NULL);
+    return ORW_OK;
 }
 
 static orw_status refuse(const writer *writing, const char *code, const char *message, const char *help)
@@ -202,7 +229,7 @@ static orw_status write_model(writer *writing, orw_data_placement wish)
 {
     ORW_TRY(check_destination(writing, wish));
     place(writing, writing->is_stream ? ORW_DATA_EMBEDDED : wish);
-    const char *side = side_path(writing);
+    const char *side = orw_side_name(writing->arena, writing->path, 0); /* for the size; it is settled later */
     const orw_encoder *encoder = encode(writing, side);
     bool outgrew = orw_encoder_size(encoder) > largest_message && writing->placement.wish == ORW_DATA_AS_IS;
     if (outgrew) {
@@ -215,8 +242,8 @@ static orw_status write_model(writer *writing, orw_data_placement wish)
     if (writing->placement.slots.count == 0) {
         return write_alone(writing, encoder);
     }
-    ORW_TRY(orw_path_is_taken(side) && orw_path_is_taken(writing->path) ? replace_both(writing, encoder, &side)
-                                                                        : write_both(writing, encoder, side));
+    ORW_TRY(write_both(writing, &side));
+    note_side_files(writing, side);
     orw_note(writing->diags, NULL, outgrew ? "the result is over 2 GiB, so its weights moved to %s" : "wrote %s", side);
     return ORW_OK;
 }
@@ -263,8 +290,11 @@ static orw_status write_produced(writer *writing, orw_producer *produce, void *c
     orw_output *output = orw_output_open(writing->arena, writing->path, 0, writing->diags);
     ORW_TRY(produce(orw_output_buffer(output), closure));
     ORW_TRY(orw_output_finish(output, writing->is_durable));
+    lock_folder(writing);
     ORW_TRY(prepare_to_land(writing));
-    return orw_output_land(output);
+    ORW_TRY(orw_output_land(output, writing->path));
+    note_side_files(writing, NULL);
+    return ORW_OK;
 }
 
 orw_status orw_write_model_as(orw_model *model, const char *path, orw_producer *produce, void *closure,
@@ -285,7 +315,7 @@ orw_status orw_write_file(orw_arena *arena, const char *path, orw_producer *prod
     }
     if (status == ORW_OK) {
         orw_hold_signals(scratch);
-        status = orw_output_land(output);
+        status = orw_output_land(output, path);
     }
     orw_arena_free(scratch);
     return status;

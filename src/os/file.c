@@ -69,6 +69,12 @@ bool orw_file_is_positional(const orw_file *file)
     return file->state.kind == ORW_FILE_REGULAR && lseek(file->descriptor, 0, SEEK_CUR) == 0;
 }
 
+bool orw_file_has_its_name(const orw_file *file)
+{
+    orw_file_state now;
+    return orw_path_state(&now, file->path) == 0 && orw_same_file(&now, &file->state);
+}
+
 bool orw_file_has_changed(const orw_file *file)
 {
     orw_file_state now;

@@ -35,6 +35,8 @@ int orw_file_standard_input(orw_file **out, orw_arena *arena, const char *label)
 bool orw_file_is_positional(const orw_file *file);
 /* Whether its size or its time differs from when it was opened, or a path without a descriptor leads elsewhere. */
 bool orw_file_has_changed(const orw_file *file);
+/* Whether its path still leads to it. */
+bool orw_file_has_its_name(const orw_file *file);
 /* A file without a name in $TMPDIR. */
 int orw_file_temporary(orw_file **out, orw_arena *arena);
 int orw_file_append(orw_file *file, const void *data, size_t size);

@@ -110,3 +110,45 @@ int orw_folder_make(orw_arena *arena, const char *path)
     }
     return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
 }
+
+static void close_listing(void *resource)
+{
+    DIR **listing = resource;
+    if (*listing) {
+        closedir(*listing);
+    }
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int read_names(orw_strings *out, orw_arena *arena, DIR *listing)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(listing);
+        if (!entry) {
+            return errno;
+        }
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
+            ORW_PUSH(arena, out, orw_strdup(arena, entry->d_name));
+        }
+    }
+}
+
+int orw_folder_list(orw_strings *out, orw_arena *arena, const char *path)
+{
+    *out = (orw_strings){0};
+    orw_arena *scratch = orw_arena_new(arena);
+    DIR **listing = ORW_NEW(scratch, DIR *);
+    orw_arena_defer(scratch, close_listing, listing);
+    *listing = opendir(path);
+    int error = *listing ? read_names(out, arena, *listing) : errno;
+    orw_arena_free(scratch);
+    if (out->count > 1) {
+        qsort(out->items, out->count, sizeof *out->items, compare_names);
+    }
+    return error;
+}

@@ -89,6 +89,25 @@ bool orw_path_is_folder(const char *path)
     return orw_path_state(&state, path) == 0 && state.kind == ORW_FILE_FOLDER;
 }
 
+bool orw_path_is_link(const char *path)
+{
+    orw_file_state state;
+    return orw_link_state(&state, path) == 0 && state.kind == ORW_FILE_LINK;
+}
+
+int orw_path_check_writable(orw_arena *arena, const char *path)
+{
+    orw_file_state state;
+    int error = orw_link_state(&state, path);
+    if (error && error != ENOENT) {
+        return error;
+    }
+    if (orw_path_is_folder(path)) {
+        return EISDIR;
+    }
+    return faccessat(AT_FDCWD, orw_path_folder(arena, path), W_OK | X_OK, AT_EACCESS) == 0 ? 0 : errno;
+}
+
 static bool has_prefix(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -134,6 +153,14 @@ bool orw_path_is_inside(const char *path, const char *folder)
     }
     size_t size = strlen(folder);
     return strncmp(path, folder, size) == 0 && (size == 1 || path[size] == '/');
+}
+
+const char *orw_path_join(orw_arena *arena, const char *folder, const char *name)
+{
+    if (strcmp(folder, ".") == 0 && strcmp(name, "-") != 0) {
+        return orw_strdup(arena, name);
+    }
+    return orw_format(arena, "%s%s%s", folder, orw_has_suffix(folder, "/") ? "" : "/", name);
 }
 
 const char *orw_path_folder(orw_arena *arena, const char *path)

@@ -31,6 +31,9 @@ bool orw_path_exists(const char *path);
 /* Whether something has that name, if only a link that leads nowhere. */
 bool orw_path_is_taken(const char *path);
 bool orw_path_is_folder(const char *path);
+bool orw_path_is_link(const char *path);
+/* Why no file could be put at `path`, as far as that shows without trying. */
+int orw_path_check_writable(orw_arena *arena, const char *path);
 /* Whether `path` is "-", a device, a pipe or one of our descriptors, which are written to and never replaced. */
 bool orw_path_is_stream(const char *path);
 /* Whether both exist and are one file. */
@@ -44,6 +47,8 @@ int orw_path_link(const char *path, const char *second);
 const char *orw_real_path(orw_arena *arena, const char *path);
 /* Whether the real path `path` lies under the real path `folder`, which may be NULL. */
 bool orw_path_is_inside(const char *path, const char *folder);
+/* Leaves out a folder of ".", unless the result would be "-". */
+const char *orw_path_join(orw_arena *arena, const char *folder, const char *name);
 /* "." for a path without a folder. */
 const char *orw_path_folder(orw_arena *arena, const char *path);
 const char *orw_path_name(const char *path);
