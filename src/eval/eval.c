@@ -99,6 +99,25 @@ static bool load_inputs(orw_operands *call, const orw_kernel *kernel)
     return true;
 }
 
+static bool compute(orw_operands *call)
+{
+    if (!call->kernel->accumulates || (call->inputs[0]->dtype != ORW_FLOAT16 && call->inputs[0]->dtype != ORW_BFLOAT16)) {
+        return call->kernel->compute(call);
+    }
+    orw_dtype narrow = call->inputs[0]->dtype;
+    for (size_t i = 0; i < call->input_count; i++) {
+        if (call->inputs[i] && call->inputs[i]->dtype == narrow) {
+            call->inputs[i] = orw_converted(call->arena, call->inputs[i], ORW_FLOAT);
+        }
+    }
+    call->budget *= 2;
+    if (!call->kernel->compute(call)) {
+        return false;
+    }
+    call->evaluation->outputs[0] = orw_converted(call->arena, call->evaluation->outputs[0], narrow);
+    return true;
+}
+
 bool orw_evaluate(const orw_evaluation *evaluation)
 {
     const orw_schema *schema = evaluation->schema;
@@ -114,5 +133,5 @@ bool orw_evaluate(const orw_evaluation *evaluation)
         .kernel = kernel,
         .budget = ORW_MAX_FOLD_GROWTH + evaluation->allowance,
     };
-    return attributes_fit(&call) && load_inputs(&call, kernel) && kernel->compute(&call);
+    return attributes_fit(&call) && load_inputs(&call, kernel) && compute(&call);
 }

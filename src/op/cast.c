@@ -4,42 +4,50 @@
 #include "op/kernel/cursor.h"
 #include "op/kernel/scalar.h"
 
+#include <math.h>
+
 static void infer_cast(orw_site *site)
 {
     orw_keep_shape(site);
     orw_give_elements(site, orw_site_elements(site, 0));
 }
 
-static bool convert_elements(orw_tensor *result, const orw_tensor *input)
+/* Runtimes differ on a float that the integer type cannot hold. */
+static bool all_fit(const orw_tensor *input, orw_dtype dtype)
 {
-    bool is_real = orw_dtype_is_float(input->dtype);
-    bool truncates = is_real && orw_dtype_is_integer(result->dtype);
-    bool keeps_top_bit = input->dtype == ORW_UINT64 && orw_dtype_is_float(result->dtype);
+    if (!orw_dtype_is_float(input->dtype) || !orw_dtype_is_integer(dtype)) {
+        return true;
+    }
+    double least = 0;
+    double most = 0;
     for (size_t i = 0, count = orw_element_count(input); i < count; i++) {
-        if (truncates && !orw_real_fits(result->dtype, orw_real_at(input, i))) {
+        double number = orw_real_at(input, i);
+        if (isnan(number)) {
             return false;
         }
-        if (is_real || keeps_top_bit) {
-            orw_real_put(result, i, orw_real_at(input, i));
-        } else {
-            orw_tensor_set_int(result, i, orw_tensor_get_int(input, i));
-        }
+        least = number < least ? number : least;
+        most = number > most ? number : most;
     }
-    return true;
+    return orw_real_fits(dtype, least) && orw_real_fits(dtype, most);
 }
 
 static bool cast_to(const orw_operands *call, orw_dtype dtype)
 {
     const orw_tensor *input = call->inputs[0];
     orw_shape shape = orw_shape_of(input);
-    if (dtype == input->dtype) {
+    /* Even a cast to its own type saturates the infinities of a float8. */
+bool saturates = orw_dtype_is_float(dtype) && orw_dtype_of(dtype)->bits == 8 && orw_operand_int(call, "saturate", 0);
+if (dtype == input->dtype && !saturates) {
         return orw_output_view(call, input, &shape);
     }
-    if (!orw_dtype_of(dtype)->ordinary || !orw_dtype_of(input->dtype)->ordinary) {
+    if (!orw_dtype_of(dtype)->ordinary || !orw_dtype_of(input->dtype)->ordinary || !all_fit(input, dtype)) {
         return false;
     }
     orw_tensor *result = orw_new_output(call, dtype, &shape);
-    return result && convert_elements(result, input);
+    if (result) {
+orw_convert_into(result, input);
+}
+return result;
 }
 
 static bool compute_cast(const orw_operands *call)

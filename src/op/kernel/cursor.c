@@ -1,11 +1,9 @@
 /* Cursors, and copying by them. */
 #include "op/kernel/cursor.h"
 
-#include <assert.h>
+#include "op/kernel/transpose.h"
 
-enum {
-    STRIP = 32 /* columns that are transposed together, so that their cache lines serve the next rows too */
-};
+#include <assert.h>
 
 void orw_cursor_start(orw_cursor *cursor, int64_t offset)
 {
@@ -83,21 +81,49 @@ static void copy_row(char *to, const char *from, int64_t count, int64_t stride, 
     }
 }
 
+/* Transposes each matrix whose columns are the cursor's axis `adjacent`, and whose rows are its last. */
+static void copy_transposed(orw_tensor *into, const orw_tensor *source, const orw_cursor *cursor, int adjacent)
+{
+    const struct orw_cursor_axis *last = &cursor->axes[cursor->rank - 1];
+    size_t size = element_size(into);
+    orw_transposition matrix = {(size_t)last->size, (size_t)cursor->axes[adjacent].size, (size_t)last->stride, 0, size};
+    orw_cursor from;
+    orw_cursor to;
+    orw_cursor_start(&from, cursor->offset);
+    orw_cursor_start(&to, 0);
+    int64_t stride = orw_tensor_count(into);
+    for (int i = 0; i < cursor->rank - 1; i++) {
+        stride /= cursor->axes[i].size;
+        if (i == adjacent) {
+            matrix.to_stride = (size_t)stride;
+        } else {
+            orw_cursor_add(&from, cursor->axes[i].size, cursor->axes[i].stride);
+            orw_cursor_add(&to, cursor->axes[i].size, stride);
+        }
+    }
+    for (size_t left = orw_element_count(into); left > 0; left -= matrix.rows * matrix.columns) {
+        orw_transpose((char *)into->data + orw_cursor_next(&to) * size, (const char *)source->data + orw_cursor_next(&from) * size, &matrix);
+    }
+}
+
 void orw_copy_strided(orw_tensor *into, const orw_tensor *source, orw_cursor *cursor)
 {
     int64_t count = orw_tensor_count(into);
     int64_t size = (int64_t)element_size(into);
-    struct orw_cursor_axis row = cursor->rank > 0 ? cursor->axes[--cursor->rank] : (struct orw_cursor_axis){1, 1, 0};
-    int64_t strip = row.stride > 1 ? STRIP : row.size;
-    for (int64_t column = 0; count > 0 && column < row.size; column += strip) {
-        int64_t width = strip;
-        if (row.size - column < strip) {
-            width = row.size - column;
+    struct orw_cursor_axis row = {1, 1, 0};
+    if (cursor->rank > 0) {
+        row = cursor->axes[cursor->rank - 1];
+    }
+    for (int i = 0; count > 0 && row.stride > 1 && i < cursor->rank; i++) {
+        if (cursor->axes[i].stride == 1) {
+            copy_transposed(into, source, cursor, i);
+            return;
         }
-        for (int64_t to = column; to < count; to += row.size) {
-            int64_t from = (int64_t)orw_cursor_next(cursor) + column * row.stride;
-            copy_row((char *)into->data + to * size, (const char *)source->data + from * size, width, row.stride, size);
-        }
+    }
+    cursor->rank -= cursor->rank > 0;
+    for (int64_t to = 0; to < count; to += row.size) {
+        int64_t from = (int64_t)orw_cursor_next(cursor);
+        copy_row((char *)into->data + to * size, (const char *)source->data + from * size, row.size, row.stride, size);
     }
 }
 

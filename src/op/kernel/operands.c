@@ -1,6 +1,8 @@
 /* Kernels' parameters, shapes and results. */
 #include "op/kernel/operands.h"
 
+#include "ir/bulk_cast.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -139,6 +141,22 @@ int64_t orw_extent(const orw_tensor *tensor, int first, int end)
         product *= tensor->dims[i];
     }
     return product;
+}
+
+void orw_convert_into(orw_tensor *result, const orw_tensor *tensor)
+{
+    assert(orw_tensor_count(result) == orw_tensor_count(tensor));
+    orw_bulk_cast(result->data, tensor->data, (size_t)orw_tensor_count(tensor), (orw_cast){tensor->dtype, result->dtype});
+}
+
+orw_tensor *orw_converted(orw_arena *arena, const orw_tensor *tensor, orw_dtype dtype)
+{
+    orw_tensor *result = orw_tensor_new(arena, dtype, tensor->rank, tensor->dims);
+    if (!result) {
+        orw_out_of_memory(arena); /* its size overflows */
+    }
+    orw_convert_into(result, tensor);
+    return result;
 }
 
 static orw_tensor header(const orw_operands *call, orw_dtype dtype, const orw_shape *shape)

@@ -23,7 +23,8 @@ typedef struct orw_kernel {
     bool (*compute)(const orw_operands *call);
     int variant;                /* tells apart the operators that share `compute` */
     unsigned unread;            /* a bit for each input whose values do not matter, and are not loaded */
-    int since;                  /* earlier versions mean something else */
+    bool accumulates; /* so 16-bit floats are computed as floats and rounded once, as runtimes do */
+int since;                  /* earlier versions mean something else */
     double (*function)(double); /* for a kernel that applies one to each element */
 } orw_kernel;
 
@@ -57,6 +58,10 @@ bool orw_shape_from_list(orw_shape *out, orw_int_list list);
 bool orw_shape_broadcast(orw_shape *shape, int rank, const int64_t *dims);
 /* The product of the tensor's dimensions from `first` up to `end`. */
 int64_t orw_extent(const orw_tensor *tensor, int first, int end);
+
+/* Each casts a loaded tensor of an ordinary type, without a budget. */
+void orw_convert_into(orw_tensor *result, const orw_tensor *tensor);
+orw_tensor *orw_converted(orw_arena *arena, const orw_tensor *tensor, orw_dtype dtype);
 
 /* A zeroed tensor, or NULL if the shape is invalid or over the budget. */
 orw_tensor *orw_temporary(const orw_operands *call, orw_dtype dtype, const orw_shape *shape);
