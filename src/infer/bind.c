@@ -40,11 +40,12 @@ static bool is_complete(const orw_type *type)
 }
 
 /* What a subgraph declares about an outer value holds only when that subgraph runs. */
-static const orw_type *with_declarations(orw_arena *arena, const orw_value *value, const orw_type *type)
+static const orw_type *with_declarations(orw_arena *arena, const orw_value *value, const orw_type *type, bool rank_varies)
 {
-    for (const orw_declaration *each = value->declarations; each; each = each->sibling) {
+for (const orw_declaration *each = value->declarations; each; each = each->sibling) {
         if (each->graph == value->graph) {
-            type = orw_type_fill(arena, type, orw_type_believed(arena, each->type, trust_in(each, value)));
+            orw_trust trust = rank_varies ? ORW_TRUST_ELEMENT_TYPE : trust_in(each, value);
+type = orw_type_fill(arena, type, orw_type_believed(arena, each->type, trust));
         }
     }
     return type;
@@ -81,7 +82,7 @@ static const orw_type *keep_type(orw_arena *arena, const orw_value *value, const
 
 static const orw_facts *keep_facts(orw_arena *arena, const orw_facts *facts)
 {
-    if (facts->elements.count < 0 && !facts->constant && !facts->fault && !facts->is_omitted) {
+    if (facts->elements.count < 0 && !facts->constant && !facts->fault && !facts->is_omitted && !facts->rank_varies) {
         return NULL;
     }
     orw_facts *kept = orw_copy(arena, facts, sizeof *facts);
@@ -98,6 +99,13 @@ static const orw_facts *keep_facts(orw_arena *arena, const orw_facts *facts)
     return kept;
 }
 
+/* Its own, or that of a tensor whose shape it may hold. */
+static bool leaves_a_rank_open(const orw_type *type)
+{
+    int rank = orw_type_rank(type);
+    return rank < 0 || (rank == 1 && type->dtype == ORW_INT64 && type->dims[0].size < 0);
+}
+
 void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_knowledge result)
 {
     orw_frame *frame = engine->frame;
@@ -105,8 +113,9 @@ void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_know
     if (orw_type_rank(type) > ORW_MAX_RANK) {
         type = orw_type_believed(scratch, type, ORW_TRUST_ELEMENT_TYPE);
     }
-    if (!is_complete(type)) {
-        type = with_declarations(scratch, value, type);
+    result.facts.rank_varies = result.facts.rank_varies && leaves_a_rank_open(type);
+if (!is_complete(type)) {
+type = with_declarations(scratch, value, type, result.facts.rank_varies);
         /* A body's own types get no symbols, or two inlined copies of it would seem to share their sizes. */
         if (orw_type_rank(type) > 0 && (frame || !value->graph->function)) {
             type = with_symbols(scratch, value->graph->model, type);

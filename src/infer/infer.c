@@ -17,6 +17,11 @@ enum {
     MAX_CALL_DEPTH = 64
 };
 
+enum {
+FARTHEST_FOLLOWED = 6,
+MOST_INPUTS_FOLLOWED = 3
+};
+
 static const orw_knowledge nothing = {.facts.elements.count = ORW_UNKNOWN};
 
 static void follow_call(orw_site *site, const orw_function *function);
@@ -34,8 +39,20 @@ static void blame_call(const orw_site *site, const char *fault)
     }
 }
 
+static bool reads_varying_rank(const orw_node *node)
+{
+    for (size_t i = 0; i < node->input_count; i++) {
+        const orw_value *input = node->inputs[i].value;
+        if (input && input->facts && input->facts->rank_varies) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void store_results(orw_site *site)
 {
+bool follows_varying_rank = site->row && reads_varying_rank(site->node);
     const char *fault = site->fault;
     if (site->is_uncertain || site->engine->is_unreachable) {
         fault = NULL;
@@ -51,6 +68,7 @@ static void store_results(orw_site *site)
         }
         if (site->node->outputs[i]) {
             result.facts.fault = fault;
+result.facts.rank_varies |= follows_varying_rank;
             orw_bind(site->engine, site->arena, site->node->outputs[i], result);
         }
     }
@@ -61,6 +79,25 @@ static void pass_element_types(orw_site *site)
 {
     for (size_t i = 0; i < site->node->output_count; i++) {
         site->results[i].type = orw_type_believed(site->arena, orw_site_type(site, i), ORW_TRUST_ELEMENT_TYPE);
+    }
+}
+
+/* We do not hold such a node to a signature, so what looks like a fault may be a form that we do not know. */
+static void infer_without_schema(orw_site *site)
+{
+    const orw_operator *op = orw_node_operator(site->node);
+    if (op && !(orw_operator_row(op)->traits & ORW_RUNS_EARLY)) {
+        return;
+    }
+    /* In its early form, LayerNormalization may mix two types. */
+if (op && orw_site_input(site, 1) && orw_type_dtype(orw_site_type(site, 0)) != orw_type_dtype(orw_site_type(site, 1))) {
+return;
+}
+site->schema = op ? op->versions : NULL;
+    site->row = orw_node_row(site->node);
+    if (site->row) {
+        orw_infer_outputs(site);
+        site->is_uncertain = site->is_uncertain || site->fault;
     }
 }
 
@@ -80,7 +117,9 @@ static void infer_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
         follow_call(&site, callee);
     } else if (orw_node_is_hook(node)) {
         pass_element_types(&site);
-    }
+} else {
+infer_without_schema(&site);
+}
     if (node->attribute_count && !(site.row && site.row->bodies)) {
         orw_infer_subgraphs(&site);
     }
@@ -180,6 +219,33 @@ void orw_infer_node(orw_node *node)
     orw_arena *scratch = orw_arena_new(node->graph->arena);
     infer_node(&(orw_engine){.infer_graph = infer_graph, .budget = BUDGET_OF_LONE_NODE}, scratch, node);
     orw_arena_free(scratch);
+}
+
+/* Whether an operator that we cannot infer lies at most a few nodes before the value, with no rank known since. */
+static bool follows_unknown_operator(const orw_value *value, int distance)
+{
+    const orw_node *node = value ? value->producer : NULL;
+    if (!node || distance == 0 || orw_type_rank(value->type) >= 0) {
+        return false;
+    }
+    if (!orw_node_schema(node)) {
+        return !orw_node_callee(node) && !orw_node_is_hook(node);
+    }
+    for (size_t i = 0; i < node->input_count && i < MOST_INPUTS_FOLLOWED; i++) {
+        if (follows_unknown_operator(node->inputs[i].value, distance - 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void orw_declare_lost_type(orw_value *value, const orw_type *former)
+{
+    bool is_lost = orw_type_dtype(former) && (!orw_type_dtype(value->type) || former->rank >= 0);
+    /* A function's types may differ from call to call. */
+    if (is_lost && !value->declarations && !value->graph->function && !orw_types_conflict(former, value->type) && follows_unknown_operator(value, FARTHEST_FOLLOWED)) {
+        orw_graph_add_info(value->graph, value, orw_type_public(value->graph->arena, former));
+    }
 }
 
 const char *orw_infer_fault(const orw_node *node)

@@ -16,6 +16,10 @@ void orw_infer_model(orw_model *model);
  * read at orw_node_opset(). Allocates in `node->graph->arena`. */
 void orw_infer_node(orw_node *node);
 
+/* For a value that a rewrite has just defined anew and inferred. If a custom operator now hides its `former` type, adds
+ * that as value_info, for later inference and for other tools. */
+void orw_declare_lost_type(orw_value *value, const orw_type *former);
+
 /* Why the node, as last inferred, certainly cannot run, or NULL. The node is the subject: "cannot broadcast ...".
  * In a subgraph that may be harmless, as exporters write branches that the shapes at hand never take. */
 const char *orw_infer_fault(const orw_node *node);

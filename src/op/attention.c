@@ -11,7 +11,7 @@ static orw_list unpack_heads(orw_site *site, size_t index, const char *heads_att
         }
         return shape;
     }
-    orw_element heads = orw_list_at(orw_site_list(site, heads_attribute), 0);
+    orw_element heads = orw_site_number(site, heads_attribute);
     orw_element size = orw_size_divide(site->arena, shape.items[2], heads);
     return orw_list_splice(site->arena, shape, 1, 3, ORW_LIST(heads, shape.items[1], size));
 }
@@ -24,7 +24,7 @@ static void infer_attention(orw_site *site)
     orw_list value = unpack_heads(site, 2, "kv_num_heads");
     orw_element past = orw_number(0);
     if (orw_site_input(site, 4)) {
-        past = orw_list_at(orw_site_shape(site, 4), 2);
+        past = orw_site_size(site, 4, 2);
     }
     orw_element total = orw_size_add(arena, past, orw_list_at(key, 2));
     if (orw_site_shape(site, 0).count == 3) {
@@ -36,6 +36,16 @@ static void infer_attention(orw_site *site)
     orw_give_shape(site, 1, orw_list_splice(arena, key, 2, 3, ORW_LIST(total)));
     orw_give_shape(site, 2, orw_list_splice(arena, value, 2, 3, ORW_LIST(total)));
     orw_give_shape(site, 3, orw_list_splice(arena, query, 3, 4, ORW_LIST(total)));
+}
+
+/* Each element of the query, and of the result, meets each position of the keys. */
+static orw_element cost_of_attention(orw_site *site)
+{
+    orw_element total = orw_site_size(site, 1, -2);
+    if (orw_site_input(site, 4)) {
+        total = orw_size_add(site->arena, orw_site_size(site, 4, 2), total);
+    }
+    return orw_size_multiply(site->arena, orw_pattern_total(site, "A; Y"), total);
 }
 
 static void infer_linear_attention(orw_site *site)
@@ -69,7 +79,7 @@ static const char *attention_conflict(const orw_node *node, const orw_schema *sc
 
 const orw_op_row orw_attention_rows[] = {
     {"Attention", infer_attention, .conflict = attention_conflict,
-     .ranks = ORW_RANKS({"Q", 3, 4}, {"K", 3, 4}, {"V", 3, 4}, {"past_key", 4, 4}, {"past_value", 4, 4})},
+     .ranks = ORW_RANKS({"Q", 3, 4}, {"K", 3, 4}, {"V", 3, 4}, {"past_key", 4, 4}, {"past_value", 4, 4}), .cost = cost_of_attention},
     {"LinearAttention", infer_linear_attention,
      .ranks = ORW_RANKS({"query", 3, 3, "BT."}, {"key", 3, 3, "BT."}, {"value", 3, 3, "BT."},
                         {"past_state", 4, 4, "B..."}, {"decay", 3, 3, "BT."}, {"beta", 3, 3, "BT."})},
@@ -79,6 +89,6 @@ const orw_op_row orw_attention_rows[] = {
 
 const orw_op_row orw_preview_attention_rows[] = {
     {"FlexAttention", .pattern = "A[:-1] C[-1]",
-     .ranks = ORW_RANKS({"Q", 4, 4, "B..D"}, {"K", 4, 4, "BHSD"}, {"V", 4, 4, "BHS."})},
+     .ranks = ORW_RANKS({"Q", 4, 4, "B..D"}, {"K", 4, 4, "BHSD"}, {"V", 4, 4, "BHS."}), .cost = cost_of_attention},
     {0},
 };

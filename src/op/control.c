@@ -38,6 +38,14 @@ static void infer_branch(orw_site *site, orw_graph *branch, bool is_unreachable)
     site->engine->is_unreachable = was_unreachable;
 }
 
+static orw_knowledge either(orw_arena *arena, orw_knowledge a, orw_knowledge b)
+{
+    orw_knowledge joined = typed(orw_type_join(arena, a.type, b.type));
+    bool both_ranked = orw_type_rank(a.type) >= 0 && orw_type_rank(b.type) >= 0;
+    joined.facts.rank_varies = a.facts.rank_varies || b.facts.rank_varies || (both_ranked && a.type->rank != b.type->rank);
+    return joined;
+}
+
 static void infer_if(orw_site *site)
 {
     orw_graph *branches[] = {graph_named(site, "else_branch"), graph_named(site, "then_branch")};
@@ -48,13 +56,8 @@ static void infer_if(orw_site *site)
     infer_branch(site, branches[0], is_known && taken);
     for (size_t i = 0; i < site->node->output_count; i++) {
         orw_knowledge result = output_of(site, branches[taken], i);
-        const orw_type *other = output_of(site, branches[!taken], i).type;
-        if (is_known) {
-            site->results[i] = result;
-        } else {
-            site->results[i] = typed(orw_type_join(site->arena, result.type, other));
-        }
-    }
+        site->results[i] = is_known ? result : either(site->arena, result, output_of(site, branches[!taken], i));
+}
 }
 
 /* The values that a body hands from one turn to the next. */

@@ -82,9 +82,28 @@ static orw_element count_windows(orw_arena *arena, orw_element size, const windo
                         orw_size_divide_up(arena, start_limit, each->stride));
 }
 
+/* Some operators of com.microsoft can have their channels last. These two hide that. */
+static orw_list image_shape(orw_site *site)
+{
+    orw_list shape = orw_site_shape(site, 0);
+    if (site->schema || !orw_site_int(site, "channels_last", 0)) {
+        return shape;
+    }
+    return orw_list_splice(site->arena, orw_list_part(shape, 0, -1), 1, 1, ORW_LIST(orw_list_at(shape, -1)));
+}
+
+static void give_image(orw_site *site, orw_list shape)
+{
+    if (!site->schema && orw_site_int(site, "channels_last", 0)) {
+        orw_list others = orw_list_splice(site->arena, shape, 1, 2, (orw_list){0});
+        shape = orw_list_join(site->arena, others, orw_list_part(shape, 1, 2));
+    }
+    orw_give_shape(site, 0, shape);
+}
+
 static orw_list slide(orw_site *site, orw_list kernel, orw_element channels)
 {
-    orw_list input = orw_site_shape(site, 0);
+    orw_list input = image_shape(site);
     windows all;
     if (!read_windows(site, &all, input, kernel)) {
         return ORW_NO_LIST;
@@ -118,7 +137,7 @@ static orw_list kernel_of(orw_site *site, orw_list weights)
 
 static void require_channels(orw_site *site, orw_element wanted)
 {
-    orw_element channels = orw_list_at(orw_site_shape(site, 0), 1);
+    orw_element channels = orw_list_at(image_shape(site), 1);
     if (orw_size_differs(channels, wanted)) {
         orw_give_fault(site, "has an input of %" PRId64 " channels, but weights for %" PRId64, channels.number,
                        wanted.number);
@@ -129,7 +148,7 @@ static void convolve(orw_site *site, orw_list weights)
 {
     require_channels(
         site, orw_size_multiply(site->arena, orw_list_at(weights, 1), orw_number(orw_site_int(site, "group", 1))));
-    orw_give_shape(site, 0, slide(site, kernel_of(site, weights), orw_list_at(weights, 0)));
+    give_image(site, slide(site, kernel_of(site, weights), orw_list_at(weights, 0)));
 }
 
 static void infer_convolution(orw_site *site)
@@ -150,23 +169,23 @@ static bool is_dilated(orw_site *site)
 
 static void infer_pool(orw_site *site)
 {
-    orw_list shape = slide(site, orw_site_list(site, "kernel_shape"), orw_list_at(orw_site_shape(site, 0), 1));
+    orw_list shape = slide(site, orw_site_list(site, "kernel_shape"), orw_list_at(image_shape(site), 1));
     /* ONNX Runtime pads as if the window were not dilated, unlike the specification. */
     if (is_dilated(site) && pads_to_same(site)) {
         shape = orw_list_join(site->arena, orw_list_part(shape, 0, 2),
                               orw_list_filled(site->arena, shape.count - 2, orw_unknown()));
     }
-    orw_give_shape(site, 0, shape);
+    give_image(site, shape);
     orw_give_shape(site, 1, shape);
 }
 
 static void infer_global_pool(orw_site *site)
 {
-    orw_list shape = orw_site_shape(site, 0);
+    orw_list shape = image_shape(site);
     for (int i = 2; i < shape.count; i++) {
         shape.items[i] = orw_number(1);
     }
-    orw_give_shape(site, 0, shape);
+    give_image(site, shape);
 }
 
 /* The size that the windows cover. With SAME, runtimes disagree where the padding would have to be negative. */
@@ -216,7 +235,7 @@ static void infer_transposed_convolution(orw_site *site)
 
 static void infer_unpool(orw_site *site)
 {
-    spread(site, orw_site_list(site, "kernel_shape"), orw_list_at(orw_site_shape(site, 0), 1));
+    spread(site, orw_site_list(site, "kernel_shape"), orw_site_size(site, 0, 1));
 }
 
 static void infer_columns_to_image(orw_site *site)
@@ -277,18 +296,26 @@ const orw_op_row orw_convolution_rows[] = {
      .ranks = ORW_RANKS({"input", 3, 3}, {"image_shape", 1, 1, "D"}, {"block_shape", 1, 1, "D"})},
     {"Conv", infer_convolution, .conflict = padding_conflict, .ranks = ORW_RANKS({"B", 1, 1}),
      .demands = ORW_DEMANDS({"B", demand_per_filter}, {"kernel_shape", demand_like_weights}),
-     .limits = ORW_LIMITS({"pads", .least = 0, .most = INT64_MAX})},
-    {"ConvInteger", infer_convolution},
+     .limits = ORW_LIMITS({"pads", .least = 0, .most = INT64_MAX}), .cost_pattern = "Y B[1:]"},
+    {"ConvInteger", infer_convolution, .cost_pattern = "Y B[1:]"},
     {"ConvTranspose", infer_transposed_convolution, .conflict = padding_conflict, .ranks = ORW_RANKS({"B", 1, 1}),
      .demands = ORW_DEMANDS({"B", demand_per_transposed_filter}, {"kernel_shape", demand_like_weights}),
-     .limits = ORW_LIMITS({"pads", .least = 0, .most = INT64_MAX})},
-    {"DeformConv", infer_convolution},
+     .limits = ORW_LIMITS({"pads", .least = 0, .most = INT64_MAX}), .cost_pattern = "A B[1:]"},
+    {"DeformConv", infer_convolution, .cost_pattern = "Y B[1:]"},
     {"GlobalAveragePool", infer_global_pool},
     {"GlobalLpPool", infer_global_pool},
     {"GlobalMaxPool", infer_global_pool},
     {"LpPool", infer_pool},
     {"MaxPool", infer_pool, .traits = ORW_SELECTS, .limits = ORW_LIMITS({"pads", .least = 0, .most = INT64_MAX})},
     {"MaxUnpool", infer_unpool},
-    {"QLinearConv", infer_quantized_convolution},
+    {"QLinearConv", infer_quantized_convolution, .cost_pattern = "Y D[1:]"},
     {0},
+};
+
+const orw_op_row orw_microsoft_convolution_rows[] = {
+{"FusedConv", infer_convolution, .dtypes = "A", .cost_pattern = "Y B[1:]"},
+{"QLinearAveragePool", infer_pool, .dtypes = "A"},
+{"QLinearConv", infer_quantized_convolution, .dtypes = "H", .cost_pattern = "Y D[1:]"},
+{"QLinearGlobalAveragePool", infer_global_pool, .dtypes = "A"},
+{0},
 };

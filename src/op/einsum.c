@@ -121,30 +121,50 @@ static orw_list einsum_result(orw_arena *arena, const equation *known, const cha
     return shape;
 }
 
-static void infer_einsum(orw_site *site)
+/* Returns what follows the terms of the inputs, or NULL if they do not fit. */
+static const char *read_equation(orw_site *site, equation *known)
 {
     const orw_attribute *text = orw_site_attribute(site, "equation", ORW_ATTRIBUTE_STRING);
-    const char *cursor = NULL;
-    if (text) {
-        cursor = without_spaces(site->arena, text->s);
+    if (!text) {
+        return NULL;
     }
-    equation *known = ORW_NEW(site->arena, equation);
-    if (cursor) {
-        check_terms(site, cursor);
-    }
+    const char *cursor = without_spaces(site->arena, text->s);
+    check_terms(site, cursor);
     for (size_t i = 0; cursor && i < site->node->input_count; i++) {
-        if (i == 0 || *cursor++ == ',') {
-            cursor = read_operand(site, known, cursor, orw_site_shape(site, i));
-        } else {
-            cursor = NULL;
+        if (i > 0 && *cursor++ != ',') {
+            return NULL;
         }
+        cursor = read_operand(site, known, cursor, orw_site_shape(site, i));
     }
-    if (cursor) {
-        orw_give_shape(site, 0, einsum_result(site->arena, known, cursor));
+    return cursor;
+}
+
+static void infer_einsum(orw_site *site)
+{
+    equation *known = ORW_NEW(site->arena, equation);
+    const char *rest = read_equation(site, known);
+    if (rest) {
+        orw_give_shape(site, 0, einsum_result(site->arena, known, rest));
     }
 }
 
+/* The equation as it is written: a product of all inputs for each combination of its letters. */
+static orw_element cost_of_einsum(orw_site *site)
+{
+    equation *known = ORW_NEW(site->arena, equation);
+    if (!read_equation(site, known)) {
+        return orw_unknown();
+    }
+    orw_element cost = orw_number((int64_t)site->node->input_count - 1);
+    for (size_t letter = 0; letter < LETTERS; letter++) {
+        if (known->uses[letter] > 0) {
+            cost = orw_size_multiply(site->arena, cost, known->sizes[letter]);
+        }
+    }
+    return orw_size_multiply(site->arena, cost, orw_list_product(site->arena, known->ellipsis));
+}
+
 const orw_op_row orw_einsum_rows[] = {
-    {"Einsum", infer_einsum},
+    {"Einsum", infer_einsum, .cost = cost_of_einsum},
     {0},
 };

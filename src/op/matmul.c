@@ -29,21 +29,25 @@ static void infer_quantized_matmul(orw_site *site)
     multiply(site, orw_site_shape(site, 0), orw_site_shape(site, 3));
 }
 
+static orw_list transposed_if(orw_site *site, orw_list shape, const char *flag)
+{
+    if (shape.count < 2 || !orw_site_int(site, flag, 0)) {
+        return shape;
+    }
+    return orw_list_splice(site->arena, shape, -2, shape.count, ORW_LIST(orw_list_at(shape, -1), orw_list_at(shape, -2)));
+}
+
 static orw_list gemm_operand(orw_site *site, size_t index, const char *transposed)
 {
     orw_list shape = orw_site_shape(site, index);
-    bool is_matrix = index == 1 || site->schema->since < 29;
+    bool is_matrix = index > 0 || !site->schema || site->schema->since < 29;
     if (is_matrix && shape.count < 0) {
         return orw_list_filled(site->arena, 2, orw_unknown());
     }
     if (is_matrix && shape.count != 2) {
         orw_give_fault(site, "needs matrices, but has an input of shape %s", orw_list_describe(site->arena, shape));
     }
-    if (shape.count >= 2 && orw_site_int(site, transposed, 0)) {
-        return orw_list_splice(site->arena, shape, -2, shape.count,
-                               ORW_LIST(orw_list_at(shape, -1), orw_list_at(shape, -2)));
-    }
-    return shape;
+    return transposed_if(site, shape, transposed);
 }
 
 static void infer_gemm(orw_site *site)
@@ -51,6 +55,34 @@ static void infer_gemm(orw_site *site)
     orw_list a = gemm_operand(site, 0, "transA");
     multiply(site, a, gemm_operand(site, 1, "transB"));
     orw_site_broadcast(site, orw_list_of_shape(site->arena, site->results[0].type), orw_site_shape(site, 2));
+}
+
+static void infer_quantized_gemm(orw_site *site)
+{
+    orw_list a = gemm_operand(site, 0, "transA");
+    multiply(site, a, gemm_operand(site, 3, "transB"));
+}
+
+/* Transposing the batch moves the first axis behind the other axes of the batch. */
+static orw_list fused_operand(orw_site *site, size_t index, const char *batch_flag, const char *flag)
+{
+    orw_list shape = orw_site_shape(site, index);
+    if (shape.count > 2 && orw_site_int(site, batch_flag, 0)) {
+        shape = orw_list_splice(site->arena, orw_list_part(shape, 1, shape.count), -1, -1, orw_list_part(shape, 0, 1));
+    }
+    return transposed_if(site, shape, flag);
+}
+
+static void infer_fused_matmul(orw_site *site)
+{
+    orw_list a = fused_operand(site, 0, "transBatchA", "transA");
+    multiply(site, a, fused_operand(site, 1, "transBatchB", "transB"));
+}
+
+static orw_element cost_of_fused_matmul(orw_site *site)
+{
+    orw_element depth = orw_list_at(fused_operand(site, 0, "transBatchA", "transA"), -1);
+    return orw_size_multiply(site->arena, orw_pattern_total(site, "Y"), depth);
 }
 
 static void infer_grouped_matmul(orw_site *site)
@@ -245,13 +277,24 @@ static const char *demand_square(const orw_subject *subject)
 const orw_op_row orw_matmul_rows[] = {
     {"Det", .pattern = "A[:-2]", .ranks = ORW_RANKS({"X", 2, ORW_ANY_RANK}),
      .demands = ORW_DEMANDS({"X", demand_square})},
-    {"Gemm", infer_gemm, {compute_gemm}},
+    {"Gemm", infer_gemm, {compute_gemm}, .cost_pattern = "A Y[-1]"},
     {"GroupedMatMul", infer_grouped_matmul,
      .ranks = ORW_RANKS({"input", 2, 2, "M."}, {"weights", 3, 3, "G.."}, {"group_indices", 2, 2, "M."},
                         {"bias", 2, 2, "G."}),
-     .demands = ORW_DEMANDS({"group_indices", demand_groups})},
-    {"MatMul", infer_matmul, {compute_matmul}},
-    {"MatMulInteger", infer_matmul},
-    {"QLinearMatMul", infer_quantized_matmul},
+     .demands = ORW_DEMANDS({"group_indices", demand_groups}), .cost_pattern = "Y A[-1]"},
+    {"MatMul", infer_matmul, {compute_matmul}, .cost_pattern = "Y A[-1]"},
+    {"MatMulInteger", infer_matmul, .cost_pattern = "Y A[-1]"},
+    {"QLinearMatMul", infer_quantized_matmul, .cost_pattern = "Y A[-1]"},
     {0},
+};
+
+const orw_op_row orw_microsoft_matmul_rows[] = {
+{"DynamicQuantizeMatMul", infer_matmul, .dtypes = "A", .cost_pattern = "Y A[-1]"},
+{"FusedGemm", infer_gemm, .dtypes = "A", .cost_pattern = "A Y[-1]"},
+{"FusedMatMul", infer_fused_matmul, .dtypes = "A", .cost = cost_of_fused_matmul},
+{"GemmFastGelu", infer_matmul, .dtypes = "A", .cost_pattern = "Y A[-1]"},
+{"MatMulIntegerToFloat", infer_matmul, .dtypes = "C", .cost_pattern = "Y A[-1]"},
+{"QGemm", infer_quantized_gemm, .dtypes = "I|float", .cost_pattern = "A Y[-1]"},
+{"TransposeMatMul", infer_fused_matmul, .dtypes = "A", .cost = cost_of_fused_matmul},
+{0},
 };

@@ -85,7 +85,7 @@ static void infer_support_vector_classifier(orw_site *site)
 static void infer_regressor(orw_site *site)
 {
     const char *name = orw_schema_attribute(site->schema, "targets") ? "targets" : "n_targets";
-    orw_give_shape(site, 0, ORW_LIST(samples(site), orw_list_at(orw_site_list(site, name), 0)));
+    orw_give_shape(site, 0, ORW_LIST(samples(site), orw_site_number(site, name)));
 }
 
 static void infer_support_vector_regressor(orw_site *site)

@@ -61,7 +61,7 @@ const orw_op_row orw_normalization_rows[] = {
      .demands = ORW_DEMANDS({"scale", orw_demand_per_channel}, {"B", orw_demand_per_channel})},
     {"LRN", orw_keep_shape},
     {"LayerNormalization", infer_layer_normalization, .dtype_attribute = "stash_type",
-     .traits = ORW_TAKES_ANY_ATTRIBUTE,
+     .traits = ORW_RUNS_EARLY | ORW_TAKES_ANY_ATTRIBUTE,
      .demands = ORW_DEMANDS({"Scale", orw_demand_broadcastable}, {"B", orw_demand_broadcastable})},
     {"LogCumSumExp", infer_along_axis},
     {"LogSoftmax", infer_along_axis},

@@ -41,7 +41,7 @@ static void infer_pack(orw_site *site)
 
 static void infer_unpack(orw_site *site)
 {
-    orw_give_shape(site, 0, orw_site_resized(site, orw_list_at(orw_site_list(site, "count"), 0)));
+    orw_give_shape(site, 0, orw_site_resized(site, orw_site_number(site, "count")));
 }
 
 const orw_op_row orw_quantization_rows[] = {

@@ -322,3 +322,8 @@ const orw_op_row orw_reduce_rows[] = {
     {"ReduceSumSquare", infer_reduce, {compute_reduce, SUM_SQUARE}},
     {0},
 };
+
+const orw_op_row orw_microsoft_reduce_rows[] = {
+{"QLinearReduceMean", infer_reduce, .dtypes = "A"},
+{0},
+};

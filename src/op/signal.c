@@ -19,7 +19,7 @@ static void infer_fourier(orw_site *site)
             shape = orw_list_filled(arena, shape.count, orw_unknown());
         }
     } else if (orw_site_has(site, "dft_length")) {
-        shape.items[axis] = orw_list_at(orw_site_list(site, "dft_length"), 0);
+        shape.items[axis] = orw_site_number(site, "dft_length");
     } else if (gives_reals) {
         shape.items[axis] =
             orw_size_multiply(arena, orw_size_subtract(arena, shape.items[axis], orw_number(1)), orw_number(2));
@@ -35,7 +35,7 @@ static void infer_short_time_fourier(orw_site *site)
     orw_arena *arena = site->arena;
     orw_list signal = orw_site_shape(site, 0);
     orw_element length =
-        orw_size_either(orw_list_at(orw_site_shape(site, 2), 0), orw_list_at(orw_site_elements(site, 3), 0));
+        orw_size_either(orw_site_size(site, 2, 0), orw_list_at(orw_site_elements(site, 3), 0));
     orw_element room = orw_size_subtract(arena, orw_list_at(signal, 1), length);
     orw_element steps = orw_size_divide(arena, room, orw_list_at(orw_site_elements(site, 1), 0));
     orw_element bins = length;

@@ -134,28 +134,40 @@ static void concat_onto(orw_site *site, orw_list shape, orw_list next, int axis)
     }
 }
 
-static void infer_concat(orw_site *site)
+/* Joins the inputs at `from`, `from + stride`, ... */
+static void give_joined(orw_site *site, size_t from, size_t stride)
 {
-    orw_list shape = ORW_NO_LIST;
-    size_t first = 0;
-    while (shape.count < 0 && first < site->node->input_count) {
-        shape = orw_site_shape(site, first++);
+    size_t ranked = from;
+    while (ranked < site->node->input_count && orw_site_shape(site, ranked).count < 0) {
+        ranked += stride;
     }
+    orw_list shape = orw_site_shape(site, ranked);
     int axis = orw_site_main_axis(site, shape.count);
     if (axis < 0) {
         return;
     }
-    orw_list elements = {0};
-    for (size_t i = 0; i < site->node->input_count; i++) {
-        if (i + 1 != first) {
+    for (size_t i = from; i < site->node->input_count; i += stride) {
+        if (i != ranked) {
             concat_onto(site, shape, orw_site_shape(site, i), axis);
-        }
-        if (elements.count >= 0) {
-            elements = orw_list_join(site->arena, elements, orw_site_elements(site, i));
         }
     }
     orw_give_shape(site, 0, shape);
+}
+
+static void infer_concat(orw_site *site)
+{
+    give_joined(site, 0, 1);
+    orw_list elements = {0};
+    for (size_t i = 0; elements.count >= 0 && i < site->node->input_count; i++) {
+        elements = orw_list_join(site->arena, elements, orw_site_elements(site, i));
+    }
     orw_give_elements(site, elements);
+}
+
+/* The result's scale and zero point come first, and each part has its own after it. */
+static void infer_quantized_concat(orw_site *site)
+{
+    give_joined(site, 2, 3);
 }
 
 static void infer_split(orw_site *site)
@@ -385,4 +397,9 @@ const orw_op_row orw_slice_rows[] = {
      .conflict = split_conflict,
      .limits = ORW_LIMITS({"num_outputs", .least = 1, .most = INT64_MAX})},
     {0},
+};
+
+const orw_op_row orw_microsoft_concat_rows[] = {
+{"QLinearConcat", infer_quantized_concat, .dtypes = "B"},
+{0},
 };

@@ -10,7 +10,7 @@ static void give_last_size(orw_site *site, orw_element size)
 static void infer_string_normalizer(orw_site *site)
 {
     const orw_attribute *stopwords = orw_site_attribute(site, "stopwords", ORW_ATTRIBUTE_STRINGS);
-    orw_element count = orw_size_max(site->arena, orw_list_at(orw_site_shape(site, 0), -1), orw_number(1));
+    orw_element count = orw_size_max(site->arena, orw_site_size(site, 0, -1), orw_number(1));
     give_last_size(site, stopwords && stopwords->count > 0 ? orw_unknown() : count);
 }
 

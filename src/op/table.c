@@ -17,6 +17,13 @@ extern const orw_op_row orw_image_rows[];
 extern const orw_op_row orw_layout_rows[];
 extern const orw_op_row orw_loss_rows[];
 extern const orw_op_row orw_matmul_rows[];
+extern const orw_op_row orw_fused_attention_rows[];
+extern const orw_op_row orw_microsoft_rows[];
+extern const orw_op_row orw_microsoft_matmul_rows[];
+extern const orw_op_row orw_microsoft_convolution_rows[];
+extern const orw_op_row orw_microsoft_concat_rows[];
+extern const orw_op_row orw_microsoft_reduce_rows[];
+extern const orw_op_row orw_microsoft_recurrent_rows[];
 extern const orw_op_row orw_ml_rows[];
 extern const orw_op_row orw_nonstandard_rows[];
 extern const orw_op_row orw_normalization_rows[];
@@ -67,6 +74,13 @@ static const orw_op_family families[] = {
     {"ai.onnx.ml", orw_ml_rows},
     {"ai.onnx.preview", orw_preview_attention_rows},
     {"ai.onnx.preview.training", orw_training_rows},
+{"com.microsoft", orw_fused_attention_rows},
+{"com.microsoft", orw_microsoft_rows},
+{"com.microsoft", orw_microsoft_matmul_rows},
+{"com.microsoft", orw_microsoft_convolution_rows},
+{"com.microsoft", orw_microsoft_concat_rows},
+{"com.microsoft", orw_microsoft_reduce_rows},
+{"com.microsoft", orw_microsoft_recurrent_rows},
 };
 
 /* By the position of a standard operator. Each entry is filled when first asked for, so that start-up pays only for
@@ -84,7 +98,7 @@ static bool same_text(const char *a, const char *b)
     return *a == *b && (!*a || strcmp(a, b) == 0);
 }
 
-static const orw_op_row *search(const char *domain, const char *name)
+const orw_op_row *orw_op_row_find(const char *domain, const char *name)
 {
     for (size_t i = 0; i < ORW_COUNT(families); i++) {
         if (!same_text(families[i].domain, domain)) {
@@ -106,7 +120,7 @@ const orw_op_row *orw_operator_row(const orw_operator *op)
     assert(position < count);
     const orw_op_row *row = atomic_load_explicit(&found_rows[position], memory_order_relaxed);
     if (!row) {
-        row = search(op->domain, op->name);
+        row = orw_op_row_find(op->domain, op->name);
         assert(row);
         atomic_store_explicit(&found_rows[position], row, memory_order_relaxed);
     }
@@ -122,7 +136,7 @@ const orw_op_row *orw_node_row(const orw_node *node)
     if (op) {
         return orw_operator_row(op);
     }
-    return search(node->domain, node->op_type);
+    return orw_op_row_find(node->domain, node->op_type);
 }
 
 bool orw_operator_is(const orw_operator *op, orw_trait trait)

@@ -236,6 +236,6 @@ const orw_op_row orw_unary_rows[] = {
     {"Swish", orw_keep_shape, {compute_unary, SWISH}},
     {"Tan", orw_keep_shape, {compute_unary, .function = tan}},
     {"Tanh", orw_keep_shape, {compute_unary, .function = tanh}},
-    {"ThresholdedRelu", orw_keep_shape, {compute_unary, THRESHOLDED_RELU}},
+    {"ThresholdedRelu", orw_keep_shape, {compute_unary, THRESHOLDED_RELU}, .traits = ORW_RUNS_EARLY},
     {0},
 };

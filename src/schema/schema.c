@@ -108,7 +108,7 @@ const orw_formal *orw_schema_output(const orw_schema *schema, size_t index)
 
 int orw_schema_input_named(const orw_schema *schema, const char *name)
 {
-    for (int i = 0; i < schema->input_count; i++) {
+    for (int i = 0; schema && i < schema->input_count; i++) {
         if (*schema->inputs[i].name == *name && strcmp(schema->inputs[i].name, name) == 0) {
             return i;
         }

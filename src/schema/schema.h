@@ -66,7 +66,7 @@ const char *orw_operator_nearest(const char *domain, const char *name);
 /* The formal for an actual position, which for a variadic tail is the last. NULL past the end. */
 const orw_formal *orw_schema_input(const orw_schema *schema, size_t index);
 const orw_formal *orw_schema_output(const orw_schema *schema, size_t index);
-/* The position of the formal input with this name, or -1. */
+/* The position of the formal input with this name, or -1. Accepts a NULL schema. */
 int orw_schema_input_named(const orw_schema *schema, const char *name);
 const orw_attribute_spec *orw_schema_attribute(const orw_schema *schema, const char *name);
 /* The node's attribute, or else the table's default, or else NULL. Accepts a NULL schema. */

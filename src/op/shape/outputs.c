@@ -52,6 +52,28 @@ static void give_dtypes(orw_site *site)
     }
 }
 
+static orw_dtype read_dtype(const orw_site *site, const char *word)
+{
+    bool is_input = *word >= 'A' && *word <= 'Z';
+    if (!is_input) {
+        return orw_dtype_named(orw_strndup(site->arena, word, strcspn(word, " ")));
+    }
+    size_t index = (size_t)(*word - 'A');
+    if (word[1] == '|' && !orw_site_input(site, index)) {
+        return read_dtype(site, word + 2);
+    }
+    return orw_type_dtype(orw_site_type(site, index));
+}
+
+static void give_listed_dtypes(orw_site *site, const char *words)
+{
+    for (size_t i = 0; words && *words; i++) {
+        orw_give_dtype(site, i, read_dtype(site, words));
+        words += strcspn(words, " ");
+        words += strspn(words, " ");
+    }
+}
+
 static int64_t read_number(const char **cursor, int64_t fallback)
 {
     char *end;
@@ -61,10 +83,18 @@ static int64_t read_number(const char **cursor, int64_t fallback)
     return found ? number : fallback;
 }
 
+static orw_list shape_named(const orw_site *site, char letter)
+{
+    if (letter == 'Y') {
+        return orw_list_of_shape(site->arena, site->results[0].type);
+    }
+    return orw_site_shape(site, (size_t)(letter - 'A'));
+}
+
 static orw_list read_input_sizes(orw_site *site, const char *word)
 {
-    orw_list shape = orw_site_shape(site, (size_t)(*word - 'A'));
-    if (word[1] != '[') {
+    orw_list shape = shape_named(site, *word);
+if (word[1] != '[') {
         return shape;
     }
     const char *cursor = word + 2;
@@ -86,26 +116,43 @@ static orw_list read_word(orw_site *site, const char *word, size_t length)
     return orw_list_filled(site->arena, 1, *word == '?' ? orw_unknown() : orw_number(read_number(&word, 0)));
 }
 
+/* Leaves the cursor at the next ';', or at the end. */
+static orw_list read_sizes(orw_site *site, const char **cursor)
+{
+    orw_list sizes = {0};
+    for (*cursor += strspn(*cursor, " "); **cursor && **cursor != ';'; *cursor += strspn(*cursor, " ")) {
+        size_t length = strcspn(*cursor, " ;");
+        sizes = orw_list_join(site->arena, sizes, read_word(site, *cursor, length));
+        *cursor += length;
+    }
+    return sizes;
+}
+
 static void give_pattern(orw_site *site, const char *cursor)
 {
     size_t output = 0;
     do {
-        orw_list shape = {0};
-        while (*cursor && *cursor != ';') {
-            size_t length = strcspn(cursor, " ;");
-            if (length) {
-                shape = orw_list_join(site->arena, shape, read_word(site, cursor, length));
-            }
-            cursor += length ? length : 1;
-        }
-        orw_give_shape(site, output++, shape);
+        orw_give_shape(site, output++, read_sizes(site, &cursor));
     } while (*cursor++);
+}
+
+orw_element orw_pattern_total(orw_site *site, const char *pattern)
+{
+    orw_element total = orw_number(0);
+    do {
+        total = orw_size_add(site->arena, total, orw_list_product(site->arena, read_sizes(site, &pattern)));
+    } while (*pattern++);
+    return total;
 }
 
 void orw_infer_outputs(orw_site *site)
 {
-    give_dtypes(site);
-    if (site->row->shape) {
+    if (site->schema) {
+        give_dtypes(site);
+    } else {
+        give_listed_dtypes(site, site->row->dtypes);
+    }
+if (site->row->shape) {
         site->row->shape(site);
     } else if (site->row->pattern) {
         give_pattern(site, site->row->pattern);

@@ -12,6 +12,7 @@ typedef struct orw_facts {
     const orw_tensor *constant; /* a small one that was handed on, as to a function */
     const char *fault;          /* of its producer */
     bool is_omitted;            /* a function's input that the call leaves out */
+bool rank_varies; /* with the sizes or the data, so that a declared one is only that of some run */
 } orw_facts;
 
 /* All that is known of a value. */
@@ -34,6 +35,8 @@ typedef struct orw_site {
 /* Inputs. Each accepts an index past the end. */
 orw_value *orw_site_input(const orw_site *site, size_t index);
 const orw_type *orw_site_type(const orw_site *site, size_t index);
+/* A negative axis counts from the end. */
+orw_element orw_site_size(const orw_site *site, size_t index, int axis);
 /* Each gives a copy that the shape function may change. */
 orw_list orw_site_shape(const orw_site *site, size_t index);
 orw_list orw_site_elements(const orw_site *site, size_t index);
@@ -49,10 +52,13 @@ const orw_attribute *orw_site_attribute(orw_site *site, const char *name, orw_at
 int64_t orw_site_int(orw_site *site, const char *name, int64_t fallback);
 bool orw_site_string_is(orw_site *site, const char *name, const char *text);
 
-/* Parameters: integers that are an input in some versions of an operator and an attribute in others. */
+/* Parameters: integers that are an input in some versions of an operator and an attribute in others. Without a schema
+ * they are attributes, and have no defaults. */
 bool orw_site_has(orw_site *site, const char *name);
 orw_list orw_site_list(orw_site *site, const char *name);
-/* The same, or if it is absent `count` times `each`. */
+/* Its first number. */
+orw_element orw_site_number(orw_site *site, const char *name);
+/* The list, or if it is absent `count` times `each`. */
 orw_list orw_site_list_or(orw_site *site, const char *name, int count, int64_t each);
 /* The axis counted from 0. ORW_UNKNOWN if it or the rank is unknown, or if it is out of range, which is a fault. */
 int orw_site_axis(orw_site *site, orw_element axis, int rank);

@@ -2,13 +2,14 @@
 #include "op/shape/types.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum {
     MAX_SYMBOL = 1024 /* bytes, as types copy their symbols */
 };
 
 /* What exporters write for a size that they do not know. Two of these need not be equal. */
-static const char *const placeholders[] = {"None", "none", "null", "unk", "unknown", "Unknown", "dynamic", "_"};
+static const char *const placeholders[] = {"none", "null", "unk", "unknown", "unspecified", "undefined", "any", "variable", "dyn", "dynamic", "_"};
 static const char generated_prefix[] = "unk__";
 
 static bool is_believable(const char *symbol, orw_trust trust)
@@ -18,7 +19,7 @@ static bool is_believable(const char *symbol, orw_trust trust)
         return false;
     }
     for (size_t i = 0; i < ORW_COUNT(placeholders); i++) {
-        if (strcmp(symbol, placeholders[i]) == 0) {
+        if (strcasecmp(symbol, placeholders[i]) == 0) {
             return false;
         }
     }
