@@ -66,24 +66,27 @@ static void check_everything(orw_checker *checker)
     }
 }
 
-static orw_status perform(void (*check)(orw_checker *), orw_gravity mildest, orw_model *model, orw_diags *diags)
+static orw_status perform(void (*check)(orw_checker *), orw_checker checker)
 {
-    orw_checker checker = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags, .mildest = mildest};
-    size_t errors = diags->errors;
+    size_t errors = checker.diags->errors;
+    checker.arena = orw_arena_new(checker.model->arena);
     check(&checker);
     orw_arena_free(checker.arena);
-    if (diags->errors > errors) {
-        return ORW_REFUSED;
-    }
-    return ORW_OK;
+    return checker.diags->errors > errors ? ORW_REFUSED : ORW_OK;
 }
 
 orw_status orw_check_structure(orw_model *model, orw_diags *diags)
 {
-    return perform(check_structure, ORW_UNSOUND, model, diags);
+    return perform(check_structure, (orw_checker){.model = model, .diags = diags, .mildest = ORW_UNSOUND});
+}
+
+orw_status orw_check_result(orw_model *model, const orw_model *input, orw_diags *diags)
+{
+    return perform(check_everything,
+                   (orw_checker){.model = model, .diags = diags, .input = input, .mildest = ORW_TOLERATED});
 }
 
 orw_status orw_check_model(orw_model *model, orw_diags *diags)
 {
-    return perform(check_everything, ORW_TOLERATED, model, diags);
+    return orw_check_result(model, NULL, diags);
 }

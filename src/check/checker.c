@@ -5,6 +5,8 @@ enum {
     MOST_REPORTS = 20 /* of one code; any more count as repeats of the last */
 };
 
+const orw_problem orw_carried_flaw = {ORW_CARRIED_FLAW, ORW_TOLERATED, "the input has this too, and it was kept"};
+
 typedef struct tally {
     size_t count;
     orw_diag *last;

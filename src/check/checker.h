@@ -19,6 +19,9 @@ typedef struct orw_problem {
     const char *help; /* unless a report has a better one */
 } orw_problem;
 
+/* What a harmless error of `input` counts as. */
+extern const orw_problem orw_carried_flaw;
+
 /* What a function's body needs of an input or an attribute. */
 typedef struct orw_need {
     bool is_required;
@@ -32,7 +35,8 @@ typedef struct orw_checker {
     orw_arena *arena;
     orw_model *model;
     orw_diags *diags;
-    orw_gravity mildest; /* that is reported */
+    const orw_model *input; /* of the rewrite that gave the model, if its harmless flaws are to be carried */
+    orw_gravity mildest;    /* that is reported */
     ORW_VEC(const orw_graph *) graphs;
     ORW_VEC(orw_function *) functions; /* callees first */
     orw_map messages, tallies;         /* of the reports so far */
@@ -99,8 +103,6 @@ bool orw_graph_is_missing(const orw_graph *graph);
 const char *orw_attribute_flaw(const orw_attribute *attribute);
 /* Whether `holder` was the last to have an attribute of this name. It is from now on. */
 bool orw_attribute_repeats(orw_checker *checker, const void *holder, const char *name);
-/* Like orw_types_conflict(), but shapes may differ. */
-bool orw_element_types_differ(const orw_type *a, const orw_type *b);
 const char *orw_describe_range(orw_arena *arena, uint32_t least, uint32_t most);
 /* What it is for this node to be given shapes that it cannot take. */
 const orw_problem *orw_shape_problem(const orw_node *node);

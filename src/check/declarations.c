@@ -10,8 +10,9 @@ static const orw_problem missing_type = {"missing-type", ORW_INVALID, "declare i
 static const orw_problem invalid_type = {"invalid-type", ORW_INVALID, "declare one of ONNX's element types"};
 static const orw_problem missing_shape = {"missing-shape", ORW_TOLERATED,
                                           "declare at least its rank, which onnx's own checker insists on"};
-static const orw_problem contradiction = {"wrong-declaration", ORW_INVALID,
-                                          "correct the declaration, or what it describes"};
+static const orw_problem contradiction = {
+    "wrong-declaration", ORW_INVALID,
+    "correct what it describes, or the declaration, as `onnxrw check --fix` does for an output"};
 static const orw_problem stale = {"stale-value-info", ORW_TOLERATED, "`onnxrw check --fix` removes it"};
 
 static const char stale_help[] = "`onnxrw check --fix` removes the stale value_info";
@@ -37,13 +38,29 @@ static bool is_complete(const orw_type *type)
     return false;
 }
 
+static bool was_untyped_output(orw_checker *checker, const orw_declaration *declaration)
+{
+    if (!checker->input || declaration->role != ORW_DECLARES_OUTPUT) {
+        return false;
+    }
+    const orw_declarations *outputs = &checker->input->graph->outputs;
+    for (size_t i = 0; i < outputs->count; i++) {
+        const orw_value *value = outputs->items[i]->use.value;
+        if (value && strcmp(value->name, declaration->use.value->name) == 0) {
+            return !is_complete(outputs->items[i]->type);
+        }
+    }
+    return false;
+}
+
 static void check_interface(orw_checker *checker, const orw_declaration *declaration)
 {
     const orw_type *type = declaration->type;
     const char *role = roles[declaration->role];
     const char *name = declaration->use.value->name;
     if (!is_complete(type)) {
-        orw_flag_graph(checker, &missing_type, declaration->graph, "has %s '%s' without %s type", role, name,
+        const orw_problem *problem = was_untyped_output(checker, declaration) ? &orw_carried_flaw : &missing_type;
+        orw_flag_graph(checker, problem, declaration->graph, "has %s '%s' without %s type", role, name,
                        type ? "an element" : "a");
     } else if ((type->kind == ORW_TYPE_TENSOR || type->kind == ORW_TYPE_SPARSE) && type->rank < 0) {
         orw_flag_graph(checker, &missing_shape, declaration->graph, "has %s '%s' without a shape", role, name);

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const orw_problem missing = {"missing-import", ORW_INVALID, "`onnxrw check --fix` adds it"};
 static const orw_problem bad_version = {"invalid-opset", ORW_INVALID, "import the version that it was exported for"};
@@ -93,16 +94,28 @@ static void flag_missing_import(orw_checker *checker, const orw_node *node)
     }
 }
 
+/* TensorRT looks for its plugins by name, whatever the domain. */
+static bool is_plugin(const orw_node *node)
+{
+    const char *suffix = strrchr(node->op_type, '_');
+    return (suffix && strcmp(suffix, "_TRT") == 0) || orw_node_attribute(node, "plugin_version") ||
+           orw_node_attribute(node, "plugin_namespace");
+}
+
 static void flag_unknown_operator(orw_checker *checker, const orw_node *node)
 {
-    const orw_op_row *row = orw_node_row(node);
-    if (row && (row->traits & ORW_NONSTANDARD)) {
+    if (orw_node_row(node) || is_plugin(node)) {
         orw_flag_node(checker, &nonstandard, node, "uses %s, which is in no standard opset", node->op_type);
         return;
     }
-    orw_diag *diag = orw_flag_node(checker, &unknown, node, "uses '%s', which is not an operator of %s", node->op_type,
-                                   orw_domain_label(node->domain));
-    orw_advise_name(diag, diag ? orw_operator_nearest(node->domain, node->op_type) : NULL);
+    /* No rewrite makes up an operator, so the input had it. It is somebody's plugin, unless it looks mistyped. */
+    bool is_carried = checker->input && !orw_operator_nearest(node->domain, node->op_type);
+    orw_diag *diag =
+        orw_flag_node(checker, is_carried ? &orw_carried_flaw : &unknown, node,
+                      "uses '%s', which is not an operator of %s", node->op_type, orw_domain_label(node->domain));
+    if (diag) {
+        orw_advise_name(diag, orw_operator_nearest(node->domain, node->op_type));
+    }
 }
 
 /* An operator of a custom domain is fine, unless the model's functions show that one of them was meant. */
@@ -135,9 +148,13 @@ static void flag_too_old(orw_checker *checker, const orw_node *node, const orw_o
     while (first->is_deprecated && first < orw_schema_newest(op)) {
         first++;
     }
-    orw_diag *diag =
-        orw_flag_node(checker, &too_old, node, "uses %s, which needs opset %d, but the %s imports %" PRId64,
-                      orw_operator_of(checker, node), (int)first->since, importer_of(node), opset);
+    const orw_problem *problem = &too_old;
+    if (checker->input && (orw_operator_row(op)->traits & ORW_RUNS_EARLY) &&
+        orw_graph_opset(checker->input->graph, "") < first->since) {
+        problem = &orw_carried_flaw;
+    }
+    orw_diag *diag = orw_flag_node(checker, problem, node, "uses %s, which needs opset %d, but the %s imports %" PRId64,
+                                   orw_operator_of(checker, node), (int)first->since, importer_of(node), opset);
     orw_advise(diag, "export for opset %d or later, or replace the node with `onnxrw apply`", (int)first->since);
 }
 

@@ -101,7 +101,8 @@ static bool load_inputs(orw_operands *call, const orw_kernel *kernel)
 
 static bool compute(orw_operands *call)
 {
-    if (!call->kernel->accumulates || (call->inputs[0]->dtype != ORW_FLOAT16 && call->inputs[0]->dtype != ORW_BFLOAT16)) {
+    if (!call->kernel->accumulates ||
+        (call->inputs[0]->dtype != ORW_FLOAT16 && call->inputs[0]->dtype != ORW_BFLOAT16)) {
         return call->kernel->compute(call);
     }
     orw_dtype narrow = call->inputs[0]->dtype;

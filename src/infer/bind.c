@@ -40,12 +40,13 @@ static bool is_complete(const orw_type *type)
 }
 
 /* What a subgraph declares about an outer value holds only when that subgraph runs. */
-static const orw_type *with_declarations(orw_arena *arena, const orw_value *value, const orw_type *type, bool rank_varies)
+static const orw_type *with_declarations(orw_arena *arena, const orw_value *value, const orw_type *type,
+                                         bool rank_varies)
 {
-for (const orw_declaration *each = value->declarations; each; each = each->sibling) {
+    for (const orw_declaration *each = value->declarations; each; each = each->sibling) {
         if (each->graph == value->graph) {
             orw_trust trust = rank_varies ? ORW_TRUST_ELEMENT_TYPE : trust_in(each, value);
-type = orw_type_fill(arena, type, orw_type_believed(arena, each->type, trust));
+            type = orw_type_fill(arena, type, orw_type_believed(arena, each->type, trust));
         }
     }
     return type;
@@ -114,8 +115,8 @@ void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_know
         type = orw_type_believed(scratch, type, ORW_TRUST_ELEMENT_TYPE);
     }
     result.facts.rank_varies = result.facts.rank_varies && leaves_a_rank_open(type);
-if (!is_complete(type)) {
-type = with_declarations(scratch, value, type, result.facts.rank_varies);
+    if (!is_complete(type)) {
+        type = with_declarations(scratch, value, type, result.facts.rank_varies);
         /* A body's own types get no symbols, or two inlined copies of it would seem to share their sizes. */
         if (orw_type_rank(type) > 0 && (frame || !value->graph->function)) {
             type = with_symbols(scratch, value->graph->model, type);

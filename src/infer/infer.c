@@ -18,8 +18,8 @@ enum {
 };
 
 enum {
-FARTHEST_FOLLOWED = 6,
-MOST_INPUTS_FOLLOWED = 3
+    FARTHEST_FOLLOWED = 6,
+    MOST_INPUTS_FOLLOWED = 3
 };
 
 static const orw_knowledge nothing = {.facts.elements.count = ORW_UNKNOWN};
@@ -52,7 +52,7 @@ static bool reads_varying_rank(const orw_node *node)
 
 static void store_results(orw_site *site)
 {
-bool follows_varying_rank = site->row && reads_varying_rank(site->node);
+    bool follows_varying_rank = site->row && reads_varying_rank(site->node);
     const char *fault = site->fault;
     if (site->is_uncertain || site->engine->is_unreachable) {
         fault = NULL;
@@ -68,7 +68,7 @@ bool follows_varying_rank = site->row && reads_varying_rank(site->node);
         }
         if (site->node->outputs[i]) {
             result.facts.fault = fault;
-result.facts.rank_varies |= follows_varying_rank;
+            result.facts.rank_varies |= follows_varying_rank;
             orw_bind(site->engine, site->arena, site->node->outputs[i], result);
         }
     }
@@ -90,10 +90,11 @@ static void infer_without_schema(orw_site *site)
         return;
     }
     /* In its early form, LayerNormalization may mix two types. */
-if (op && orw_site_input(site, 1) && orw_type_dtype(orw_site_type(site, 0)) != orw_type_dtype(orw_site_type(site, 1))) {
-return;
-}
-site->schema = op ? op->versions : NULL;
+    if (op && orw_site_input(site, 1) &&
+        orw_type_dtype(orw_site_type(site, 0)) != orw_type_dtype(orw_site_type(site, 1))) {
+        return;
+    }
+    site->schema = op ? op->versions : NULL;
     site->row = orw_node_row(site->node);
     if (site->row) {
         orw_infer_outputs(site);
@@ -117,9 +118,9 @@ static void infer_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
         follow_call(&site, callee);
     } else if (orw_node_is_hook(node)) {
         pass_element_types(&site);
-} else {
-infer_without_schema(&site);
-}
+    } else {
+        infer_without_schema(&site);
+    }
     if (node->attribute_count && !(site.row && site.row->bodies)) {
         orw_infer_subgraphs(&site);
     }
@@ -243,7 +244,8 @@ void orw_declare_lost_type(orw_value *value, const orw_type *former)
 {
     bool is_lost = orw_type_dtype(former) && (!orw_type_dtype(value->type) || former->rank >= 0);
     /* A function's types may differ from call to call. */
-    if (is_lost && !value->declarations && !value->graph->function && !orw_types_conflict(former, value->type) && follows_unknown_operator(value, FARTHEST_FOLLOWED)) {
+    if (is_lost && !value->declarations && !value->graph->function && !orw_types_conflict(former, value->type) &&
+        follows_unknown_operator(value, FARTHEST_FOLLOWED)) {
         orw_graph_add_info(value->graph, value, orw_type_public(value->graph->arena, former));
     }
 }

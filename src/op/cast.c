@@ -36,8 +36,9 @@ static bool cast_to(const orw_operands *call, orw_dtype dtype)
     const orw_tensor *input = call->inputs[0];
     orw_shape shape = orw_shape_of(input);
     /* Even a cast to its own type saturates the infinities of a float8. */
-bool saturates = orw_dtype_is_float(dtype) && orw_dtype_of(dtype)->bits == 8 && orw_operand_int(call, "saturate", 0);
-if (dtype == input->dtype && !saturates) {
+    bool saturates =
+        orw_dtype_is_float(dtype) && orw_dtype_of(dtype)->bits == 8 && orw_operand_int(call, "saturate", 0);
+    if (dtype == input->dtype && !saturates) {
         return orw_output_view(call, input, &shape);
     }
     if (!orw_dtype_of(dtype)->ordinary || !orw_dtype_of(input->dtype)->ordinary || !all_fit(input, dtype)) {
@@ -45,9 +46,9 @@ if (dtype == input->dtype && !saturates) {
     }
     orw_tensor *result = orw_new_output(call, dtype, &shape);
     if (result) {
-orw_convert_into(result, input);
-}
-return result;
+        orw_convert_into(result, input);
+    }
+    return result;
 }
 
 static bool compute_cast(const orw_operands *call)

@@ -42,7 +42,8 @@ static orw_knowledge either(orw_arena *arena, orw_knowledge a, orw_knowledge b)
 {
     orw_knowledge joined = typed(orw_type_join(arena, a.type, b.type));
     bool both_ranked = orw_type_rank(a.type) >= 0 && orw_type_rank(b.type) >= 0;
-    joined.facts.rank_varies = a.facts.rank_varies || b.facts.rank_varies || (both_ranked && a.type->rank != b.type->rank);
+    joined.facts.rank_varies =
+        a.facts.rank_varies || b.facts.rank_varies || (both_ranked && a.type->rank != b.type->rank);
     return joined;
 }
 
@@ -57,7 +58,7 @@ static void infer_if(orw_site *site)
     for (size_t i = 0; i < site->node->output_count; i++) {
         orw_knowledge result = output_of(site, branches[taken], i);
         site->results[i] = is_known ? result : either(site->arena, result, output_of(site, branches[!taken], i));
-}
+    }
 }
 
 /* The values that a body hands from one turn to the next. */

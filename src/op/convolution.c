@@ -313,9 +313,9 @@ const orw_op_row orw_convolution_rows[] = {
 };
 
 const orw_op_row orw_microsoft_convolution_rows[] = {
-{"FusedConv", infer_convolution, .dtypes = "A", .cost_pattern = "Y B[1:]"},
-{"QLinearAveragePool", infer_pool, .dtypes = "A"},
-{"QLinearConv", infer_quantized_convolution, .dtypes = "H", .cost_pattern = "Y D[1:]"},
-{"QLinearGlobalAveragePool", infer_global_pool, .dtypes = "A"},
-{0},
+    {"FusedConv", infer_convolution, .dtypes = "A", .cost_pattern = "Y B[1:]"},
+    {"QLinearAveragePool", infer_pool, .dtypes = "A"},
+    {"QLinearConv", infer_quantized_convolution, .dtypes = "H", .cost_pattern = "Y D[1:]"},
+    {"QLinearGlobalAveragePool", infer_global_pool, .dtypes = "A"},
+    {0},
 };

@@ -56,6 +56,9 @@ static const char *demand_an_axis(const orw_subject *subject)
 
 const orw_op_row orw_cumulative_rows[] = {
     {"CumProd", orw_keep_shape, {compute_scan, ORW_DO_MULTIPLY, .accumulates = true}},
-    {"CumSum", orw_keep_shape, {compute_scan, ORW_DO_ADD, .accumulates = true}, .demands = ORW_DEMANDS({"axis", demand_an_axis})},
+    {"CumSum",
+     orw_keep_shape,
+     {compute_scan, ORW_DO_ADD, .accumulates = true},
+     .demands = ORW_DEMANDS({"axis", demand_an_axis})},
     {0},
 };

@@ -156,7 +156,11 @@ const orw_op_row orw_image_rows[] = {
      .limits = ORW_LIMITS({"padding_mode", "zeros, border, reflection"})},
     {"ImageDecoder", .pattern = "? ? ?", .ranks = ORW_RANKS({"encoded_stream", 1, 1})},
     {"MaxRoiPool", .pattern = "B[0] A[1] $pooled_shape"},
-    {"Resize", infer_resize, {orw_resample, .since = 11}, .conflict = resize_conflict, .ranks = ORW_RANKS({"sizes", 1, 1}),
+    {"Resize",
+     infer_resize,
+     {orw_resample, .since = 11},
+     .conflict = resize_conflict,
+     .ranks = ORW_RANKS({"sizes", 1, 1}),
      .limits = ORW_LIMITS(
          {"coordinate_transformation_mode",
           "half_pixel, half_pixel_symmetric, pytorch_half_pixel, align_corners, asymmetric, tf_half_pixel_for_nn, "

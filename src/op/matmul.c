@@ -34,7 +34,8 @@ static orw_list transposed_if(orw_site *site, orw_list shape, const char *flag)
     if (shape.count < 2 || !orw_site_int(site, flag, 0)) {
         return shape;
     }
-    return orw_list_splice(site->arena, shape, -2, shape.count, ORW_LIST(orw_list_at(shape, -1), orw_list_at(shape, -2)));
+    return orw_list_splice(site->arena, shape, -2, shape.count,
+                           ORW_LIST(orw_list_at(shape, -1), orw_list_at(shape, -2)));
 }
 
 static orw_list gemm_operand(orw_site *site, size_t index, const char *transposed)
@@ -289,12 +290,12 @@ const orw_op_row orw_matmul_rows[] = {
 };
 
 const orw_op_row orw_microsoft_matmul_rows[] = {
-{"DynamicQuantizeMatMul", infer_matmul, .dtypes = "A", .cost_pattern = "Y A[-1]"},
-{"FusedGemm", infer_gemm, .dtypes = "A", .cost_pattern = "A Y[-1]"},
-{"FusedMatMul", infer_fused_matmul, .dtypes = "A", .cost = cost_of_fused_matmul},
-{"GemmFastGelu", infer_matmul, .dtypes = "A", .cost_pattern = "Y A[-1]"},
-{"MatMulIntegerToFloat", infer_matmul, .dtypes = "C", .cost_pattern = "Y A[-1]"},
-{"QGemm", infer_quantized_gemm, .dtypes = "I|float", .cost_pattern = "A Y[-1]"},
-{"TransposeMatMul", infer_fused_matmul, .dtypes = "A", .cost = cost_of_fused_matmul},
-{0},
+    {"DynamicQuantizeMatMul", infer_matmul, .dtypes = "A", .cost_pattern = "Y A[-1]"},
+    {"FusedGemm", infer_gemm, .dtypes = "A", .cost_pattern = "A Y[-1]"},
+    {"FusedMatMul", infer_fused_matmul, .dtypes = "A", .cost = cost_of_fused_matmul},
+    {"GemmFastGelu", infer_matmul, .dtypes = "A", .cost_pattern = "Y A[-1]"},
+    {"MatMulIntegerToFloat", infer_matmul, .dtypes = "C", .cost_pattern = "Y A[-1]"},
+    {"QGemm", infer_quantized_gemm, .dtypes = "I|float", .cost_pattern = "A Y[-1]"},
+    {"TransposeMatMul", infer_fused_matmul, .dtypes = "A", .cost = cost_of_fused_matmul},
+    {0},
 };

@@ -9,10 +9,10 @@ static void infer_recurrent(orw_site *site)
     orw_element batch = orw_list_at(input, !is_batch_first);
     orw_element directions = orw_number(orw_site_string_is(site, "direction", "bidirectional") ? 2 : 1);
     orw_element hidden = orw_site_number(site, "hidden_size");
-if (site->schema) { /* quantized weights lie the other way round */
-hidden = orw_size_either(orw_site_size(site, 2, 2), hidden);
-}
-orw_list every_state = ORW_LIST(length, directions, batch, hidden);
+    if (site->schema) { /* quantized weights lie the other way round */
+        hidden = orw_size_either(orw_site_size(site, 2, 2), hidden);
+    }
+    orw_list every_state = ORW_LIST(length, directions, batch, hidden);
     orw_list last_state = ORW_LIST(directions, batch, hidden);
     if (is_batch_first) {
         every_state = orw_list_splice(site->arena, every_state, 0, 3, ORW_LIST(batch, length, directions));
@@ -36,7 +36,8 @@ static void infer_causal_convolution(orw_site *site)
 const orw_op_row orw_recurrent_rows[] = {
     {"CausalConvWithState", infer_causal_convolution,
      .ranks =
-         ORW_RANKS({"input", 3, 3, "BC."}, {"weight", 3, 3, "C1."}, {"bias", 1, 1, "C"}, {"past_state", 3, 3, "BC."}), .cost_pattern = "Y B[-1]"},
+         ORW_RANKS({"input", 3, 3, "BC."}, {"weight", 3, 3, "C1."}, {"bias", 1, 1, "C"}, {"past_state", 3, 3, "BC."}),
+     .cost_pattern = "Y B[-1]"},
     {"GRU", infer_recurrent, .ranks = ORW_RANKS({"X", 3, 3}, {"W", 3, 3}, {"R", 3, 3}),
      .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"}), .cost_pattern = "A[:2] B; A[:2] C"},
     {"LSTM", infer_recurrent, .ranks = ORW_RANKS({"X", 3, 3}, {"W", 3, 3}, {"R", 3, 3}),
@@ -47,6 +48,6 @@ const orw_op_row orw_recurrent_rows[] = {
 };
 
 const orw_op_row orw_microsoft_recurrent_rows[] = {
-{"DynamicQuantizeLSTM", infer_recurrent, .dtypes = "A A A", .cost_pattern = "A[:2] B; A[:2] C"},
-{0},
+    {"DynamicQuantizeLSTM", infer_recurrent, .dtypes = "A A A", .cost_pattern = "A[:2] B; A[:2] C"},
+    {0},
 };

@@ -324,6 +324,6 @@ const orw_op_row orw_reduce_rows[] = {
 };
 
 const orw_op_row orw_microsoft_reduce_rows[] = {
-{"QLinearReduceMean", infer_reduce, .dtypes = "A"},
-{0},
+    {"QLinearReduceMean", infer_reduce, .dtypes = "A"},
+    {0},
 };

@@ -83,7 +83,7 @@ static void infer_squeeze(orw_site *site)
     orw_list axes = orw_site_axes(site, shape.count);
     bool is_given = orw_site_has(site, "axes");
     site->results[0].facts.rank_varies = !is_given || orw_site_list(site, "axes").count == 0;
-/* Runtimes disagree on whether an empty list means no axis or all. */
+    /* Runtimes disagree on whether an empty list means no axis or all. */
     if (axes.count < 0 || (is_given && axes.count == 0) || (!is_given && !orw_list_is_numbers(shape))) {
         return;
     }

@@ -33,8 +33,8 @@ typedef struct orw_op_row {
     const char *pattern;
     orw_size_operation *on_sizes; /* what it does to tensors that hold sizes */
 
-    /* Its multiply-adds, if it has any. A pattern is a sum, with ';' between terms, of products of sizes. In it Y is the
-     * shape of the first output. */
+    /* Its multiply-adds, if it has any. A pattern is a sum, with ';' between terms, of products of sizes. In it Y is
+     * the shape of the first output. */
     orw_element (*cost)(orw_site *site);
     const char *cost_pattern;
 

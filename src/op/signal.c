@@ -34,8 +34,7 @@ static void infer_short_time_fourier(orw_site *site)
 {
     orw_arena *arena = site->arena;
     orw_list signal = orw_site_shape(site, 0);
-    orw_element length =
-        orw_size_either(orw_site_size(site, 2, 0), orw_list_at(orw_site_elements(site, 3), 0));
+    orw_element length = orw_size_either(orw_site_size(site, 2, 0), orw_list_at(orw_site_elements(site, 3), 0));
     orw_element room = orw_size_subtract(arena, orw_list_at(signal, 1), length);
     orw_element steps = orw_size_divide(arena, room, orw_list_at(orw_site_elements(site, 1), 0));
     orw_element bins = length;

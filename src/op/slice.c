@@ -400,6 +400,6 @@ const orw_op_row orw_slice_rows[] = {
 };
 
 const orw_op_row orw_microsoft_concat_rows[] = {
-{"QLinearConcat", infer_quantized_concat, .dtypes = "B"},
-{0},
+    {"QLinearConcat", infer_quantized_concat, .dtypes = "B"},
+    {0},
 };

@@ -74,13 +74,13 @@ static const orw_op_family families[] = {
     {"ai.onnx.ml", orw_ml_rows},
     {"ai.onnx.preview", orw_preview_attention_rows},
     {"ai.onnx.preview.training", orw_training_rows},
-{"com.microsoft", orw_fused_attention_rows},
-{"com.microsoft", orw_microsoft_rows},
-{"com.microsoft", orw_microsoft_matmul_rows},
-{"com.microsoft", orw_microsoft_convolution_rows},
-{"com.microsoft", orw_microsoft_concat_rows},
-{"com.microsoft", orw_microsoft_reduce_rows},
-{"com.microsoft", orw_microsoft_recurrent_rows},
+    {"com.microsoft", orw_fused_attention_rows},
+    {"com.microsoft", orw_microsoft_rows},
+    {"com.microsoft", orw_microsoft_matmul_rows},
+    {"com.microsoft", orw_microsoft_convolution_rows},
+    {"com.microsoft", orw_microsoft_concat_rows},
+    {"com.microsoft", orw_microsoft_reduce_rows},
+    {"com.microsoft", orw_microsoft_recurrent_rows},
 };
 
 /* By the position of a standard operator. Each entry is filled when first asked for, so that start-up pays only for

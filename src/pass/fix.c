@@ -3,16 +3,13 @@
 
 #include "base/escape.h"
 #include "check/check.h"
-#include "infer/infer.h"
 #include "ir/names.h"
 #include "ir/walk.h"
+#include "pass/redeclare.h"
+#include "schema/schema.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum {
-    MOST_INFERENCE_ROUNDS = 8
-};
 
 typedef struct fixer {
     orw_arena *arena;
@@ -21,21 +18,21 @@ typedef struct fixer {
     orw_graphs graphs;
 } fixer;
 
-static const char *importer_of(const fixer *f, const orw_graph *graph)
+static const char *importer_of(const fixer *fixing, const orw_graph *graph)
 {
-    return graph->function ? orw_graph_path(f->arena, graph->function->body) : "the model";
+    return graph->function ? orw_graph_path(fixing->arena, graph->function->body) : "the model";
 }
 
-static void drop_repeated_imports(const fixer *f, orw_graph *graph)
+static void drop_repeated_imports(const fixer *fixing, orw_graph *graph)
 {
     orw_imports *imports = orw_graph_imports(graph);
     orw_map seen = {0};
     for (size_t i = imports->count; i-- > 0;) {
         const char *domain = imports->items[i].domain;
-        void **later = orw_map_slot(f->arena, &seen, domain);
+        void **later = orw_map_slot(fixing->arena, &seen, domain);
         if (*later) {
             orw_graph_remove_import(graph, i);
-            orw_note(f->diags, "fix", "%s now imports '%s' once, at version %" PRId64, importer_of(f, graph),
+            orw_note(fixing->diags, "fix", "%s now imports '%s' once, at version %" PRId64, importer_of(fixing, graph),
                      orw_domain_label(domain), orw_graph_opset(graph, domain));
         }
         *later = graph;
@@ -81,90 +78,62 @@ static int64_t likely_opset(const orw_model *model, const char *domain)
     return orw_newest_opset(domain) ? oldest_fitting_opset(model, domain) : 1;
 }
 
-static void add_missing_imports(const fixer *f)
+static void add_missing_imports(const fixer *fixing)
 {
-    bool can_add_standard = likely_opset(f->model, "") != 0;
-    for (orw_node *node = orw_model_first(f->model); node; node = orw_model_next(node)) {
+    bool can_add_standard = likely_opset(fixing->model, "") != 0;
+    for (orw_node *node = orw_model_first(fixing->model); node; node = orw_model_next(node)) {
         if ((*node->domain || can_add_standard) && !orw_node_is_imported(node)) {
-            int64_t opset = likely_opset(f->model, node->domain);
+            int64_t opset = likely_opset(fixing->model, node->domain);
             orw_graph_set_opset(node->graph, node->domain, opset);
-            orw_note(f->diags, "fix", "%s now imports '%s' at version %" PRId64, importer_of(f, node->graph),
+            orw_note(fixing->diags, "fix", "%s now imports '%s' at version %" PRId64, importer_of(fixing, node->graph),
                      orw_domain_label(node->domain), opset);
         }
     }
 }
 
-static size_t rename_nodes(const fixer *f, orw_graph *graph)
+static size_t rename_nodes(const fixer *fixing, orw_graph *graph)
 {
-    orw_nodes later = orw_nodes_named_twice(f->arena, graph);
+    orw_nodes later = orw_nodes_named_twice(fixing->arena, graph);
     for (size_t i = 0; i < later.count; i++) {
-        orw_node_set_name(later.items[i], orw_fresh_name(f->model, ORW_NODE_NAME, later.items[i]->name));
+        orw_node_set_name(later.items[i], orw_fresh_name(fixing->model, ORW_NODE_NAME, later.items[i]->name));
     }
     return later.count;
 }
 
-static size_t name_graph(const fixer *f, orw_graph *graph)
+static size_t name_graph(const fixer *fixing, orw_graph *graph)
 {
     if (*graph->name || (graph->function && !graph->parent) || graph->outputs.count == 0) {
         return 0;
     }
-    graph->name = graph == f->model->graph ? "main" : "subgraph";
+    graph->name = graph == fixing->model->graph ? "main" : "subgraph";
     orw_graph_touch(graph);
     return 1;
 }
 
-static size_t drop_stale_info(const fixer *f, orw_graph *graph)
-{
-    (void)f;
-    size_t dropped = 0;
-    for (orw_declaration *info = graph->first_info, *next; info; info = next) {
-        next = info->next;
-        if (orw_info_is_stale(info) || orw_types_conflict(info->type, info->use.value->type)) {
-            orw_declaration_remove(info);
-            dropped++;
-        }
-    }
-    return dropped;
-}
-
-static size_t in_every_graph(const fixer *f, size_t (*repair)(const fixer *, orw_graph *))
+static size_t in_every_graph(const fixer *fixing, size_t (*repair)(const fixer *, orw_graph *))
 {
     size_t count = 0;
-    for (size_t i = 0; i < f->graphs.count; i++) {
-        count += repair(f, f->graphs.items[i]);
+    for (size_t i = 0; i < fixing->graphs.count; i++) {
+        count += repair(fixing, fixing->graphs.items[i]);
     }
     return count;
 }
 
-static void fix_names(const fixer *f)
+static void fix_names(const fixer *fixing)
 {
-    size_t nodes = in_every_graph(f, rename_nodes);
+    size_t nodes = in_every_graph(fixing, rename_nodes);
     if (nodes > 0) {
-        orw_note(f->diags, "fix", "renamed %zu node%s whose name was taken", nodes, orw_plural(nodes));
+        orw_note(fixing->diags, "fix", "renamed %zu node%s whose name was taken", nodes, orw_plural(nodes));
     }
-    size_t graphs = in_every_graph(f, name_graph);
+    size_t graphs = in_every_graph(fixing, name_graph);
     if (graphs > 0) {
-        orw_note(f->diags, "fix", "named %zu graph%s", graphs, orw_plural(graphs));
+        orw_note(fixing->diags, "fix", "named %zu graph%s", graphs, orw_plural(graphs));
     }
 }
 
-static void fix_value_info(const fixer *f)
+static void fix_ir_version(const fixer *fixing)
 {
-    size_t total = 0;
-    /* Inference trusts a declaration that it cannot refute, so removing one may expose another. */
-    for (size_t round = 0, dropped = 1; dropped > 0 && round < MOST_INFERENCE_ROUNDS; round++) {
-        orw_infer_model(f->model);
-        dropped = in_every_graph(f, drop_stale_info);
-        total += dropped;
-    }
-    if (total > 0) {
-        orw_note(f->diags, "fix", "removed the stale value_info of %zu value%s", total, orw_plural(total));
-    }
-}
-
-static void fix_ir_version(const fixer *f)
-{
-    orw_model *model = f->model;
+    orw_model *model = fixing->model;
     const char *feature;
     int64_t needed = orw_needed_ir_version(model, &feature);
     int64_t usual = orw_opset_ir_version(orw_graph_opset(model->graph, ""));
@@ -173,8 +142,8 @@ static void fix_ir_version(const fixer *f)
         feature = "its opset";
     }
     if (model->ir_version < needed) {
-        orw_note(f->diags, "fix", "raised the IR version from %" PRId64 " to %" PRId64 " for %s", model->ir_version,
-                 needed, feature);
+        orw_note(fixing->diags, "fix", "raised the IR version from %" PRId64 " to %" PRId64 " for %s",
+                 model->ir_version, needed, feature);
         model->ir_version = needed;
         orw_model_touch(model);
     }
@@ -182,15 +151,36 @@ static void fix_ir_version(const fixer *f)
 
 void orw_fix_model(orw_model *model, orw_diags *diags)
 {
-    fixer f = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags};
-    f.graphs = orw_model_graphs(f.arena, model);
-    drop_repeated_imports(&f, model->graph);
+    fixer fixing = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags};
+    fixing.graphs = orw_model_graphs(fixing.arena, model);
+    drop_repeated_imports(&fixing, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
-        drop_repeated_imports(&f, function->body);
+        drop_repeated_imports(&fixing, function->body);
     }
-    add_missing_imports(&f);
-    fix_names(&f);
-    fix_value_info(&f);
-    fix_ir_version(&f);
-    orw_arena_free(f.arena);
+    add_missing_imports(&fixing);
+    fix_names(&fixing);
+    orw_redeclare(model, diags);
+    fix_ir_version(&fixing);
+    orw_arena_free(fixing.arena);
+}
+
+static bool lacks_an_import(const orw_model *model)
+{
+    const orw_node *node = orw_model_first(model);
+    while (node && orw_node_is_imported(node)) {
+        node = orw_model_next(node);
+    }
+    return node != NULL;
+}
+
+void orw_fix_inherited(orw_model *model, orw_model *input, orw_diags *diags)
+{
+    fixer fixing = {.arena = orw_arena_new(model->arena), .model = model, .diags = diags};
+    fixing.graphs = orw_model_graphs(fixing.arena, model);
+    if (lacks_an_import(input)) {
+        add_missing_imports(&fixing);
+    }
+    fix_names(&fixing); /* a rewrite gives fresh names to all that it makes */
+    orw_redeclare_inherited(model, input, diags);
+    orw_arena_free(fixing.arena);
 }

@@ -60,7 +60,10 @@ MICROSOFT = [
     ("float[N,L,64] Q", f'Y, CK, CV = {GROUP}(Q, "", "", "", "", fresh, three)'),
     ("float[N,4,L] A, float[5,4] B", "Y = FusedMatMul<transA = 1, transB = 1>(A, B)"),
     ("float[L,N,6,4] A, float[4,N,6,5] B", "Y = FusedMatMul<transBatchA = 1, transBatchB = 1>(A, B)"),
-    ("float[4,N,6,L] A, float[5,N,6,4] B", "Y = FusedMatMul<transBatchA = 1, transBatchB = 1, transA = 1, transB = 1>(A, B)"),
+    (
+        "float[4,N,6,L] A, float[5,N,6,4] B",
+        "Y = FusedMatMul<transBatchA = 1, transBatchB = 1, transA = 1, transB = 1>(A, B)",
+    ),
     ("float[N,4] A, float[5,4] B", 'Y = FusedGemm<transB = 1, activation = "Relu">(A, B)'),
     ("float[N,L,4] A, uint8[4,5] B", "Y = DynamicQuantizeMatMul(A, B, s)"),
     ("uint8[N,L,4] A, uint8[4,5] B", "Y = MatMulIntegerToFloat(A, B, s, s)"),

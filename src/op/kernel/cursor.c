@@ -102,7 +102,8 @@ static void copy_transposed(orw_tensor *into, const orw_tensor *source, const or
         }
     }
     for (size_t left = orw_element_count(into); left > 0; left -= matrix.rows * matrix.columns) {
-        orw_transpose((char *)into->data + orw_cursor_next(&to) * size, (const char *)source->data + orw_cursor_next(&from) * size, &matrix);
+        orw_transpose((char *)into->data + orw_cursor_next(&to) * size,
+                      (const char *)source->data + orw_cursor_next(&from) * size, &matrix);
     }
 }
 

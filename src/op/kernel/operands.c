@@ -146,7 +146,8 @@ int64_t orw_extent(const orw_tensor *tensor, int first, int end)
 void orw_convert_into(orw_tensor *result, const orw_tensor *tensor)
 {
     assert(orw_tensor_count(result) == orw_tensor_count(tensor));
-    orw_bulk_cast(result->data, tensor->data, (size_t)orw_tensor_count(tensor), (orw_cast){tensor->dtype, result->dtype});
+    orw_bulk_cast(result->data, tensor->data, (size_t)orw_tensor_count(tensor),
+                  (orw_cast){tensor->dtype, result->dtype});
 }
 
 orw_tensor *orw_converted(orw_arena *arena, const orw_tensor *tensor, orw_dtype dtype)

@@ -23,8 +23,8 @@ typedef struct orw_kernel {
     bool (*compute)(const orw_operands *call);
     int variant;                /* tells apart the operators that share `compute` */
     unsigned unread;            /* a bit for each input whose values do not matter, and are not loaded */
-    bool accumulates; /* so 16-bit floats are computed as floats and rounded once, as runtimes do */
-int since;                  /* earlier versions mean something else */
+    bool accumulates;           /* so 16-bit floats are computed as floats and rounded once, as runtimes do */
+    int since;                  /* earlier versions mean something else */
     double (*function)(double); /* for a kernel that applies one to each element */
 } orw_kernel;
 

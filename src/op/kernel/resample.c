@@ -177,10 +177,10 @@ static const int64_t *nearest_indices(orw_arena *arena, const resampling *how, c
 static bool copy_nearest(const orw_operands *call, const resampling *how, orw_tensor *result)
 {
     /* Runtimes arrange the symmetric formula in ways that round differently. */
-if (how->antialiases || how->alignment == SYMMETRIC) {
-return false;
-}
-const int64_t *indices[ORW_EVAL_RANK];
+    if (how->antialiases || how->alignment == SYMMETRIC) {
+        return false;
+    }
+    const int64_t *indices[ORW_EVAL_RANK];
     for (int axis = 0; axis < result->rank; axis++) {
         indices[axis] = nearest_indices(call->arena, how, &how->axes[axis]);
         if (!indices[axis]) {

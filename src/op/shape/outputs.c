@@ -94,7 +94,7 @@ static orw_list shape_named(const orw_site *site, char letter)
 static orw_list read_input_sizes(orw_site *site, const char *word)
 {
     orw_list shape = shape_named(site, *word);
-if (word[1] != '[') {
+    if (word[1] != '[') {
         return shape;
     }
     const char *cursor = word + 2;
@@ -152,7 +152,7 @@ void orw_infer_outputs(orw_site *site)
     } else {
         give_listed_dtypes(site, site->row->dtypes);
     }
-if (site->row->shape) {
+    if (site->row->shape) {
         site->row->shape(site);
     } else if (site->row->pattern) {
         give_pattern(site, site->row->pattern);

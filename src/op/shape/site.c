@@ -100,7 +100,7 @@ orw_knowledge orw_result_of(orw_arena *arena, orw_value *value)
         elements = value->facts->elements;
     }
     bool rank_varies = value && value->facts && value->facts->rank_varies;
-return (orw_knowledge){type_of(arena, value), {elements, small_constant(value), .rank_varies = rank_varies}};
+    return (orw_knowledge){type_of(arena, value), {elements, small_constant(value), .rank_varies = rank_varies}};
 }
 
 orw_knowledge orw_site_forward(const orw_site *site, size_t index)
@@ -120,7 +120,7 @@ orw_list orw_site_shape(const orw_site *site, size_t index)
 
 orw_element orw_site_size(const orw_site *site, size_t index, int axis)
 {
-return orw_list_at(orw_site_shape(site, index), axis);
+    return orw_list_at(orw_site_shape(site, index), axis);
 }
 
 orw_list orw_site_elements(const orw_site *site, size_t index)
@@ -159,7 +159,7 @@ const orw_attribute *orw_site_attribute(orw_site *site, const char *name, orw_at
 {
     const orw_attribute *attribute = resolve(site->engine->frame, orw_node_attribute(site->node, name));
     if (!attribute && site->schema) {
-const orw_attribute_spec *spec = orw_schema_attribute(site->schema, name);
+        const orw_attribute_spec *spec = orw_schema_attribute(site->schema, name);
         if (spec && spec->has_default) {
             attribute = &spec->value;
         } else {
@@ -190,10 +190,10 @@ bool orw_site_string_is(orw_site *site, const char *name, const char *text)
 
 static const orw_attribute *parameter_attribute(orw_site *site, const char *name)
 {
-if (!site->schema) {
-const orw_attribute *written = orw_node_attribute(site->node, name);
-return written ? orw_site_attribute(site, name, written->type) : NULL;
-}
+    if (!site->schema) {
+        const orw_attribute *written = orw_node_attribute(site->node, name);
+        return written ? orw_site_attribute(site, name, written->type) : NULL;
+    }
     const orw_attribute_spec *spec = orw_schema_attribute(site->schema, name);
     if (!spec) {
         return NULL;
@@ -225,7 +225,7 @@ orw_list orw_site_list(orw_site *site, const char *name)
 
 orw_element orw_site_number(orw_site *site, const char *name)
 {
-return orw_list_at(orw_site_list(site, name), 0);
+    return orw_list_at(orw_site_list(site, name), 0);
 }
 
 orw_list orw_site_list_or(orw_site *site, const char *name, int count, int64_t each)

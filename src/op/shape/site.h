@@ -12,7 +12,7 @@ typedef struct orw_facts {
     const orw_tensor *constant; /* a small one that was handed on, as to a function */
     const char *fault;          /* of its producer */
     bool is_omitted;            /* a function's input that the call leaves out */
-bool rank_varies; /* with the sizes or the data, so that a declared one is only that of some run */
+    bool rank_varies;           /* with the sizes or the data, so that a declared one is only that of some run */
 } orw_facts;
 
 /* All that is known of a value. */

@@ -9,7 +9,8 @@ enum {
 };
 
 /* What exporters write for a size that they do not know. Two of these need not be equal. */
-static const char *const placeholders[] = {"none", "null", "unk", "unknown", "unspecified", "undefined", "any", "variable", "dyn", "dynamic", "_"};
+static const char *const placeholders[] = {"none",     "null", "unk",     "unknown", "unspecified", "undefined", "any",
+                                           "variable", "dyn",  "dynamic", "_"};
 static const char generated_prefix[] = "unk__";
 
 static bool is_believable(const char *symbol, orw_trust trust)
