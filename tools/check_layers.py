@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 FOLDERS = (
-    *("base", "os", "ir", "io", "schema", "text", "op", "eval", "infer", "check"),
+    *("base", "os", "ir", "io", "select", "schema", "text", "op", "eval", "infer", "check"),
     *("rule", "pass", "runtime", "verify", "report", "command", "api", "cli"),
 )
 # Within these folders, a subfolder includes only those before it and the folder's own files, which include none.

@@ -2,18 +2,27 @@
 #include "pass/extract.h"
 
 #include "command/command.h"
+#include "pass/module_border.h"
 
 static const orw_flag flags[] = {
     {"inputs", 0, "A,B", "the values at which the part starts; by default the inputs that it needs", true},
     {"outputs", 0, "C,D", "the values at which it ends; by default the model's outputs", true},
+    {"scope", 0, "GLOB", "by default, start and end where the modules with this name do", true},
     {0},
 };
 
 static orw_status extract(orw_job *job, orw_model *model)
 {
     orw_context *context = job->context;
-    return orw_extract(model, orw_options_all(context->arena, &job->options, "inputs"),
-                       orw_options_all(context->arena, &job->options, "outputs"), context->diags);
+    orw_strings inputs = orw_options_all(context->arena, &job->options, "inputs");
+    orw_strings outputs = orw_options_all(context->arena, &job->options, "outputs");
+    orw_strings scopes = orw_options_all(context->arena, &job->options, "scope");
+    orw_border border = {0};
+    if (scopes.count > 0) {
+        ORW_TRY(orw_module_border(&border, context->arena, model, scopes, context->diags));
+    }
+    return orw_extract(model, inputs.count ? inputs : border.inputs, outputs.count ? outputs : border.outputs,
+                       context->diags);
 }
 
 const orw_command orw_command_extract = {

@@ -6,6 +6,7 @@
 static const orw_flag flags[] = {
     {"node", 0, "GLOB", "hook the nodes with this name", true},
     {"op", 0, "TYPE", "hook the nodes with this operator", true},
+    {"scope", 0, "GLOB", "hook the nodes in the modules with this name", true},
     {"side", 0, "inputs|outputs", "which values to hook (default: inputs)", false},
     {"function", 0, "NAME", "the callback's name, which is part of the hook's operator (default: on_hook)", false},
     {"emit-python", 0, "FILE", "write a module that serves the hooks under onnxruntime-extensions", false},

@@ -21,6 +21,7 @@ extern const orw_command orw_command_grad;
 extern const orw_command orw_command_hook;
 extern const orw_command orw_command_info;
 extern const orw_command orw_command_inline_functions;
+extern const orw_command orw_command_outline;
 extern const orw_command orw_command_print;
 extern const orw_command orw_command_rules;
 extern const orw_command orw_command_run;
@@ -42,6 +43,7 @@ const orw_command *const orw_commands[] = {
     &orw_command_hook,
     &orw_command_info,
     &orw_command_inline_functions,
+    &orw_command_outline,
     &orw_command_print,
     &orw_command_rules,
     &orw_command_run,

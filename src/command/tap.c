@@ -4,6 +4,7 @@
 static const orw_flag flags[] = {
     {"node", 0, "GLOB", "tap the outputs of the nodes with this name", true},
     {"op", 0, "TYPE", "tap the outputs of the nodes with this operator", true},
+    {"scope", 0, "GLOB", "tap the outputs of the nodes in the modules with this name", true},
     {"value", 0, "GLOB", "tap the values with this name", true},
     {0},
 };

@@ -3,7 +3,7 @@
 #define ORW_RULE_ACTION_H
 
 #include "base/options.h"
-#include "ir/select.h"
+#include "select/select.h"
 #include "rule/context.h"
 
 typedef struct orw_action_call {

@@ -5,7 +5,7 @@
 #include "ir/constant.h"
 #include "ir/link.h"
 #include "ir/names.h"
-#include "ir/select.h"
+#include "select/select.h"
 
 #include <math.h>
 

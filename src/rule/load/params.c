@@ -89,6 +89,7 @@ orw_selector orw_expand_selector(orw_arena *arena, const orw_yaml *select, const
         .ops = orw_options_all(arena, &options, "op"),
         .domains = orw_options_all(arena, &options, "domain"),
         .values = orw_options_all(arena, &options, "value"),
+        .scopes = orw_options_all(arena, &options, "scope"),
     };
 }
 

@@ -1,6 +1,6 @@
-/* Choosing nodes by name, operator and domain. */
-#ifndef ORW_IR_SELECT_H
-#define ORW_IR_SELECT_H
+/* Choosing nodes by name, operator, domain and module. */
+#ifndef ORW_SELECT_SELECT_H
+#define ORW_SELECT_SELECT_H
 
 #include "ir/walk.h"
 
@@ -9,6 +9,7 @@
 typedef struct orw_selector {
     orw_strings nodes, ops, domains;
     orw_strings values; /* names of its outputs */
+    orw_strings scopes; /* globs over the modules around it (see modules.h) */
 } orw_selector;
 
 bool orw_selector_is_empty(const orw_selector *selector);

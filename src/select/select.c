@@ -1,7 +1,8 @@
-/* Selectors. */
-#include "ir/select.h"
+/* Finds the nodes that a selector chooses, and says which of its entries choose none. */
+#include "select/select.h"
 
 #include "base/suggest.h"
+#include "select/modules.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -11,7 +12,7 @@ typedef enum field {
     OP,
     DOMAIN,
     VALUE,
-    FIELD_COUNT
+    SCOPE
 } field;
 
 typedef struct entry {
@@ -20,11 +21,15 @@ typedef struct entry {
     bool is_exact, matched;
 } entry;
 
-typedef ORW_VEC(entry) entries;
+typedef struct entries {
+    entry *items;
+    size_t count, capacity;
+    orw_modules modules; /* empty unless an entry is a scope */
+} entries;
 
 bool orw_selector_is_empty(const orw_selector *selector)
 {
-    return selector->nodes.count + selector->ops.count + selector->domains.count + selector->values.count == 0;
+    return selector->nodes.count + selector->ops.count + selector->domains.count + selector->values.count + selector->scopes.count == 0;
 }
 
 bool orw_glob_matches(const char *pattern, const char *name)
@@ -69,9 +74,9 @@ static bool entry_matches(orw_arena *scratch, const entry *wanted, const orw_nod
 
 static entries prepare(orw_arena *arena, orw_arena *scratch, const orw_model *model, const orw_selector *selector)
 {
-    const orw_strings *lists[FIELD_COUNT] = {&selector->nodes, &selector->ops, &selector->domains, &selector->values};
+    const orw_strings *lists[SCOPE] = {&selector->nodes, &selector->ops, &selector->domains, &selector->values};
     entries all = {0};
-    for (field which = NODE; which < FIELD_COUNT; which++) {
+    for (field which = NODE; which < SCOPE; which++) {
         for (size_t i = 0; i < lists[which]->count; i++) {
             const char *text = lists[which]->items[i];
             entry wanted = {which, which == DOMAIN ? orw_domain_label(text) : text, !strpbrk(text, "*?[\\"), false};
@@ -82,7 +87,21 @@ static entries prepare(orw_arena *arena, orw_arena *scratch, const orw_model *mo
             ORW_PUSH(arena, &all, wanted);
         }
     }
+    for (size_t i = 0; i < selector->scopes.count; i++) {
+        ORW_PUSH(arena, &all, (entry){.field = SCOPE, .text = orw_module_glob(arena, selector->scopes.items[i])});
+    }
+    if (selector->scopes.count > 0) {
+        all.modules = orw_model_modules(arena, model);
+    }
     return all;
+}
+
+static bool entry_chooses(orw_arena *scratch, const entries *all, const entry *wanted, const orw_node *node)
+{
+    if (wanted->field == SCOPE) {
+        return orw_module_matching(scratch, wanted->text, orw_node_module(&all->modules, node)) != NULL;
+    }
+    return entry_matches(scratch, wanted, node, wanted->is_exact);
 }
 
 static orw_nodes choose(orw_arena *arena, const orw_model *model, const orw_selector *selector, entries *all)
@@ -96,7 +115,7 @@ static orw_nodes choose(orw_arena *arena, const orw_model *model, const orw_sele
         for (size_t i = 0; i < all->count; i++) {
             entry *wanted = &all->items[i];
             asked |= 1U << wanted->field;
-            if (entry_matches(scratch, wanted, node, wanted->is_exact)) {
+            if (entry_chooses(scratch, all, wanted, node)) {
                 met |= 1U << wanted->field;
                 wanted->matched = true;
             }
@@ -118,7 +137,7 @@ orw_nodes orw_select(orw_arena *arena, const orw_model *model, const orw_selecto
 
 static void report_unmatched(orw_arena *arena, const orw_model *model, const entry *wanted, orw_diags *diags)
 {
-    static const char *const phrases[FIELD_COUNT] = {"no node is named", "no node has the operator",
+    static const char *const phrases[SCOPE] = {"no node is named", "no node has the operator",
                                                      "no node is in domain", "no node has an output named"};
     orw_nearest nearest = {.typed = wanted->text};
     for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
@@ -132,6 +151,27 @@ static void report_unmatched(orw_arena *arena, const orw_model *model, const ent
     orw_diag_suggest(diag, nearest.best);
 }
 
+static void report_unknown_scope(orw_arena *arena, const orw_model *model, const orw_strings *names, const char *glob,
+                                 orw_diags *diags)
+{
+    orw_diag *diag = orw_error(diags, "no-such-node", model->path, "no node is in the scope '%s'", glob);
+    if (names->count == 0) {
+        orw_diag_help(diag, "the model has no scopes: its nodes have neither paths as names nor dynamo's metadata");
+        return;
+    }
+    orw_diag_help(diag, "`onnxrw info --cost` lists the scopes, such as '%s'", names->items[names->count / 2]);
+    const char *anywhere = orw_format(arena, "*.%s", glob);
+    orw_nearest nearest = {.typed = glob};
+    for (size_t i = 0; i < names->count; i++) {
+        if (orw_glob_matches(anywhere, names->items[i])) {
+            orw_diag_suggest(diag, anywhere);
+            return;
+        }
+        orw_nearest_offer(&nearest, names->items[i]);
+    }
+    orw_diag_suggest(diag, nearest.best);
+}
+
 orw_status orw_select_strictly(orw_nodes *out, orw_arena *arena, const orw_model *model, const orw_selector *selector,
                                orw_diags *diags)
 {
@@ -139,10 +179,16 @@ orw_status orw_select_strictly(orw_nodes *out, orw_arena *arena, const orw_model
     orw_status status = ORW_OK;
     *out = choose(arena, model, selector, &all);
     for (size_t i = 0; i < all.count; i++) {
-        if (!all.items[i].matched) {
-            report_unmatched(arena, model, &all.items[i], diags);
-            status = ORW_REFUSED;
+        const entry *wanted = &all.items[i];
+        if (wanted->matched) {
+            continue;
         }
+        if (wanted->field == SCOPE) {
+            report_unknown_scope(arena, model, &all.modules.names, wanted->text, diags);
+        } else {
+            report_unmatched(arena, model, wanted, diags);
+        }
+        status = ORW_REFUSED;
     }
     if (status == ORW_OK && out->count == 0) {
         orw_error(diags, "no-such-node", model->path, "no node meets all parts of the selection at once");
