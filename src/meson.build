@@ -37,7 +37,6 @@ library_sources = files(
   'ir/names.c',
   'ir/node.c',
   'ir/payload.c',
-  'ir/select.c',
   'ir/tensor.c',
   'ir/type.c',
   'ir/value.c',
@@ -292,6 +291,9 @@ library_sources = files(
   'command/hook.c',
   'command/info.c',
   'command/inline_functions.c',
+  'command/line/arguments.c',
+  'command/line/invoke.c',
+  'command/line/shared_flags.c',
   'command/outline.c',
   'command/pipeline/assignment.c',
   'command/pipeline/files.c',
@@ -308,18 +310,18 @@ library_sources = files(
   'command/tap.c',
   'command/verify.c',
 
+  'api/command.c',
   'api/diags.c',
   'api/model.c',
   'api/nodes.c',
 )
 
 program_sources = files(
-  'cli/arguments.c',
   'cli/completions.c',
   'cli/console.c',
-  'cli/flags.c',
   'cli/help.c',
   'cli/main.c',
   'cli/manual.c',
   'cli/render.c',
+  'cli/table_json.c',
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 FOLDERS = (
     *("base", "os", "ir", "io", "select", "schema", "text", "op", "eval", "infer", "check"),
-    *("rule", "pass", "runtime", "verify", "report", "command", "api", "cli"),
+    *("rule", "pass", "runtime", "verify", "fit", "report", "command", "api", "cli"),
 )
 # Within these folders, a subfolder includes only those before it and the folder's own files, which include none.
 SUBFOLDERS = {"rule": ("load", "build", "match", "drive")}

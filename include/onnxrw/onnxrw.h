@@ -43,6 +43,13 @@ ORW_API size_t orw_diags_count(const orw_diags *diags);
 /* `index` is below the count. The text lasts as long as the list. */
 ORW_API orw_diagnostic orw_diags_get(const orw_diags *diags, size_t index);
 
+/* Commands */
+
+/* Does what the program does for these words, which follow its name and end with NULL: {"simplify", "a.onnx", NULL}.
+ * Unless `report` is NULL, it gets what the program would print to standard output, but for the diagnostics. That text
+ * is never NULL, and lasts as long as `diags`. The standard streams cannot be named. */
+ORW_API orw_status orw_run_command(const char **report, const char *const *words, orw_diags *diags);
+
 /* Models */
 
 /* Reads the file at `path`, as text if its name ends in ".onnxtxt". The caller owns `*out`, which is NULL on failure.
@@ -66,6 +73,8 @@ ORW_API orw_status orw_model_write(orw_model *model, const char *path, unsigned 
 
 /* Loads a rule file, or a built-in rule or pack by its name. The caller owns `*out`, which is NULL on failure. */
 ORW_API orw_status orw_rules_load(orw_rules **out, const char *name, orw_diags *diags);
+/* The same for the text of a rule file. `path` names it in diagnostics, and relative paths start at its folder. */
+ORW_API orw_status orw_rules_parse(orw_rules **out, const char *path, const char *text, orw_diags *diags);
 /* Accepts NULL. */
 ORW_API void orw_rules_free(orw_rules *rules);
 /* `params` is NULL, or a name, its value, the next name and so on, and then NULL. Nodes borrowed before the call are

@@ -29,6 +29,7 @@ typedef struct api_call {
     orw_model *model;
     orw_rules *rules;
     const char *name;
+    const char *text; /* of rules that are in no file, or NULL */
     const char *const *params;
     unsigned flags;
 } api_call;
@@ -135,12 +136,27 @@ static orw_status load_rules(void *closure)
     rules->arena = call->arena;
     rules->library = orw_library_new(call->arena, orw_actions);
     atomic_init(&rules->holders, 1);
-    return orw_library_find(&rules->found, rules->library, call->name, call->diags);
+    if (!call->text) {
+        return orw_library_find(&rules->found, rules->library, call->name, call->diags);
+    }
+    orw_bytes content = {orw_strdup(call->arena, call->text), strlen(call->text)};
+    orw_rule_file *file;
+    ORW_TRY(orw_rule_file_parse(&file, rules->library, orw_strdup(call->arena, call->name), content, call->diags));
+    rules->found.file = file;
+    return ORW_OK;
 }
 
 orw_status orw_rules_load(orw_rules **out, const char *name, orw_diags *diags)
 {
     api_call call = {.diags = diags, .name = name};
+    orw_status status = create(load_rules, &call);
+    *out = call.rules;
+    return status;
+}
+
+orw_status orw_rules_parse(orw_rules **out, const char *path, const char *text, orw_diags *diags)
+{
+    api_call call = {.diags = diags, .name = path, .text = text};
     orw_status status = create(load_rules, &call);
     *out = call.rules;
     return status;

@@ -18,11 +18,6 @@ static int write_stream(void *closure, const char *data, size_t size)
     return orw_write_all(stream->descriptor, data, size);
 }
 
-bool orw_is_terminal(const char *output)
-{
-    return strcmp(output, "-") == 0 ? orw_descriptor_is_terminal(ORW_STDOUT) : orw_path_is_terminal(output);
-}
-
 static bool is_capable_terminal(int descriptor)
 {
     const char *terminal = getenv("TERM");

@@ -29,7 +29,4 @@ orw_status orw_console_keep_input(orw_arena *arena, orw_diags *diags);
 void orw_console_progress(void *closure, const char *work, uint64_t done, uint64_t total);
 void orw_console_clear_progress(orw_console *console);
 
-/* Whether an output, which may be "-", is a terminal. */
-bool orw_is_terminal(const char *output);
-
 #endif

@@ -2,7 +2,7 @@
 #ifndef ORW_CLI_HELP_H
 #define ORW_CLI_HELP_H
 
-#include "cli/arguments.h"
+#include "command/line/arguments.h"
 
 #define ORW_SUMMARY "rewrite ONNX models by rules"
 
@@ -16,6 +16,7 @@ void orw_put_help(orw_buffer *out, const orw_command *command);
 
 void orw_put_man_page(orw_buffer *out);
 void orw_put_markdown_manual(orw_buffer *out);
+void orw_put_json_table(orw_buffer *out);
 
 void orw_put_bash_completions(orw_buffer *out);
 void orw_put_zsh_completions(orw_buffer *out);

@@ -2,14 +2,10 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/render.h"
-#include "command/pipeline/files.h"
-#include "command/pipeline/rewrite.h"
-#include "io/output.h"
+#include "command/line/invoke.h"
 #include "os/stream.h"
-#include "rule/load/library.h"
 #include "schema/schema.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,7 +27,7 @@ static void generate(orw_buffer *out, const char *kind)
         void (*put)(orw_buffer *out);
     } generators[] = {
         {"man", orw_put_man_page},        {"markdown", orw_put_markdown_manual}, {"bash", orw_put_bash_completions},
-        {"zsh", orw_put_zsh_completions}, {"fish", orw_put_fish_completions},
+        {"zsh", orw_put_zsh_completions}, {"fish", orw_put_fish_completions}, {"json", orw_put_json_table},
     };
     for (size_t i = 0; i < ORW_COUNT(generators); i++) {
         if (strcmp(generators[i].kind, kind) == 0) {
@@ -54,121 +50,15 @@ static orw_status run_without_command(program *self)
     return ORW_OK;
 }
 
-static orw_report_format format_of(const orw_options *flags)
-{
-    const char *name = orw_options_get(flags, "format");
-    if (!name || strcmp(name, "text") == 0) {
-        return ORW_FORMAT_TEXT;
-    }
-    return strcmp(name, "json") == 0 ? ORW_FORMAT_JSON : ORW_FORMAT_GITHUB;
-}
-
-static const char *default_output(orw_arena *arena, const char *input)
-{
-    const char *suffix = orw_is_text_path(input) ? ".onnxtxt" : ".onnx";
-    size_t stem = strlen(input) - (orw_has_suffix(input, suffix) ? strlen(suffix) : 0);
-    return orw_format(arena, "%.*s.rw%s", (int)stem, input, suffix);
-}
-
-static const char *output_of(const program *self, const char *input)
-{
-    const char *named = orw_options_get(&self->arguments.shared, "output");
-    if (named) {
-        return strcmp(named, "/dev/stdout") == 0 ? "-" : named;
-    }
-    if (strcmp(input, "-") == 0 || orw_options_on(&self->arguments.shared, "in-place")) {
-        return input;
-    }
-    return default_output(self->context.arena, input);
-}
-
-/* The name of a flag of the command that is given this existing file, or NULL. */
-static const char *flag_that_reads(const program *self, const char *path)
-{
-    for (const orw_flag *flag = self->arguments.command->flags; flag && flag->name; flag++) {
-        bool takes_file = flag->argument && strstr(flag->argument, "FILE");
-        orw_strings files = orw_options_all(self->context.arena, &self->arguments.own, flag->name);
-        for (size_t i = 0; takes_file && i < files.count; i++) {
-            if (orw_path_exists(files.items[i]) && orw_is_same_file(self->context.arena, files.items[i], path)) {
-                return flag->name;
-            }
-        }
-    }
-    return NULL;
-}
-
-/* Why the result cannot go there, or NULL. */
-static const char *objection_to(const program *self, const char *input, const char *output)
-{
-    const orw_options *flags = &self->arguments.shared;
-    bool is_pipe = orw_path_is_stream(input);
-    if (is_pipe && orw_options_on(flags, "in-place")) {
-        return "a piped model cannot be replaced";
-    }
-    if (orw_options_on(flags, "dry-run")) {
-        return NULL;
-    }
-    if (orw_path_is_stream(output)) {
-        return orw_is_terminal(output) ? "a binary model would go to the terminal" : NULL;
-    }
-    if (!*output || (is_pipe && !orw_options_get(flags, "output"))) {
-        return "the result has no name";
-    }
-    const char *flag = flag_that_reads(self, output);
-    if (flag && !orw_is_same_file(self->context.arena, input, output)) {
-        return orw_format(self->context.arena, "the result would replace %s, which is given to --%s", output, flag);
-    }
-    return NULL;
-}
-
-static orw_status run_rewrite(program *self, orw_job *job)
-{
-    const orw_command_line *arguments = &self->arguments;
-    assert(job->operands.count > 0);
-    const char *input = job->operands.items[job->operands.count - 1];
-    const char *output = output_of(self, input);
-    const char *objection = objection_to(self, input, output);
-    if (objection) {
-        orw_diag_help(orw_usage_error(&self->context, NULL, "%s", objection), "name the output with -o FILE");
-        return ORW_FAILED;
-    }
-    if (strcmp(output, "-") == 0 && !orw_options_on(&arguments->shared, "dry-run")) {
-        self->data = &self->console.err;
-    }
-    job->out = &self->data->buffer;
-    job->colour = self->data->colour;
-    /* A command's own --dim hides the shared one, and gives the sizes that --verify needs too. */
-    orw_options shared = arguments->shared;
-    orw_strings sizes = orw_options_all(self->context.arena, &arguments->own, "dim");
-    for (size_t i = 0; i < sizes.count; i++) {
-        ORW_PUSH(self->context.arena, &shared, (orw_option){"dim", sizes.items[i]});
-    }
-    return orw_run_rewrite(arguments->command, job, &shared, output);
-}
-
 static orw_status run_command(program *self)
 {
-    const orw_command_line *arguments = &self->arguments;
-    for (size_t i = 0; i < arguments->operands.count; i++) {
-        if (strcmp(arguments->operands.items[i], "-") == 0) {
-            ORW_TRY(orw_console_keep_input(self->context.arena, &self->diags));
-        }
+    if (orw_line_reads_stdin(&self->arguments)) {
+        ORW_TRY(orw_console_keep_input(self->context.arena, &self->diags));
     }
-    self->context.library = orw_library_new(self->context.arena, orw_actions);
-    self->context.explain = orw_options_on(&arguments->shared, "explain") || orw_options_on(&arguments->own, "explain");
-    orw_job job = {
-        .context = &self->context,
-        .options = arguments->own,
-        .operands = arguments->operands,
-        .out = &self->data->buffer,
-        .format = self->format,
-        .colour = self->data->colour && self->format == ORW_FORMAT_TEXT,
-    };
-    if (arguments->rewrites) {
-        return run_rewrite(self, &job);
+    if (orw_line_writes_stdout(self->context.arena, &self->arguments)) {
+        self->data = &self->console.err;
     }
-    assert(arguments->command->report);
-    return arguments->command->report(&job);
+    return orw_invoke(&self->context, &self->arguments, &self->data->buffer, self->data->colour);
 }
 
 static orw_status dispatch(program *self)
@@ -178,7 +68,7 @@ static orw_status dispatch(program *self)
         orw_put_help(&self->data->buffer, self->arguments.command);
         return ORW_OK;
     }
-    self->format = format_of(&self->arguments.shared);
+    self->format = orw_line_format(&self->arguments);
     if (!self->arguments.command) {
         return run_without_command(self);
     }

@@ -12,7 +12,7 @@ EXPORTED = """
     orw_diags_count orw_diags_free orw_diags_get orw_diags_new orw_model_apply orw_model_check orw_model_first_node
     orw_model_free orw_model_read orw_model_write orw_node_domain orw_node_function_name orw_node_input_name
     orw_node_name orw_node_next orw_node_op_type orw_node_output_name orw_node_parent orw_rules_free orw_rules_load
-    orw_version
+    orw_rules_parse orw_run_command orw_version
 """
 
 

@@ -109,6 +109,46 @@ START_TEST(rules_take_params_and_may_be_freed_first)
 }
 END_TEST
 
+START_TEST(rules_may_be_text)
+{
+    orw_model *model = model_at(file_of("in.onnxtxt", LEAKY));
+    orw_rules *rules = NULL;
+    ck_assert_int_eq(orw_rules_parse(&rules, "mine", "rules:\n  - nmae: x\n", &test_diags), ORW_FAILED);
+    ck_assert_str_eq(orw_diags_get(&test_diags, 0).file, "mine");
+    ck_assert_uint_eq(orw_diags_get(&test_diags, 0).line, 2);
+    ck_assert_int_eq(orw_rules_parse(&rules, "mine", "steps: [{use: leaky-relu-to-sign}]", &test_diags), ORW_OK);
+    ck_assert_int_eq(orw_model_apply(model, rules, NULL, &test_diags), ORW_OK);
+    orw_rules_free(rules);
+    ck_assert_uint_eq(count_of(model, "Sign"), 1);
+}
+END_TEST
+
+START_TEST(commands_rewrite_and_report)
+{
+    const char *input = file_of("in.onnxtxt", LEAKY);
+    const char *output = scratch_path("out.onnx");
+    const char *report = NULL;
+    const char *rewrite[] = {"apply", "-r", "leaky-relu-to-sign", input, "-o", output, NULL};
+    ck_assert_int_eq(orw_run_command(NULL, rewrite, &test_diags), ORW_OK);
+    const char *find[] = {"find", "--count", "Sign(X)", output, NULL};
+    ck_assert_int_eq(orw_run_command(&report, find, &test_diags), ORW_OK);
+    ck_assert_str_eq(report, "1\n");
+}
+END_TEST
+
+START_TEST(commands_leave_the_standard_streams_alone)
+{
+    const char *input = file_of("in.onnxtxt", LEAKY);
+    const char *lines[][5] = {{"info", "-"}, {"simplify", input, "-o", "-"}, {"info", "--help"}, {NULL}};
+    for (size_t i = 0; i < ORW_COUNT(lines); i++) {
+        const char *report = NULL;
+        ck_assert_int_eq(orw_run_command(&report, lines[i], &test_diags), ORW_FAILED);
+        ck_assert_str_eq(last_code(), "usage");
+        ck_assert_str_eq(report, "");
+    }
+}
+END_TEST
+
 START_TEST(a_failed_load_gives_null_and_a_place)
 {
     orw_model *model = model_at(file_of("in.onnxtxt", LEAKY));
@@ -186,6 +226,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, walks_subgraphs_and_functions);
     tcase_add_test(tests, rules_take_params_and_may_be_freed_first);
+    tcase_add_test(tests, rules_may_be_text);
+    tcase_add_test(tests, commands_rewrite_and_report);
+    tcase_add_test(tests, commands_leave_the_standard_streams_alone);
     tcase_add_test(tests, a_failed_load_gives_null_and_a_place);
     tcase_add_test(tests, an_invalid_model_is_written_only_by_force);
     tcase_add_test(tests, a_half_rewritten_model_is_never_written);

@@ -153,6 +153,22 @@ static orw_node *add_call(const mover *m, const orw_values *outputs)
     return call;
 }
 
+/* The last node's come first, since they are the result that the others lead to. */
+static orw_values ordered_outputs(const orw_region *region)
+{
+    const orw_node *last = region->nodes.items[region->nodes.count - 1];
+    orw_values all = orw_region_outputs(region);
+    size_t start = all.count;
+    while (start > 0 && all.items[start - 1]->producer == last) {
+        start--;
+    }
+    orw_values ordered = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        ORW_PUSH(region->arena, &ordered, all.items[(start + i) % all.count]);
+    }
+    return ordered;
+}
+
 orw_node *orw_region_to_call(const orw_region *region, const orw_nodes *delayed, const orw_parameters *parameters,
                              orw_function *function)
 {
@@ -160,7 +176,7 @@ orw_node *orw_region_to_call(const orw_region *region, const orw_nodes *delayed,
     mover m = {.region = region, .parameters = parameters, .function = function};
     m.cloner = (orw_cloner){
         .arena = region->arena, .closure = &m, .value_name = name_value, .node_name = name_node, .copied = finish_copy};
-    orw_values outputs = orw_region_outputs(region);
+    orw_values outputs = ordered_outputs(region);
     fill_body(&m, &outputs);
     orw_node *call = add_call(&m, &outputs);
     orw_node *last = call->next;

@@ -1,6 +1,6 @@
 /* From the words of a command line to a command and its flags. */
-#ifndef ORW_CLI_ARGUMENTS_H
-#define ORW_CLI_ARGUMENTS_H
+#ifndef ORW_COMMAND_LINE_ARGUMENTS_H
+#define ORW_COMMAND_LINE_ARGUMENTS_H
 
 #include "command/command.h"
 

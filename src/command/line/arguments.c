@@ -1,5 +1,5 @@
 /* Parses a command line by the table of commands. */
-#include "cli/arguments.h"
+#include "command/line/arguments.h"
 
 #include "base/suggest.h"
 #include "command/pipeline/flags.h"
