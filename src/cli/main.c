@@ -27,7 +27,7 @@ static void generate(orw_buffer *out, const char *kind)
         void (*put)(orw_buffer *out);
     } generators[] = {
         {"man", orw_put_man_page},        {"markdown", orw_put_markdown_manual}, {"bash", orw_put_bash_completions},
-        {"zsh", orw_put_zsh_completions}, {"fish", orw_put_fish_completions}, {"json", orw_put_json_table},
+        {"zsh", orw_put_zsh_completions}, {"fish", orw_put_fish_completions},    {"json", orw_put_json_table},
     };
     for (size_t i = 0; i < ORW_COUNT(generators); i++) {
         if (strcmp(generators[i].kind, kind) == 0) {

@@ -8,6 +8,7 @@
 #include "text/text.h"
 
 static const orw_flag flags[] = {
+    {"scope", 0, "GLOB", "list only the matches that end in the modules with this name", true},
     {"count", 0, NULL, "print only the number of matches", false},
     {"explain", 0, NULL, "show the nearest misses", false},
     {0},
@@ -66,6 +67,28 @@ static void put_matches(const orw_job *job, const orw_nodes *roots)
     }
 }
 
+static orw_status keep_in_scope(orw_nodes *roots, const orw_job *job, const orw_model *model)
+{
+    orw_arena *arena = job->context->arena;
+    orw_selector selector = {.scopes = orw_options_all(arena, &job->options, "scope")};
+    if (orw_selector_is_empty(&selector)) {
+        return ORW_OK;
+    }
+    orw_nodes inside;
+    ORW_TRY(orw_select_strictly(&inside, arena, model, &selector, job->context->diags));
+    orw_map is_root = {0};
+    for (size_t i = 0; i < roots->count; i++) {
+        *orw_map_slot_pointer(arena, &is_root, roots->items[i]) = roots->items[i];
+    }
+    roots->count = 0;
+    for (size_t i = 0; i < inside.count; i++) {
+        if (orw_map_get_pointer(&is_root, inside.items[i])) {
+            ORW_PUSH(arena, roots, inside.items[i]);
+        }
+    }
+    return ORW_OK;
+}
+
 static orw_status find(orw_job *job)
 {
     orw_context *context = job->context;
@@ -78,6 +101,7 @@ static orw_status find(orw_job *job)
     ORW_TRY(orw_check_structure(model, context->diags));
     context->explain = orw_options_on(&job->options, "explain");
     orw_nodes roots = orw_find(context, model, &bound).roots;
+    ORW_TRY(keep_in_scope(&roots, job, model));
     if (orw_options_on(&job->options, "count")) {
         orw_buffer_printf(job->out, "%zu\n", roots.count);
     } else {

@@ -8,7 +8,8 @@
 static bool is_fed(const orw_region *fed, const orw_value *value)
 {
     bool is_main_input = value->is_input && !value->is_initializer && !value->graph->parent;
-    return is_main_input || (value->producer && value->graph == value->graph->model->graph && orw_region_holds(fed, value->producer));
+    return is_main_input ||
+           (value->producer && value->graph == value->graph->model->graph && orw_region_holds(fed, value->producer));
 }
 
 /* The nodes that depend on an input of the model. */

@@ -3,8 +3,8 @@
 #define ORW_RULE_ACTION_H
 
 #include "base/options.h"
-#include "select/select.h"
 #include "rule/context.h"
+#include "select/select.h"
 
 typedef struct orw_action_call {
     orw_context *context;

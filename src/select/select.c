@@ -29,7 +29,9 @@ typedef struct entries {
 
 bool orw_selector_is_empty(const orw_selector *selector)
 {
-    return selector->nodes.count + selector->ops.count + selector->domains.count + selector->values.count + selector->scopes.count == 0;
+    return selector->nodes.count + selector->ops.count + selector->domains.count + selector->values.count +
+               selector->scopes.count ==
+           0;
 }
 
 bool orw_glob_matches(const char *pattern, const char *name)
@@ -137,8 +139,8 @@ orw_nodes orw_select(orw_arena *arena, const orw_model *model, const orw_selecto
 
 static void report_unmatched(orw_arena *arena, const orw_model *model, const entry *wanted, orw_diags *diags)
 {
-    static const char *const phrases[SCOPE] = {"no node is named", "no node has the operator",
-                                                     "no node is in domain", "no node has an output named"};
+    static const char *const phrases[SCOPE] = {"no node is named", "no node has the operator", "no node is in domain",
+                                               "no node has an output named"};
     orw_nearest nearest = {.typed = wanted->text};
     for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
         const char *name;

@@ -107,7 +107,10 @@ def test_unequal_bodies_get_their_own_operators():
 @pytest.mark.parametrize("seed", range(12))
 def test_any_assignment_of_modules_keeps_the_results(seed):
     draw = random.Random(seed)
-    lines = [f"v{i} = {draw.choice(['Add', 'Sub', 'Max'])}(v{i - 1 - draw.randrange(min(i, 3))}, v{draw.randrange(i)})" for i in range(1, 16)]
+    lines = [
+        f"v{i} = {draw.choice(['Add', 'Sub', 'Max'])}(v{i - 1 - draw.randrange(min(i, 3))}, v{draw.randrange(i)})"
+        for i in range(1, 16)
+    ]
     model = model_of(f"(float[4] v0) => (float[4] v15, float[4] v7) {{ {' '.join(lines)} }}", ir_version=10)
     as_dynamo(model, [draw.choice(["", "m.0", "m.1", "m.2"]) for _ in lines])
     assert_same_results(model, rewrite(model, "outline", "--scope", "m.*"))
@@ -139,7 +142,10 @@ def test_an_inner_value_that_is_needed_becomes_an_output_and_a_cycle_is_left():
         }"""
     )
     result = rewrite(model, "outline", "--match", "Neg(X) + Z")
-    assert [(node.op_type, list(node.output)) for node in result.graph.node][:2] == [("Outlined", ["B", "A"]), ("Neg", ["C"])]
+    assert [(node.op_type, list(node.output)) for node in result.graph.node][:2] == [
+        ("Outlined", ["B", "A"]),
+        ("Neg", ["C"]),
+    ]
     assert_same_results(model, result)
 
 

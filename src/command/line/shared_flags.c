@@ -1,6 +1,6 @@
 /* The flags that commands share. */
-#include "command/pipeline/flags.h"
 #include "command/line/arguments.h"
+#include "command/pipeline/flags.h"
 
 const orw_flag_group orw_rewriting_flags = {
     "Flags of every rewriting command",
@@ -44,7 +44,8 @@ const orw_flag_group orw_program_flags = {
     (const orw_flag[]){
         {"help", 'h', NULL, "list the commands"},
         {"version", 'V', NULL, "show the version, and the ONNX release that it knows"},
-        {"generate", 0, "man|markdown|json|bash|zsh|fish", "print the manual, the table of commands, or a shell's completions"},
+        {"generate", 0, "man|markdown|json|bash|zsh|fish",
+         "print the manual, the table of commands, or a shell's completions"},
         {0},
     },
 };

@@ -240,6 +240,7 @@ static orw_status run_step(const use *outer, const orw_rule_file *file, const or
     orw_context *context = outer->context;
     orw_selector selector = orw_expand_selector(context->arena, step->select, params);
     use inner = *outer;
+    inner.is_named = outer->is_named && !file->is_builtin;
     inner.with = orw_expand_options(context->arena, step->with, params);
     if (++*outer->steps_taken > MOST_STEPS) {
         orw_yaml_error(context->diags, step->use, "limit", "this run is past the limit of %d steps", MOST_STEPS);
@@ -254,9 +255,10 @@ static orw_status run_step(const use *outer, const orw_rule_file *file, const or
         inner.selector = &selector;
     }
     /* A name that nothing answers to is a slip, unless `expect` judges the count. */
-    if (selector.nodes.count > 0 && !step->expect) {
+    if (selector.nodes.count + selector.scopes.count > 0 && !step->expect) {
         ORW_TRY(orw_select_strictly(&(orw_nodes){0}, context->arena, outer->model,
-                                    &(orw_selector){.nodes = selector.nodes}, context->diags));
+                                    &(orw_selector){.nodes = selector.nodes, .scopes = selector.scopes},
+                                    context->diags));
     }
     orw_found found;
     const orw_command *command;

@@ -71,7 +71,7 @@ orw_status orw_load_params(const orw_loader *loader, const orw_yaml *node)
 
 orw_status orw_load_select(const orw_loader *loader, const orw_yaml *node, const orw_yaml *params)
 {
-    static const char *const keys[] = {"node", "op", "domain", "value", NULL};
+    static const char *const keys[] = {"node", "op", "domain", "value", "scope", NULL};
     if (node) {
         ORW_TRY(orw_yaml_expect_map(node, "`select`", keys, loader->diags));
     }
