@@ -8,6 +8,7 @@ library_sources = files(
   'base/map.c',
   'base/number.c',
   'base/options.c',
+  'base/size_expression.c',
   'base/suggest.c',
 
   'os/clock.c',
@@ -199,6 +200,7 @@ library_sources = files(
   'rule/term.c',
   'rule/yaml.c',
 
+  'pass/bodies.c',
   'pass/compose/compose.c',
   'pass/compose/functions.c',
   'pass/compose/links.c',
@@ -249,13 +251,16 @@ library_sources = files(
   'runtime/demands.c',
   'runtime/inputs.c',
   'runtime/locate.c',
+  'runtime/rounding.c',
   'runtime/run_options.c',
   'runtime/runtime.c',
   'runtime/save.c',
   'runtime/session.c',
+  'runtime/sketch.c',
   'runtime/staging.c',
   'runtime/watch.c',
 
+  'verify/batch.c',
   'verify/compare.c',
   'verify/explain.c',
   'verify/gradient_check.c',

@@ -14,6 +14,7 @@ suites = [
   'test_payload',
   'test_prune',
   'test_rule_files',
+  'test_size_expression',
   'test_sort',
   'test_text',
   'test_versions',

@@ -48,6 +48,9 @@ static orw_status save(const orw_job *job, const orw_outcome *outcome, const cha
     for (size_t i = 0; i < given.count; i++) {
         given.items[i] = strchr(given.items[i], '=') + 1;
     }
+    if (orw_options_get(&job->options, "inputs")) {
+        ORW_PUSH(job->context->arena, &given, orw_options_get(&job->options, "inputs"));
+    }
     return orw_save_data(job->context->arena, &all, folder, &given, job->context->diags);
 }
 

@@ -5,6 +5,7 @@
 /* clang-format off */
 #define ORW_RUN_FLAGS \
     {"input", 0, "NAME=FILE.npy", "take this input from a file; the others are random", true}, \
+    {"inputs", 0, "FILE.npz", "take inputs from an archive, under the keys NAME or in/NAME", false}, \
     {"dim", 0, "NAME=N", "the size of a symbolic dimension (default: 3, or what the model accepts)", true}, \
     {"seed", 0, "N", "for the random inputs (default: 0)", false}, \
     {"ops-library", 0, "FILE", "load custom operators from a shared library", true}

@@ -9,6 +9,7 @@ static const orw_flag flags[] = {
     ORW_RUN_FLAGS,
     {"rtol", 0, "X", "the allowed error relative to each of A's elements (default: by type)", false},
     {"atol", 0, "X", "the allowed absolute error on top of that (default: by type and magnitude)", false},
+    {"layers", 0, NULL, "also list the error of each inner value that both models have", false},
     {0},
 };
 
@@ -22,6 +23,9 @@ static void show_json(const orw_job *job, const orw_verdict *verdict, bool agree
     orw_json_differences(&json, "outputs", verdict->outputs, verdict->output_count);
     orw_json_string(&json, "first_value", verdict->inner_value);
     orw_json_string(&json, "first_node", verdict->inner_node ? orw_node_path(arena, verdict->inner_node) : NULL);
+    if (orw_options_on(&job->options, "layers")) {
+        orw_json_layers(&json, "layers", arena, &verdict->layers);
+    }
     orw_json_end(&json);
 }
 
@@ -36,6 +40,7 @@ static orw_status verify(orw_job *job)
     ORW_TRY(orw_run_options_read(&options, job->context->arena, &job->options, job->context->diags));
     orw_status status = orw_verify(&verdict, job->context->arena, before, after, &options, true, job->context->diags);
     if (job->format != ORW_FORMAT_JSON) {
+        orw_put_layers(job->out, job->context->arena, &verdict.layers);
         orw_put_differences(job->out, job->context->arena, verdict.outputs, verdict.output_count);
     } else if (status != ORW_FAILED) {
         show_json(job, &verdict, status == ORW_OK);

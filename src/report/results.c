@@ -2,6 +2,7 @@
 #include "report/results.h"
 
 #include "base/escape.h"
+#include "ir/walk.h"
 
 #include <math.h>
 #include <string.h>
@@ -161,23 +162,61 @@ static const char *result_of(const orw_difference *difference)
     return difference->is_unreadable ? "not compared" : "agrees";
 }
 
+static void write_difference(orw_json *json, const orw_difference *difference)
+{
+    orw_json_string(json, "name", difference->name);
+    orw_json_string(json, "type", difference->type);
+    orw_json_string(json, "result", result_of(difference));
+    orw_json_double(json, "absolute_error", difference->absolute);
+    orw_json_double(json, "relative_error", difference->relative);
+    orw_json_count(json, "compared", difference->compared);
+    orw_json_count(json, "differing", difference->differing);
+    orw_json_count(json, "not_finite", difference->not_finite);
+}
+
 void orw_json_differences(orw_json *json, const char *key, const orw_difference *differences, size_t count)
 {
     orw_json_list(json, key, ORW_JSON_INLINE);
     for (size_t i = 0; i < count; i++) {
-        const orw_difference *difference = &differences[i];
         orw_json_object(json, NULL, ORW_JSON_INLINE);
-        orw_json_string(json, "name", difference->name);
-        orw_json_string(json, "type", difference->type);
-        orw_json_string(json, "result", result_of(difference));
-        orw_json_double(json, "absolute_error", difference->absolute);
-        orw_json_double(json, "relative_error", difference->relative);
-        orw_json_count(json, "compared", difference->compared);
-        orw_json_count(json, "differing", difference->differing);
-        orw_json_count(json, "not_finite", difference->not_finite);
+        write_difference(json, &differences[i]);
         orw_json_end(json);
     }
     orw_json_end(json);
+}
+
+void orw_json_layers(orw_json *json, const char *key, orw_arena *arena, const orw_layers *layers)
+{
+    orw_json_list(json, key, ORW_JSON_INLINE);
+    for (size_t i = 0; i < layers->count; i++) {
+        orw_json_object(json, NULL, ORW_JSON_INLINE);
+        orw_json_string(json, "node", orw_node_path(arena, layers->items[i].node));
+        write_difference(json, &layers->items[i].difference);
+        orw_json_double(json, "norm_error", orw_difference_share(&layers->items[i].difference));
+        orw_json_end(json);
+    }
+    orw_json_end(json);
+}
+
+void orw_put_layers(orw_buffer *out, orw_arena *arena, const orw_layers *layers)
+{
+    if (layers->count == 0) {
+        return;
+    }
+    text_table table = {.arena = arena};
+    ORW_PUSH(arena, &table.rows, (row){{"node", "value", "type", "absolute error", "error by norm", "result"}});
+    for (size_t i = 0; i < layers->count; i++) {
+        const orw_difference *difference = &layers->items[i].difference;
+        row cells = {{visible(arena, orw_node_path(arena, layers->items[i].node)), visible(arena, difference->name),
+                      difference->type, "-", "-", result_of(difference)}};
+        if (!difference->is_incomparable) {
+            cells.cells[3] = orw_format(arena, "%.3g", difference->absolute);
+            cells.cells[4] = orw_format(arena, "%.3g", orw_difference_share(difference));
+        }
+        ORW_PUSH(arena, &table.rows, cells);
+    }
+    put_table(out, &table);
+    orw_buffer_put(out, "\n");
 }
 
 static row difference_row(orw_arena *arena, const orw_difference *difference)

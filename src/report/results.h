@@ -3,12 +3,14 @@
 #define ORW_REPORT_RESULTS_H
 
 #include "base/json.h"
-#include "verify/compare.h"
+#include "verify/verify.h"
 
 /* Each writes nothing for an empty table. */
 void orw_put_data(orw_buffer *out, orw_arena *arena, const orw_data *data);
 void orw_put_differences(orw_buffer *out, orw_arena *arena, const orw_difference *differences, size_t count);
+void orw_put_layers(orw_buffer *out, orw_arena *arena, const orw_layers *layers);
 
+void orw_json_layers(orw_json *json, const char *key, orw_arena *arena, const orw_layers *layers);
 void orw_json_data(orw_json *json, const char *key, const orw_data *data);
 void orw_json_differences(orw_json *json, const char *key, const orw_difference *differences, size_t count);
 

@@ -1,8 +1,11 @@
 /* Moves values between the runtime and our arenas, and summarises them. */
 #include "runtime/datum.h"
 
+#include "ir/bulk_cast.h"
+
 #include <assert.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 const orw_datum *orw_data_find(const orw_data *data, const char *name)
@@ -20,6 +23,24 @@ void orw_data_index(orw_arena *arena, orw_map *map, const orw_data *data)
     for (size_t i = 0; i < data->count; i++) {
         *orw_map_slot(arena, map, data->items[i].name) = &data->items[i];
     }
+}
+
+orw_datum orw_datum_cast(orw_arena *arena, const orw_datum *datum, orw_dtype dtype)
+{
+    orw_datum cast = *datum;
+    const orw_tensor *tensor = datum->tensor;
+    if (tensor && tensor->dtype != dtype && orw_dtype_of(tensor->dtype)->ordinary && orw_dtype_of(dtype)->ordinary) {
+        orw_tensor *result = orw_tensor_new(arena, dtype, tensor->rank, tensor->dims);
+        orw_bulk_cast(result->data, tensor->data, (size_t)orw_tensor_count(tensor), (orw_cast){tensor->dtype, dtype});
+        cast.tensor = result;
+    }
+    if (datum->kind == ORW_DATUM_SEQUENCE) {
+        cast.items = ORW_ARRAY(arena, orw_datum, datum->count);
+        for (size_t i = 0; i < datum->count; i++) {
+            cast.items[i] = orw_datum_cast(arena, &datum->items[i], dtype);
+        }
+    }
+    return cast;
 }
 
 const char *orw_datum_describe(orw_arena *arena, const orw_datum *datum)
@@ -141,14 +162,34 @@ bool orw_datum_read(orw_datum *out, orw_arena *arena, orw_runtime *runtime, orw_
     return kind != ORW_ORT_TENSOR || read_tensor(out, arena, runtime, value);
 }
 
+/* FillStringTensor ends each string at its first NUL. */
+static bool refill_string(orw_ort value, orw_runtime *runtime, size_t index, orw_bytes text)
+{
+    char *place;
+    if (!runtime->api.GetResizedStringTensorElementBuffer) {
+        snprintf(runtime->complaint, sizeof runtime->complaint, "a string with a NUL needs ONNX Runtime 1.15");
+        return false;
+    }
+    if (!ORW_ORT(runtime, GetResizedStringTensorElementBuffer, value, index, text.size, &place)) {
+        return false;
+    }
+    memcpy(place, text.data, text.size);
+    return true;
+}
+
 static bool fill_strings(orw_ort value, orw_arena *scratch, orw_runtime *runtime, const orw_tensor *tensor)
 {
     size_t count = (size_t)orw_tensor_count(tensor);
+    const orw_bytes *texts = tensor->data;
     const char **strings = ORW_ARRAY(scratch, const char *, count);
     for (size_t i = 0; i < count; i++) {
-        strings[i] = ((const orw_bytes *)tensor->data)[i].data;
+        strings[i] = texts[i].data;
     }
-    return ORW_ORT(runtime, FillStringTensor, value, strings, count);
+    bool filled = ORW_ORT(runtime, FillStringTensor, value, strings, count);
+    for (size_t i = 0; filled && i < count; i++) {
+        filled = strlen(strings[i]) == texts[i].size || refill_string(value, runtime, i, texts[i]);
+    }
+    return filled;
 }
 
 bool orw_datum_fill(orw_ort value, orw_arena *scratch, orw_runtime *runtime, const orw_tensor *tensor)

@@ -29,6 +29,8 @@ typedef ORW_VEC(orw_datum) orw_data;
 const orw_datum *orw_data_find(const orw_data *data, const char *name);
 /* Enters each datum under its name, in place of any earlier one. */
 void orw_data_index(orw_arena *arena, orw_map *map, const orw_data *data);
+/* A tensor, or the tensors of a sequence, in another type. It stays as it is unless both types are ordinary. */
+orw_datum orw_datum_cast(orw_arena *arena, const orw_datum *datum, orw_dtype dtype);
 /* "float[2,3]", "sequence of 4" and so on. */
 const char *orw_datum_describe(orw_arena *arena, const orw_datum *datum);
 

@@ -1,6 +1,9 @@
 /* Makes up inputs. An input's values depend only on the seed, the recipe and its own name and shape. */
 #include "runtime/inputs.h"
 
+#include "base/size_expression.h"
+#include "pass/bodies.h"
+
 #include <assert.h>
 #include <math.h>
 #include <string.h>
@@ -16,8 +19,10 @@ typedef struct input_maker {
     orw_arena *arena;
     const orw_run_options *options;
     orw_recipe recipe;
-    orw_map sizes;       /* of symbols, from given inputs and from twins */
-    size_t uneven_sizes; /* how many were handed out */
+    const orw_demands *demands;
+    bool frees_unknown_names; /* in the formula at hand */
+    orw_map sizes;            /* of symbols, from given inputs and from twins */
+    size_t uneven_sizes;      /* how many were handed out */
     uint64_t state;
     bool avoids_zero, is_mask;
 } input_maker;
@@ -116,6 +121,41 @@ static int64_t free_size(input_maker *maker, const char *symbol)
     return *(const int64_t *)*slot;
 }
 
+static bool names_a_dimension(const orw_demands *demands, const char *name)
+{
+    for (size_t i = 0; i < demands->count; i++) {
+        const orw_type *type = demands->items[i].input->type;
+        for (int axis = 0; axis < orw_type_rank(type); axis++) {
+            if (type->dims[axis].symbol && strcmp(type->dims[axis].symbol, name) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static int64_t size_of_name(void *closure, orw_bytes text)
+{
+    input_maker *maker = closure;
+    const char *name = orw_strndup(maker->arena, text.data, text.size);
+    int64_t size = size_of(maker, (orw_dim){ORW_UNKNOWN, name});
+    if (size < 0 && (maker->frees_unknown_names || names_a_dimension(maker->demands, name))) {
+        return free_size(maker, name);
+    }
+    return size;
+}
+
+/* "batch-size" is one name, unless both of its words name dimensions. But no name has a plus or a star. */
+static int64_t open_size(input_maker *maker, const char *symbol)
+{
+    int64_t size;
+    maker->frees_unknown_names = symbol && strpbrk(symbol, "+*");
+    if (symbol && orw_size_evaluate(&size, symbol, size_of_name, maker)) {
+        return size;
+    }
+    return free_size(maker, symbol);
+}
+
 static int64_t choose_size(input_maker *maker, const orw_type *type, const orw_type *twin, int axis)
 {
     if (type->rank < 0) {
@@ -125,7 +165,7 @@ static int64_t choose_size(input_maker *maker, const orw_type *type, const orw_t
     if (size < 0 && orw_type_rank(twin) == type->rank) {
         size = size_of(maker, twin->dims[axis]);
     }
-    return size < 0 ? free_size(maker, type->dims[axis].symbol) : size;
+    return size < 0 ? open_size(maker, type->dims[axis].symbol) : size;
 }
 
 static orw_tensor *make_tensor(input_maker *maker, const orw_type *type, const orw_type *twin)
@@ -215,13 +255,20 @@ static bool make_input(input_maker *maker, orw_datum *out, const orw_demand *dem
     maker->state = orw_hash(value->name, strlen(value->name), maker->options->seed * 4 + maker->recipe.spread);
     maker->avoids_zero = is_divisor(value);
     maker->is_mask = strstr(value->name, "mask") != NULL; /* models multiply masks by huge numbers */
-    return make_datum(maker, out, demand->input->type, demand->twin ? demand->twin->type : NULL);
+    const orw_type *twin = demand->twin ? demand->twin->type : NULL;
+    if (!make_datum(maker, out, demand->input->type, twin)) {
+        return false;
+    }
+    /* If the other model takes another type, both get values that either can hold. */
+    orw_datum narrowed = orw_datum_cast(maker->arena, out, orw_innermost_dtype(twin));
+    *out = orw_datum_cast(maker->arena, &narrowed, orw_innermost_dtype(demand->input->type));
+    return true;
 }
 
 bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands, const orw_run_options *options,
                      orw_recipe recipe)
 {
-    input_maker maker = {.arena = arena, .options = options, .recipe = recipe};
+    input_maker maker = {.arena = arena, .options = options, .recipe = recipe, .demands = demands};
     *out = (orw_data){0};
     for (size_t i = 0; i < demands->count; i++) {
         learn_from(&maker, &demands->items[i]);
@@ -234,4 +281,20 @@ bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands
         ORW_PUSH(arena, out, input);
     }
     return !recipe.is_uneven || maker.uneven_sizes > 0;
+}
+
+orw_data orw_data_cast_for(orw_arena *arena, const orw_data *inputs, const orw_model *model)
+{
+    orw_map declared = {0};
+    for (size_t i = 0; i < model->graph->inputs.count; i++) {
+        orw_declaration *input = model->graph->inputs.items[i];
+        *orw_map_slot(arena, &declared, input->use.value->name) = input;
+    }
+    orw_data cast = {0};
+    for (size_t i = 0; i < inputs->count; i++) {
+        const orw_declaration *input = orw_map_get(&declared, inputs->items[i].name);
+        assert(input);
+        ORW_PUSH(arena, &cast, orw_datum_cast(arena, &inputs->items[i], orw_innermost_dtype(input->type)));
+    }
+    return cast;
 }

@@ -36,4 +36,7 @@ orw_status orw_demands_check(const orw_demands *demands, const orw_model *model,
 bool orw_make_inputs(orw_data *out, orw_arena *arena, const orw_demands *demands, const orw_run_options *options,
                      orw_recipe recipe);
 
+/* The inputs, each cast to the element type that the model declares for its name. */
+orw_data orw_data_cast_for(orw_arena *arena, const orw_data *inputs, const orw_model *model);
+
 #endif

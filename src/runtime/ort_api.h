@@ -65,11 +65,16 @@ typedef void *orw_ort;
     X(192, HasValue, orw_ort, (orw_ort value, int *out)) \
     X(228, RegisterCustomOpsLibrary_V2, orw_ort, (orw_ort options, const char *path))
 
+/* Those of version 15, which stay NULL with an older library. */
+#define ORW_ORT_LATER_SLOTS(X) \
+    X(252, GetResizedStringTensorElementBuffer, orw_ort, (orw_ort value, size_t index, size_t size, char **out))
+
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): these are the parts of a declaration */
 #define ORW_ORT_FIELD(slot, name, result, parameters) result(*name) parameters;
 
 typedef struct orw_ort_api {
     ORW_ORT_SLOTS(ORW_ORT_FIELD)
+    ORW_ORT_LATER_SLOTS(ORW_ORT_FIELD)
 } orw_ort_api;
 
 /* What the library's OrtGetApiBase() returns. */

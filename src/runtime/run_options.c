@@ -2,7 +2,7 @@
 #include "runtime/run_options.h"
 
 #include "base/number.h"
-#include "io/npy.h"
+#include "io/npz.h"
 #include "os/file.h"
 
 #include <math.h>
@@ -74,6 +74,31 @@ static orw_status read_input(orw_run_options *options, orw_arena *arena, const c
     return ORW_OK;
 }
 
+static bool is_filed_as_input(const orw_array *array)
+{
+    return strncmp(array->name, "in/", strlen("in/")) == 0;
+}
+
+/* An archive that files its inputs under "in/" may hold other things too. An array of --input wins. */
+static orw_status read_archive(orw_run_options *options, orw_arena *arena, const char *path, orw_diags *diags)
+{
+    orw_arrays arrays;
+    ORW_TRY(orw_npz_read(&arrays, arena, path, diags));
+    size_t prefix = 0;
+    for (size_t i = 0; i < arrays.count; i++) {
+        if (is_filed_as_input(&arrays.items[i])) {
+            prefix = strlen("in/");
+        }
+    }
+    for (size_t i = 0; i < arrays.count; i++) {
+        const orw_array *array = &arrays.items[i];
+        if ((prefix == 0 || is_filed_as_input(array)) && !orw_data_find(&options->inputs, array->name + prefix)) {
+            ORW_PUSH(arena, &options->inputs, (orw_datum){.name = array->name + prefix, .tensor = array->tensor});
+        }
+    }
+    return ORW_OK;
+}
+
 orw_status orw_run_options_read(orw_run_options *out, orw_arena *arena, const orw_options *flags, orw_diags *diags)
 {
     *out = (orw_run_options){.libraries = orw_options_all(arena, flags, "ops-library")};
@@ -87,5 +112,9 @@ orw_status orw_run_options_read(orw_run_options *out, orw_arena *arena, const or
             ORW_TRY(read_input(out, arena, flags->items[i].value, diags));
         }
     }
+    if (orw_options_get(flags, "inputs")) {
+        ORW_TRY(read_archive(out, arena, orw_options_get(flags, "inputs"), diags));
+    }
+    out->lists_layers = orw_options_on(flags, "layers");
     return orw_runtime_open(&out->runtime, arena, diags);
 }

@@ -102,16 +102,15 @@ bool orw_runtime_ok(orw_runtime *runtime, orw_ort status)
     return !status;
 }
 
-static void take_slots(orw_ort_api *api, const char *table)
+static void take_slots(orw_ort_api *api, const char *table, const char *version)
 {
-#define SLOT(slot, name, result, parameters) {slot, offsetof(orw_ort_api, name)},
-    static const struct {
-        size_t slot, offset;
-    } slots[] = {ORW_ORT_SLOTS(SLOT)};
-#undef SLOT
-    for (size_t i = 0; i < ORW_COUNT(slots); i++) {
-        memcpy((char *)api + slots[i].offset, table + slots[i].slot * sizeof api->Run, sizeof api->Run);
+#define TAKE(slot, name, result, parameters) \
+    memcpy((void *)&api->name, table + (slot) * sizeof api->Run, sizeof api->Run);
+    ORW_ORT_SLOTS(TAKE)
+    if (strncmp(version, "1.14.", strlen("1.14.")) != 0) {
+        ORW_ORT_LATER_SLOTS(TAKE)
     }
+#undef TAKE
 }
 
 /* Returns the problem, or NULL. The library is never closed: it leaves destructors behind that run at exit. */
@@ -132,7 +131,7 @@ static const char *load(orw_runtime *runtime, orw_arena *arena, const char *path
     if (!table) {
         return orw_format(arena, "%s is version %s, and 1.%d is needed", path, runtime->version, ORW_ORT_API_VERSION);
     }
-    take_slots(&runtime->api, table);
+    take_slots(&runtime->api, table, runtime->version);
     return NULL;
 }
 

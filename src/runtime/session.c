@@ -66,7 +66,8 @@ orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *mode
 {
     orw_session *session = ORW_NEW(arena, orw_session);
     *out = session;
-    *session = (orw_session){options, model->path, {.runtime = options->runtime, .arena = arena}};
+    *session = (orw_session){
+        options, model->path, {.runtime = options->runtime, .arena = arena, .sketches = options->sketches}};
     orw_arena *scratch = orw_arena_new(arena);
     orw_staged staged = {.watcher = &session->watcher};
     orw_status status = orw_stage_model(&staged, scratch, model, exposed, options, diags);
@@ -85,6 +86,9 @@ static bool execute(const orw_session *session, orw_arena *scratch, const orw_da
     const char **names = ORW_ARRAY(scratch, const char *, inputs->count);
     for (size_t i = 0; i < inputs->count; i++) {
         names[i] = inputs->items[i].name;
+        if (session->watcher.sketches && inputs->items[i].tensor) {
+            orw_sketches_add(session->watcher.sketches, names[i], inputs->items[i].tensor);
+        }
         if (!orw_datum_make(&values[i], scratch, runtime, &inputs->items[i])) {
             return false;
         }
@@ -153,6 +157,7 @@ orw_status orw_session_try(orw_session *session, orw_arena *arena, const orw_dem
     }
     orw_diag *diag = orw_error(diags, "cannot-run", session->path, "the model does not run: %s",
                                problem ? problem : "an input would be larger than 2 GiB");
-    orw_diag_help(diag, "if it needs particular inputs, give `--input NAME=FILE.npy` or `--dim NAME=N`");
+    orw_diag_help(diag,
+                  "if it needs particular inputs, give `--inputs FILE.npz`, `--input NAME=FILE.npy` or `--dim NAME=N`");
     return ORW_FAILED;
 }

@@ -6,8 +6,9 @@
 
 typedef struct orw_session orw_session;
 
-/* Loads a copy of the model, in which hooks are served and random operators are seeded. The names in `exposed` (or
- * NULL) are values of the main graph that become further outputs. The session lasts as long as the arena. */
+/* Loads a copy of the model, in which hooks are served, random operators are seeded and float16 really rounds. The
+ * names in `exposed` (or NULL) are values of the main graph that become further outputs. The session lasts as long as
+ * the arena. */
 orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *model, const orw_strings *exposed,
                             const orw_run_options *options, orw_diags *diags);
 

@@ -3,8 +3,13 @@
 
 #include "check/check.h"
 #include "io/io.h"
+#include "ir/link.h"
 #include "ir/walk.h"
 #include "os/folder.h"
+#include "pass/bodies.h"
+#include "pass/sort.h"
+#include "rule/load/library.h"
+#include "runtime/rounding.h"
 #include "runtime/session.h"
 #include "schema/traits.h"
 
@@ -99,6 +104,29 @@ static orw_strings output_names(orw_arena *arena, const orw_graph *graph)
     return names;
 }
 
+/* A model that cannot be sorted is left for the runtime to refuse. */
+static orw_status round_and_watch(orw_watcher *watcher, orw_model *model, orw_diags *diags)
+{
+    static const orw_action *const no_actions[] = {NULL};
+    orw_diags unheard = {.arena = model->arena};
+    if (orw_sort_model(model, &unheard) != ORW_OK || !(watcher->sketches || orw_may_compute_in_float16(model))) {
+        return ORW_OK;
+    }
+    orw_context context = {.arena = model->arena, .diags = diags, .library = orw_library_new(model->arena, no_actions)};
+    size_t inlined = 0;
+    if (model->function_count > 0) {
+        ORW_TRY(orw_check_structure(model, diags));
+    }
+    ORW_TRY(orw_type_bodies(&context, model, &inlined));
+    orw_values sketched = orw_values_to_sketch(watcher, model);
+    orw_round_float16(model);
+    orw_watch_values(watcher, &sketched);
+    if (inlined > 0) {
+        orw_model_unshadow(model);
+    }
+    return ORW_OK;
+}
+
 /* The edits go to a copy that is read back. */
 static orw_status stage(orw_staged *staged, orw_arena *scratch, orw_model *model, const orw_strings *exposed,
                         const orw_run_options *options, orw_diags *diags)
@@ -109,6 +137,7 @@ static orw_status stage(orw_staged *staged, orw_arena *scratch, orw_model *model
     staged->path = orw_format(scratch, "%s/model.onnx", place);
     ORW_TRY(copy_through(&copy, scratch, model, staged->path, diags));
     uint64_t edits = copy->edits;
+    ORW_TRY(round_and_watch(staged->watcher, copy, diags));
     ORW_TRY(orw_watch_hooks(staged->watcher, copy, diags));
     seed_random_nodes(copy, options->seed);
     expose(scratch, copy->graph, exposed);

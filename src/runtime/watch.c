@@ -1,8 +1,10 @@
-/* The custom operator that stands in for hooks. */
+/* The custom operator that stands in for hooks, and takes sketches. */
 #include "runtime/watch.h"
 
 #include "check/check.h"
 #include "ir/link.h"
+#include "ir/names.h"
+#include "pass/bodies.h"
 #include "pass/inline/inline.h"
 #include "pass/sort.h"
 #include "rule/load/library.h"
@@ -16,22 +18,55 @@
 /* One hooked value, which is also its node's kernel. */
 typedef struct orw_watch {
     orw_watcher *watcher;
-    const char *hook, *name;
+    const char *hook, *name; /* without a hook, the key of a sketch */
     size_t calls;
     orw_ort context; /* of the call in progress */
 } orw_watch;
 
-static void watch_value(orw_watcher *watcher, orw_node *hook, size_t index, const char *name)
+/* Adds a node before `before`, which the caller connects. */
+static orw_node *add_watch(orw_watcher *watcher, orw_graph *graph, orw_node *before, const char *hook, const char *name)
 {
-    assert(index < hook->input_count && index < hook->output_count);
     orw_watch *watch = ORW_NEW(watcher->arena, orw_watch);
-    *watch = (orw_watch){watcher, orw_node_path(watcher->arena, hook), orw_strdup(watcher->arena, name)};
-    orw_node *node = orw_graph_add_node(hook->graph, hook, WATCH_DOMAIN, WATCH_OPERATOR, 1, 1);
-    orw_node_set_input(node, 0, hook->inputs[index].value);
-    orw_node_set_output(node, 0, hook->outputs[index]);
+    *watch = (orw_watch){watcher, hook, orw_strdup(watcher->arena, name)};
+    orw_node *node = orw_graph_add_node(graph, before, WATCH_DOMAIN, WATCH_OPERATOR, 1, 1);
     orw_node_set_attribute(
         node, &(orw_attribute){.name = "watch", .type = ORW_ATTRIBUTE_INT, .i = (int64_t)watcher->watches.count});
     ORW_PUSH(watcher->arena, &watcher->watches, watch);
+    orw_graph_set_opset(graph, WATCH_DOMAIN, 1);
+    orw_graph_set_opset(graph->model->graph, WATCH_DOMAIN, 1);
+    watcher->is_in_function |= graph->function != NULL;
+    return node;
+}
+
+orw_values orw_values_to_sketch(const orw_watcher *watcher, const orw_model *model)
+{
+    orw_values values = {0};
+    for (orw_node *node = orw_model_first(model); watcher->sketches && node; node = orw_model_next(node)) {
+        for (size_t i = 0; i < node->output_count && !orw_node_is(node, "Constant"); i++) {
+            orw_value *value = node->outputs[i];
+            if (value && orw_sketches_take(watcher->sketches, orw_type_dtype(value->type))) {
+                ORW_PUSH(model->arena, &values, value);
+            }
+        }
+    }
+    return values;
+}
+
+void orw_watch_values(orw_watcher *watcher, const orw_values *values)
+{
+    for (size_t i = 0; i < values->count; i++) {
+        orw_value *value = values->items[i];
+        orw_node *producer = value->producer;
+        size_t index = 0;
+        while (producer->outputs[index] != value) {
+            index++;
+        }
+        orw_value *raw = orw_value_new(value->graph, orw_fresh_name(value->graph->model, ORW_VALUE_NAME, value->name));
+        orw_node *node = add_watch(watcher, value->graph, producer->next, NULL, orw_value_key(watcher->arena, value));
+        orw_node_set_output(producer, index, raw);
+        orw_node_set_input(node, 0, raw);
+        orw_node_set_output(node, 0, value);
+    }
 }
 
 static void replace_hook(orw_watcher *watcher, orw_node *hook)
@@ -41,10 +76,11 @@ static void replace_hook(orw_watcher *watcher, orw_node *hook)
         names[i] = orw_hooked_name(hook, i);
     }
     for (size_t i = 0; i < hook->input_count; i++) {
-        watch_value(watcher, hook, i, names[i]);
+        assert(i < hook->output_count);
+        orw_node *node = add_watch(watcher, hook->graph, hook, orw_node_path(watcher->arena, hook), names[i]);
+        orw_node_set_input(node, 0, hook->inputs[i].value);
+        orw_node_set_output(node, 0, hook->outputs[i]);
     }
-    orw_graph_set_opset(hook->graph, WATCH_DOMAIN, 1);
-    orw_graph_set_opset(hook->graph->model->graph, WATCH_DOMAIN, 1);
     orw_node_remove(hook);
 }
 
@@ -62,14 +98,12 @@ static orw_status inline_functions(orw_model *model, orw_diags *diags)
 
 orw_status orw_watch_hooks(orw_watcher *watcher, orw_model *model, orw_diags *diags)
 {
-    bool is_in_function = false;
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
         if (orw_node_is_hook(node)) {
-            is_in_function |= node->graph->function != NULL;
             replace_hook(watcher, node);
         }
     }
-    return is_in_function ? inline_functions(model, diags) : ORW_OK;
+    return watcher->is_in_function ? inline_functions(model, diags) : ORW_OK;
 }
 
 void orw_watcher_start(orw_watcher *watcher, orw_arena *arena, orw_data *seen)
@@ -89,15 +123,18 @@ static orw_status pass_through(void *kernel)
     orw_runtime *runtime = watcher->runtime;
     orw_arena *arena = orw_arena_new(watcher->seen_arena);
     orw_datum datum = {.name = watch->name, .hook = watch->hook, .call = ++watch->calls};
+    bool is_kept = watch->hook && watcher->seen;
     orw_ort input;
     orw_ort output;
     bool passed = ORW_ORT(runtime, KernelContext_GetInput, watch->context, 0, &input) &&
-                  orw_datum_read(&datum, watcher->seen ? watcher->seen_arena : arena, runtime, input) && datum.tensor &&
+                  orw_datum_read(&datum, is_kept ? watcher->seen_arena : arena, runtime, input) && datum.tensor &&
                   ORW_ORT(runtime, KernelContext_GetOutput, watch->context, 0, datum.tensor->dims,
                           (size_t)datum.tensor->rank, &output) &&
                   orw_datum_fill(output, arena, runtime, datum.tensor);
-    if (passed && watcher->seen) {
+    if (passed && is_kept) {
         ORW_PUSH(watcher->seen_arena, watcher->seen, datum);
+    } else if (passed && !watch->hook) {
+        orw_sketches_add(watcher->sketches, watch->name, datum.tensor);
     }
     orw_arena_free(arena);
     return passed ? ORW_OK : ORW_FAILED;

@@ -1,6 +1,7 @@
 /* Measures how far two results are apart. */
 #include "verify/compare.h"
 
+#include "ir/constant.h"
 #include "ir/walk.h"
 
 #include <assert.h>
@@ -49,9 +50,8 @@ static orw_dtype coarser(orw_dtype a, orw_dtype b)
     return precision_of(b) > precision_of(a) ? b : a;
 }
 
-orw_dtype orw_coarsest_type(const orw_model *model)
+orw_dtype orw_coarsest_type(const orw_model *model, orw_dtype dtype)
 {
-    orw_dtype dtype = ORW_DOUBLE;
     for (size_t i = 0; i < model->graph->inputs.count; i++) {
         dtype = coarser(dtype, orw_type_dtype(model->graph->inputs.items[i]->type));
     }
@@ -59,6 +59,12 @@ orw_dtype orw_coarsest_type(const orw_model *model)
         const orw_attribute *to = orw_node_is(node, "Cast") ? orw_node_attribute(node, "to") : NULL;
         if (to && to->type == ORW_ATTRIBUTE_INT) {
             dtype = coarser(dtype, (orw_dtype)to->i);
+        }
+        for (size_t i = 0; i < node->input_count; i++) {
+            const orw_tensor *constant = orw_value_constant(node->inputs[i].value);
+            if (constant) {
+                dtype = coarser(dtype, constant->dtype);
+            }
         }
     }
     return dtype;
@@ -79,7 +85,8 @@ static double scale_of(const orw_tensor *tensor)
 static void choose_tolerance(tensor_comparison *comparison)
 {
     if (orw_dtype_is_float(comparison->expected->dtype)) {
-        const precision *usual = precision_of(coarser(comparison->expected->dtype, comparison->tolerance->coarsest));
+        orw_dtype of_results = coarser(comparison->expected->dtype, comparison->actual->dtype);
+        const precision *usual = precision_of(coarser(of_results, comparison->tolerance->coarsest));
         comparison->rtol = usual->rtol;
         comparison->atol = usual->atol * scale_of(comparison->expected);
     }
@@ -130,7 +137,7 @@ static void record_mismatch(const tensor_comparison *comparison, size_t index)
 static double error_at(const tensor_comparison *comparison, size_t index, double expected)
 {
     double actual = orw_tensor_get_double(comparison->actual, index);
-    if (!orw_dtype_is_float(comparison->actual->dtype)) {
+    if (!orw_dtype_is_float(comparison->actual->dtype) && !orw_dtype_is_float(comparison->expected->dtype)) {
         /* Large integers that differ may be the same double. */
         bool same = orw_tensor_get_int(comparison->actual, index) == orw_tensor_get_int(comparison->expected, index);
         return same ? 0 : fmax(fabs(actual - expected), 1);
@@ -151,6 +158,10 @@ static void compare_numbers(tensor_comparison *comparison)
             continue;
         }
         double error = error_at(comparison, i, expected);
+        if (fabs(expected) < LARGEST_SCALE) {
+            difference->squared_error += error * error;
+            difference->squared_size += expected * expected;
+        }
         difference->compared++;
         difference->not_finite += error == 0 && !isfinite(expected);
         difference->absolute = fmax(difference->absolute, error);
@@ -177,6 +188,7 @@ static void compare_strings(const tensor_comparison *comparison)
 
 static void record_other(const tensor_comparison *comparison, const char *actual, const char *expected)
 {
+    comparison->difference->is_incomparable = true;
     if (!comparison->difference->mismatch) {
         comparison->difference->mismatch =
             orw_format(comparison->arena, "is %s%s, not %s", actual, comparison->item, expected);
@@ -198,6 +210,27 @@ static void compare_tensors(tensor_comparison *comparison)
     }
 }
 
+double orw_difference_share(const orw_difference *difference)
+{
+    if (difference->is_incomparable) {
+        return INFINITY;
+    }
+    return difference->squared_error > 0 ? sqrt(difference->squared_error / difference->squared_size) : 0;
+}
+
+static bool differ_only_in_type(const orw_tensor *expected, const orw_tensor *actual)
+{
+    if (!expected || !actual || expected->rank != actual->rank) {
+        return false;
+    }
+    for (int i = 0; i < expected->rank; i++) {
+        if (expected->dims[i] != actual->dims[i]) {
+            return false;
+        }
+    }
+    return orw_dtype_of(expected->dtype)->ordinary && orw_dtype_of(actual->dtype)->ordinary;
+}
+
 void orw_compare(orw_difference *difference, orw_arena *arena, const orw_datum *expected, const orw_datum *actual,
                  const orw_tolerance *tolerance)
 {
@@ -210,7 +243,8 @@ void orw_compare(orw_difference *difference, orw_arena *arena, const orw_datum *
         difference->type = wanted;
     }
     difference->is_unreadable |= expected->kind == ORW_DATUM_UNREADABLE;
-    if (strcmp(wanted, found) != 0) {
+    if (strcmp(wanted, found) != 0 &&
+        !(tolerance->mixes_types && differ_only_in_type(expected->tensor, actual->tensor))) {
         record_other(&comparison, found, wanted);
     } else if (expected->tensor) {
         compare_tensors(&comparison);

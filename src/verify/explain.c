@@ -67,11 +67,12 @@ static const orw_firing *firing_behind(const orw_node *node, const orw_map *in_b
     return firing;
 }
 
-static void report_inner(const orw_verifier *verifier, const orw_difference *difference, const orw_map *in_before)
+static void report_inner(const orw_verifier *verifier, const orw_layer *layer)
 {
-    orw_map in_after = orw_values_by_name(verifier->arena, verifier->after);
-    const orw_node *node = ((const orw_value *)orw_map_get(&in_after, difference->name))->producer;
-    const orw_firing *firing = firing_behind(node, in_before);
+    const orw_difference *difference = &layer->difference;
+    const orw_node *node = layer->node;
+    orw_map in_before = orw_values_by_name(verifier->arena, verifier->before);
+    const orw_firing *firing = firing_behind(node, &in_before);
     verifier->verdict->inner_value = difference->name;
     verifier->verdict->inner_node = node;
     orw_diag *diag =
@@ -82,25 +83,40 @@ static void report_inner(const orw_verifier *verifier, const orw_difference *dif
     }
 }
 
-static void find_first_difference(const orw_verifier *verifier)
+orw_layers orw_compare_layers(const orw_verifier *verifier)
 {
     orw_map in_before = orw_values_by_name(verifier->arena, verifier->before);
+    orw_map in_after = orw_values_by_name(verifier->arena, verifier->after);
     orw_strings names = common_names(verifier, &in_before);
     orw_map expected = {0};
     orw_map actual = {0};
-    if (!rerun_exposed(&expected, verifier, verifier->before, verifier->expected.inputs, &names) ||
-        !rerun_exposed(&actual, verifier, verifier->after, verifier->actual.inputs, &names)) {
-        return;
+    orw_layers layers = {0};
+    if (verifier->second_inputs.count != verifier->pairing.feeds.count ||
+        !rerun_exposed(&expected, verifier, verifier->before, verifier->first_inputs, &names) ||
+        !rerun_exposed(&actual, verifier, verifier->after, verifier->second_inputs, &names)) {
+        return layers;
     }
+    orw_tolerance tolerance = verifier->tolerance;
+    tolerance.mixes_types = true;
     for (size_t i = 0; i < names.count; i++) {
-        orw_difference difference = {.name = names.items[i]};
-        const orw_datum *left = orw_map_get(&expected, difference.name);
-        const orw_datum *right = orw_map_get(&actual, difference.name);
+        const orw_datum *left = orw_map_get(&expected, names.items[i]);
+        const orw_datum *right = orw_map_get(&actual, names.items[i]);
         if (left && right) {
-            orw_compare(&difference, verifier->arena, left, right, &verifier->tolerance);
+            orw_layer layer = {((const orw_value *)orw_map_get(&in_after, names.items[i]))->producer, {names.items[i]}};
+            layer.difference.type = orw_datum_describe(verifier->arena, right);
+            orw_compare(&layer.difference, verifier->arena, left, right, &tolerance);
+            ORW_PUSH(verifier->arena, &layers, layer);
         }
-        if (difference.mismatch) {
-            report_inner(verifier, &difference, &in_before);
+    }
+    return layers;
+}
+
+static void find_first_difference(const orw_verifier *verifier)
+{
+    orw_layers layers = verifier->options->lists_layers ? verifier->verdict->layers : orw_compare_layers(verifier);
+    for (size_t i = 0; i < layers.count; i++) {
+        if (layers.items[i].difference.mismatch) {
+            report_inner(verifier, &layers.items[i]);
             return;
         }
     }
@@ -126,7 +142,7 @@ void orw_report_mismatch(const orw_verifier *verifier)
             last->repeats++;
         }
     }
-    if (!verifier->is_part) {
+    if (!verifier->is_part && !verifier->differs_in_batch) {
         find_first_difference(verifier);
     }
     const orw_node *random = orw_first_drawing_node(verifier->before);
@@ -147,7 +163,7 @@ void orw_warn_of_blind_spots(const orw_verifier *verifier)
             orw_diag *diag =
                 orw_warning(verifier->diags, "not-compared", verifier->after->path,
                             "output '%s' is all NaN or infinite in both models, which proves little", output->name);
-            orw_diag_help(diag, "give real inputs with `onnxrw verify --input NAME=FILE.npy`");
+            orw_diag_help(diag, "give real inputs with `--inputs FILE.npz` or `--input NAME=FILE.npy`");
         }
     }
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Gives the second model what the first took or made, and makes up the inputs that only it has. */
-static orw_status run_second(orw_verifier *verifier, orw_recipe recipe)
+static orw_status run_second(orw_verifier *verifier, orw_recipe recipe, const char *occasion)
 {
     orw_demands own = {0};
     for (size_t i = verifier->pairing.shared_demands; i < verifier->pairing.demands.count; i++) {
@@ -30,19 +30,25 @@ static orw_status run_second(orw_verifier *verifier, orw_recipe recipe)
             input.name = verifier->pairing.feeds.items[i].after;
             ORW_PUSH(verifier->arena, &verifier->actual.inputs, input);
         }
+        if (verifier->may_retype) {
+            verifier->actual.inputs = orw_data_cast_for(verifier->arena, &verifier->actual.inputs, verifier->after);
+        }
         problem = orw_session_run(verifier->second, verifier->arena, &verifier->actual);
     }
     if (problem) {
-        orw_error(verifier->diags, "cannot-run", verifier->after->path,
-                  "the model fails on inputs that the original accepts: %s", problem);
+        orw_error(verifier->diags, "cannot-run", verifier->after->path, "the model fails on %s: %s", occasion, problem);
         return ORW_REFUSED;
+    }
+    if (verifier->takes_batch) {
+        orw_lift_scalars(verifier->arena, &verifier->expected.outputs);
+        orw_lift_scalars(verifier->arena, &verifier->actual.outputs);
     }
     return ORW_OK;
 }
 
 static orw_status compare_run(orw_verifier *verifier, orw_recipe recipe)
 {
-    ORW_TRY(run_second(verifier, recipe));
+    ORW_TRY(run_second(verifier, recipe, "inputs that the original accepts"));
     orw_map expected = {0};
     orw_map actual = {0};
     orw_data_index(verifier->arena, &expected, &verifier->expected.outputs);
@@ -60,6 +66,34 @@ static orw_status compare_run(orw_verifier *verifier, orw_recipe recipe)
             difference->type = orw_datum_describe(verifier->arena, orw_map_get(&expected, pair.before));
         }
     }
+    if (verifier->verdict->runs == 0 || verifier->differs) {
+        verifier->first_inputs = verifier->expected.inputs;
+        verifier->second_inputs = verifier->actual.inputs;
+    }
+    verifier->verdict->output_count = verifier->pairing.results.count;
+    verifier->verdict->runs++;
+    return ORW_OK;
+}
+
+static orw_status compare_batch(orw_verifier *verifier, orw_recipe recipe, size_t size)
+{
+    orw_singles singles;
+    bool is_plain = verifier->pairing.demands.count == verifier->pairing.shared_demands;
+    if (!is_plain || orw_first_drawing_node(verifier->before) || !orw_run_singly(verifier, &singles, size)) {
+        orw_warning(verifier->diags, "not-compared", verifier->after->path,
+                    "takes a batch, but single runs of the original could not be made to match one");
+        return verifier->verdict->runs > 0 ? ORW_OK : ORW_REFUSED;
+    }
+    verifier->expected.inputs = singles.inputs;
+    ORW_TRY(run_second(verifier, recipe, orw_format(verifier->arena, "a batch of %zu", size)));
+    for (size_t i = 0; i < verifier->pairing.results.count; i++) {
+        orw_partners pair = verifier->pairing.results.items[i];
+        orw_difference *difference = &verifier->verdict->outputs[i];
+        difference->name = pair.before;
+        orw_compare_singles(difference, verifier, &singles, orw_data_find(&verifier->actual.outputs, pair.after));
+        verifier->differs |= difference->mismatch != NULL;
+    }
+    verifier->differs_in_batch = verifier->differs;
     verifier->verdict->output_count = verifier->pairing.results.count;
     verifier->verdict->runs++;
     return ORW_OK;
@@ -118,7 +152,15 @@ static orw_status compare_outputs(orw_verifier *verifier, orw_arena *sessions)
     for_second->is_for_rewritten = verifier->is_rewrite;
     ORW_TRY(orw_session_open(&verifier->second, sessions, verifier->after, &verifier->pairing.exposed_after, for_second,
                              verifier->diags));
+    orw_batch batch = verifier->is_part ? (orw_batch){0} : orw_find_batch(verifier);
+    verifier->takes_batch = batch.size > 0;
+    if (batch.is_fixed) {
+        return compare_batch(verifier, recipe, batch.size);
+    }
     ORW_TRY(compare_run(verifier, recipe));
+    if (batch.size > 0 && !verifier->differs) {
+        ORW_TRY(compare_batch(verifier, recipe, batch.size));
+    }
     ORW_TRY(compare_again(verifier, (orw_recipe){ORW_SPREAD_WIDE, recipe.free_size}));
     ORW_TRY(compare_other_sizes(verifier, recipe));
     if (saw_non_finite(verifier->verdict)) {
@@ -131,13 +173,20 @@ static orw_status verify_paired(orw_verifier *verifier)
 {
     ORW_TRY(orw_demands_check(&verifier->pairing.demands, verifier->before, verifier->options, verifier->diags));
     verifier->verdict->outputs = ORW_ARRAY(verifier->arena, orw_difference, verifier->pairing.results.count);
-    verifier->tolerance =
-        (orw_tolerance){verifier->options->rtol, verifier->options->atol, orw_coarsest_type(verifier->before), false};
+    orw_dtype coarsest = orw_coarsest_type(verifier->before, ORW_DOUBLE);
+    if (verifier->shares_blame) {
+        coarsest = orw_coarsest_type(verifier->after, coarsest);
+    }
+    verifier->tolerance = (orw_tolerance){verifier->options->rtol, verifier->options->atol, coarsest,
+                                          .mixes_types = verifier->may_retype};
     orw_arena *sessions = orw_arena_new(verifier->arena);
     orw_status status = compare_outputs(verifier, sessions);
     orw_arena_free(sessions);
     if (status != ORW_OK) {
         return verifier->verdict->first_ran ? ORW_REFUSED : status;
+    }
+    if (verifier->options->lists_layers) {
+        verifier->verdict->layers = orw_compare_layers(verifier);
     }
     if (verifier->differs) {
         orw_report_mismatch(verifier);
@@ -153,6 +202,7 @@ orw_status orw_verify(orw_verdict *out, orw_arena *arena, orw_model *before, orw
     orw_verifier verifier = {
         .verdict = out, .arena = arena, .before = before, .after = after, .options = options, .diags = diags};
     verifier.is_rewrite = !is_strict;
+    verifier.shares_blame = is_strict;
     *out = (orw_verdict){0};
     ORW_TRY(orw_pair_models(&verifier.pairing, arena, before, after, options, is_strict, diags));
     return verify_paired(&verifier);
@@ -174,9 +224,14 @@ orw_status orw_verify_rewrite(orw_model *before, orw_model *after, const orw_opt
     orw_arena *arena = orw_arena_new(before->arena);
     orw_run_options options;
     orw_verdict verdict = {0};
+    orw_verifier verifier = {
+        &verdict, arena, before, after, &options, diags, .is_rewrite = true, .may_retype = true, .shares_blame = true};
     orw_status status = orw_run_options_read(&options, arena, flags, diags);
     if (status == ORW_OK) {
-        status = orw_verify(&verdict, arena, before, after, &options, false, diags);
+        status = orw_pair_models(&verifier.pairing, arena, before, after, &options, false, diags);
+    }
+    if (status == ORW_OK) {
+        status = verify_paired(&verifier);
     }
     if (status == ORW_OK) {
         note_agreement(&verdict, "", diags);

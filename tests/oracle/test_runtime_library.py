@@ -23,7 +23,7 @@ FACTS = """
 #define SLOT(slot, name, result, parameters) SAME(offsetof(OrtApi, name), slot * sizeof(void *))
 #define FIELD(name) SAME(offsetof(orw_ort_operator, name), offsetof(OrtCustomOp, name))
 
-ORW_ORT_SLOTS(SLOT)
+ORW_ORT_SLOTS(SLOT) ORW_ORT_LATER_SLOTS(SLOT)
 FIELD(version) FIELD(CreateKernel) FIELD(GetName) FIELD(GetExecutionProviderType) FIELD(GetInputType)
 FIELD(GetInputTypeCount) FIELD(GetOutputType) FIELD(GetOutputTypeCount) FIELD(KernelCompute) FIELD(KernelDestroy)
 FIELD(GetInputCharacteristic) FIELD(GetOutputCharacteristic) FIELD(GetInputMemoryType)
