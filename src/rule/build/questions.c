@@ -1,6 +1,8 @@
 /* The lower-case functions that rules can ask. */
 #include "rule/build/build.h"
 
+#include "rule/build/graph_call.h"
+
 /* Saves building a Shape node only for inference to give the same answer. NULL unless every size is a number. */
 static const orw_tensor *fixed_dims(orw_arena *arena, const orw_type *type)
 {
@@ -205,6 +207,12 @@ static const orw_term *ask_letters(orw_builder *builder, const orw_term *const *
     return orw_join_list(builder, letters, NULL);
 }
 
+static const orw_term *ask_previous(orw_builder *builder, const orw_term *const *arguments, size_t count)
+{
+    (void)count;
+    return builder->previous ? builder->previous : arguments[0];
+}
+
 const orw_question orw_questions[] = {
     {"rank", 1, 1, ask_rank, ORW_CACHEABLE},
     {"dims", 1, 1, ask_dims, ORW_CACHEABLE},
@@ -222,5 +230,7 @@ const orw_question orw_questions[] = {
     {"any", 1, 1, ask_any, ORW_CACHEABLE},
     {"product", 1, 1, ask_product, ORW_CACHEABLE},
     {"letters", 1, 1, ask_letters, ORW_CACHEABLE},
+    {"previous", 1, 1, ask_previous, ORW_CACHEABLE},
+    {"call", 2, 2, orw_ask_call, 0},
     {0},
 };
