@@ -8,17 +8,27 @@ include:
   - drop-pad
   - drop-tile
   - drop-transpose
+  - merge-reshapes
   - decompose
   - leaky-relu
   - contrib
   - arithmetic
   - bits
   - comparisons
+  - control
   - curves
   - einsum
+  - float-bits
+  - indexing
+  - integer-products
   - layout
+  - ml-linear
+  - ml-trees
   - reductions
+  - resizing
   - scans
+  - sequence-readers
   - signals
   - steps
   - pools
+  - transposes

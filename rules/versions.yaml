@@ -5,12 +5,14 @@ doc: How each version of an operator differs from the one before it.
 #            going down for `extended`, and both ways for `different`
 #   renamed  attributes that the newer version has under another name
 #   added    the value that a new attribute takes going up
+#   respelt  the value that a parameter takes going down, before `where` is asked, or `none` to keep it
 #   moot     when a new parameter has no effect, so that it may be dropped going down
 # The signatures give the rest: types, parameters that moved, new ones at their default, and changed defaults.
 # What this table cannot do is left to the rules in steps/.
 
 define:
   "from_front(axes)": not has(axes) or all(axes >= 0)
+  "forwards(places, count)": if has(places) and is_const(places) and any(places < 0) then Mod(places, CastLike(count, places)) else none
   "bits(X)": if dtype(X) in [uint8, int8] then 8 else if dtype(X) in [uint16, int16] then 16 else if dtype(X) in [uint32, int32] then 32 else 64
   "saturates_fnuz(to, saturate)": known(to) and to in [float8e4m3fnuz, float8e5m2fnuz] and saturate != 0
   "item_or(L, i, otherwise)": if has(L) then L[i] else otherwise
@@ -33,8 +35,14 @@ versions:
   Acosh: {22: same}
   Add: {6: same, 7: {class: extended, where: 'dims(A) == dims(B)'}, 13: same, 14: same}
   And: {7: {class: extended, where: 'dims(A) == dims(B)'}}
-  ArgMax: {11: {class: extended, where: 'axis >= 0'}, 12: extended, 13: same}
-  ArgMin: {11: {class: extended, where: 'axis >= 0'}, 12: extended, 13: same}
+  ArgMax:
+    11: {class: extended, where: 'axis >= 0', respelt: {axis: 'forwards(axis, rank(data))'}}
+    12: extended
+    13: same
+  ArgMin:
+    11: {class: extended, where: 'axis >= 0', respelt: {axis: 'forwards(axis, rank(data))'}}
+    12: extended
+    13: same
   Asin: {22: same}
   Asinh: {22: same}
   Atan: {22: same}
@@ -76,9 +84,15 @@ versions:
   CausalConvWithState: {29: extended}
   Ceil: {6: same, 13: same}
   Celu: {28: same}
-  Clip: {6: same, 11: same, 12: same, 13: same}
-  Compress: {11: {class: extended, where: 'from_front(axis)'}, 28: same}
-  Concat: {4: different, 11: {class: extended, where: 'axis >= 0'}, 13: same}
+  # An omitted bound was the limit of float, and is now the limit of the input's type.
+  Clip: {6: same, 11: {class: different, where: '(has(min) and has(max)) or dtype(input) == float'}, 12: same, 13: same}
+  Compress:
+    11: {class: extended, where: 'from_front(axis)', respelt: {axis: 'forwards(axis, rank(input))'}}
+    28: same
+  Concat:
+    4: different
+    11: {class: extended, where: 'axis >= 0', respelt: {axis: 'forwards(axis, rank(inputs))'}}
+    13: same
   Constant: {9: same, 11: extended, 12: extended, 13: same, 19: same, 21: same, 23: same, 24: same, 25: same}
   ConstantOfShape: {20: same, 21: same, 23: same, 24: same, 25: same}
   Conv: {11: same, 22: same}
@@ -87,7 +101,7 @@ versions:
     11:
       class: different
       where: |
-        Odd = [Mod(cropped(X, W, i, strides, dilations, output_padding, output_shape), 2) for i in range(rank(W) - 2)]
+        Odd = [Mod(Max(cropped(X, W, i, strides, dilations, output_padding, output_shape), 0), 2) for i in range(rank(W) - 2)]
         not has(output_shape) or all(Odd == 0)
     22: same
   Cos: {22: same}
@@ -124,10 +138,22 @@ versions:
   Exp: {6: same, 13: same}
   Expand: {13: same}
   EyeLike: {22: same}
-  Flatten: {9: same, 11: {class: extended, where: 'axis >= 0'}, 13: same, 21: same, 23: same, 24: same, 25: same}
+  Flatten:
+    9: same
+    11: {class: extended, where: 'axis >= 0', respelt: {axis: 'forwards(axis, rank(input))'}}
+    13: same
+    21: same
+    23: same
+    24: same
+    25: same
   Floor: {6: same, 13: same}
   GRU: {3: extended, 7: different, 14: extended, 22: same}
-  Gather: {11: {class: extended, where: 'axis >= 0 and not (is_const(indices) and any(indices < 0))'}, 13: same}
+  Gather:
+    11:
+      class: extended
+      where: axis >= 0 and not (is_const(indices) and any(indices < 0))
+      respelt: {axis: 'forwards(axis, rank(data))', indices: 'if known(dim(data, axis)) then forwards(indices, dim(data, axis)) else none'}
+    13: same
   GatherElements: {13: same}
   GatherND: {12: extended, 13: same, 29: same}
   Gemm:
@@ -148,7 +174,7 @@ versions:
   HardSigmoid: {6: same, 22: same}
   HardSwish: {22: same}
   Hardmax:
-    11: {class: extended, where: 'axis >= 0'}
+    11: {class: extended, where: 'axis >= 0', respelt: {axis: 'forwards(axis, rank(input))'}}
     13: {class: different, where: 'axis == -1 or axis == rank(input) - 1'}
   Identity: {13: same, 14: same, 16: same, 19: same, 21: same, 23: same, 24: same, 25: same}
   If: {11: extended, 13: same, 16: same, 19: same, 21: same, 23: same, 24: same, 25: same}
@@ -163,7 +189,7 @@ versions:
   LinearAttention: {29: extended}
   Log: {6: same, 13: same}
   LogSoftmax:
-    11: {class: extended, where: 'axis >= 0'}
+    11: {class: extended, where: 'axis >= 0', respelt: {axis: 'forwards(axis, rank(input))'}}
     13: {class: different, where: 'axis == -1 or axis == rank(input) - 1'}
   Loop: {11: extended, 13: same, 16: same, 19: same, 21: same, 23: same, 24: same, 25: same}
   LpNormalization: {22: same}
@@ -228,48 +254,48 @@ versions:
   Range: {27: {class: extended, moot: {stash_type: 'true'}}}
   Reciprocal: {6: same, 13: same}
   ReduceL1:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
   ReduceL2:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
   ReduceLogSum:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
     28: same
   ReduceLogSumExp:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
     28: same
   ReduceMax:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     12: same
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
     20: same
   ReduceMean:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
   ReduceMin:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     12: same
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
     20: same
   ReduceProd:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
   ReduceSum:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
   ReduceSumSquare:
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: same
     18: {class: extended, moot: {noop_with_empty_axes: 'has(axes) and len(axes) > 0'}}
   Relu: {6: same, 13: same, 14: same}
@@ -319,10 +345,10 @@ versions:
   Size: {13: same, 19: same, 21: same, 23: same, 24: same, 25: same}
   Slice:
     10: {class: extended, moot: {steps: 'all(steps == 1)'}}
-    11: {class: extended, where: 'from_front(axes)'}
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
     13: same
   Softmax:
-    11: {class: extended, where: 'axis >= 0'}
+    11: {class: extended, where: 'axis >= 0', respelt: {axis: 'forwards(axis, rank(input))'}}
     13: {class: different, where: 'axis == -1 or axis == rank(input) - 1'}
   SoftmaxCrossEntropyLoss: {13: same}
   Softplus: {22: same}
@@ -330,7 +356,7 @@ versions:
   SpaceToDepth: {13: same, 28: extended}
   Split:
     2: different
-    11: {class: extended, where: 'axis >= 0'}
+    11: {class: extended, where: 'axis >= 0', respelt: {axis: 'forwards(axis, rank(input))'}}
     13: same
     18:
       class: extended
@@ -338,17 +364,32 @@ versions:
       moot: {num_outputs: 'Mod(dim(input, axis), outputs) == 0'}
   SplitToSequence: {24: same}
   Sqrt: {6: same, 13: same}
-  Squeeze: {11: {class: extended, where: 'from_front(axes)'}, 13: same, 21: same, 23: same, 24: same, 25: same}
+  Squeeze:
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data))'}}
+    13: same
+    21: same
+    23: same
+    24: same
+    25: same
   Sub: {6: same, 7: {class: extended, where: 'dims(A) == dims(B)'}, 13: same, 14: same}
   Sum: {6: same, 8: {class: extended, where: 'false'}, 13: same}
   Tan: {22: same}
   Tanh: {6: same, 13: same}
   ThresholdedRelu: {22: same}
   Tile: {6: different, 13: same}
-  TopK: {10: different, 11: {class: extended, where: 'axis >= -1'}, 24: same}
+  TopK:
+    10: different
+    11: {class: extended, where: 'axis >= -1', respelt: {axis: 'if axis < -1 then forwards(axis, rank(X)) else none'}, moot: {sorted: 'true'}}
+    24: same
   Transpose: {13: same, 21: same, 23: same, 24: same, 25: same}
   Unique: {28: same}
-  Unsqueeze: {11: {class: extended, where: 'from_front(axes)'}, 13: same, 21: same, 23: same, 24: same, 25: same}
+  Unsqueeze:
+    11: {class: extended, where: 'from_front(axes)', respelt: {axes: 'forwards(axes, rank(data) + len(axes))'}}
+    13: same
+    21: same
+    23: same
+    24: same
+    25: same
   Upsample: {7: different, 9: same, 10: same}
   Where: {16: same}
   Xor: {7: {class: extended, where: 'dims(A) == dims(B)'}}

@@ -278,3 +278,34 @@ rules:
       - "(float[3,4] A, float[4,5] B) => (float[3,5] Y) { Y = MatMul(A, B) }"
       - "(float[N,3,4] A, float[4,5] B) => (float[N,3,5] Y) { Y = MatMul(A, B) }"
       - {model: "(float[2,3,4] A, float[2,4,5] B) => (float[2,3,5] Y) { Y = MatMul(A, B) }", fires: false}
+
+  - name: round-to-floor
+    doc: Round from Floor. A tie goes to the even neighbour.
+    match: Y = Round(X)
+    replace: |
+      Low = Floor(X)
+      Rest = X - Low
+      IsOdd = Floor(Low * 0.5) * 2 < Low
+      Y = Low + CastLike(Or(Rest > 0.5, And(Not(Rest < 0.5), IsOdd)), X)
+    examples:
+      - "(float[32] X) => (float[32] Y) { Y = Round(X) }"
+      - "(int32[16] X) => (float[16] Y) <float H = {-0.5}> { F = Cast<to = 1>(X)  T = Add(F, H)  Y = Round(T) }"
+
+  - name: mixed-pow-to-double
+    doc: Pow of a float by a number of another type, in double.
+    match: Y = Pow(X, E)
+    where: is_float(X) and dtype(E) != dtype(X)
+    replace: Y = CastLike(Pow(Cast<to = double>(X), Cast<to = double>(E)), X)
+    examples:
+      - "(float[8] X, int64[8] E) => (float[8] Y) { Y = Pow(X, E) }"
+      - {model: "(double[8] X) => (double[8] Y) { Y = Pow(X, X) }", fires: false}
+
+  - name: integer-pow-to-double
+    doc: Pow of an integer, in double.
+    match: Y = Pow(X, E)
+    where: not is_float(X)
+    assumes: no power of an integer is above 2^53
+    replace: Y = CastLike(Pow(Cast<to = double>(X), Cast<to = double>(E)), X)
+    examples:
+      - "(int64[8] X, int32[8] E) => (int64[8] Y) { Y = Pow(X, E) }"
+      - {model: "(double[8] X) => (double[8] Y) { Y = Pow(X, X) }", fires: false}

@@ -152,7 +152,17 @@ rules:
   - name: prelu-to-relu
     doc: PRelu from two Relus.
     match: Y = PRelu(X, Slope)
-    where: is_float(X)
+    where: is_float(X) and is_const(Slope) and all(Abs(Slope) < inf)
+    replace: Y = Relu(X) + Relu(X * -1) * (Slope * -1)
+    examples:
+      - "(float[2,8] X) => (float[2,8] Y) <float[2,1] S = {0.25, -2.0}> { Y = PRelu(X, S) }"
+      - {model: "(float[8] X) => (float[8] Y) <float S = {inf}> { Y = PRelu(X, S) }", fires: false}
+
+  - name: finite-prelu-to-relu
+    doc: PRelu with a slope that comes at run time, from two Relus.
+    match: Y = PRelu(X, Slope)
+    where: is_float(X) and not is_const(Slope)
+    assumes: the slopes of a PRelu are finite
     replace: Y = Relu(X) + Relu(X * -1) * (Slope * -1)
     examples:
       - "(float[4,8] X, float[4,1] S) => (float[4,8] Y) { Y = PRelu(X, S) }"
@@ -216,6 +226,15 @@ rules:
     examples:
       - "(float[4,8] X, float L) => (float[4,8] Y) { Y = Clip(X, L) }"
       - {model: "(float[8] X, float L, float H) => (float[8] Y) { Y = Clip(X, L, H) }", fires: false}
+
+  - name: clip-with-bounds
+    doc: A Clip of float16 with the limits of its type spelled out, so that it may run in a wider one.
+    match: Y = Clip(X, Low?, High?)
+    where: dtype(X) == float16 and not (has(Low) and has(High))
+    replace: Y = Clip(X, given(Low, -65504), given(High, 65504))
+    examples:
+      - {model: "(float16[8] X, float16 L) => (float16[8] Y) { Y = Clip(X, L) }", opset: 13}
+      - {model: "(float[8] X, float L) => (float[8] Y) { Y = Clip(X, L) }", fires: false}
 
   - name: clip-to-relu
     doc: Clip between small bounds, as in ReLU6, from two Relus. The error is a rounding of the bounds, which are met exactly.

@@ -32,6 +32,12 @@ define:
     Ordered = gathered_to(X, Labels, [...Batch, ...Rows, ...Columns])
     Sizes = [...sizes_of(X, Labels, Batch), product(sizes_of(X, Labels, Rows)), product(sizes_of(X, Labels, Columns))]
     if len(Rows) == 1 and len(Columns) == 1 then Ordered else reshaped(Ordered, Sizes)
+  # An axis of size 1 stands for any size, which MatMul allows only among the batch axes. So X takes on the sizes that
+  # Other has for the summed labels, unless they are known to agree.
+  "stretched(X, Labels, Other, OtherLabels, Inner)": |
+    Open = [c for c in Inner if not (surely_same(sizes_of(X, Labels, [c])[0], sizes_of(Other, OtherLabels, [c])[0]) or
+                                     surely_same(sizes_of(X, Labels, [c])[0] > 1, true))]
+    if len(Open) == 0 then X else Expand(X, [if c in Open then sizes_of(Other, OtherLabels, [c])[0] else 1 for c in Labels])
 
 rules:
   - name: einsum-to-transpose
@@ -69,13 +75,7 @@ rules:
   - name: einsum-to-matmul
     doc: Einsum of two inputs, without a diagonal, as one batched MatMul.
     match: Y = Einsum<equation = e>(A, B)
-    # An axis of size 1 may stand for any size, which MatMul allows only among the batch axes.
-    where: |
-      L = first_labels(e, A)
-      R = second_labels(e, B)
-      Inner = [c for c in L if c in R and not (c in output_labels(e, [...L, ...R]))]
-      labels_fit(L, A) and labels_fit(R, B) and
-      all([surely_same(sizes_of(A, L, [c])[0], 1) == surely_same(sizes_of(B, R, [c])[0], 1) for c in Inner])
+    where: labels_fit(first_labels(e, A), A) and labels_fit(second_labels(e, B), B)
     replace: |
       L = first_labels(e, A)
       R = second_labels(e, B)
@@ -84,7 +84,8 @@ rules:
       Rows = [c for c in Out if not (c in R)]
       Columns = [c for c in Out if not (c in L)]
       Inner = [c for c in L if c in R and not (c in Out)]
-      Product = MatMul(as_matrices(A, L, Batch, Rows, Inner), as_matrices(B, R, Batch, Inner, Columns))
+      Left = as_matrices(stretched(A, L, B, R, Inner), L, Batch, Rows, Inner)
+      Product = MatMul(Left, as_matrices(stretched(B, R, A, L, Inner), R, Batch, Inner, Columns))
       Sizes = [...dims(Product)[:-2], ...sizes_of(A, L, Rows), ...sizes_of(B, R, Columns)]
       Spread = if len(Rows) == 1 and len(Columns) == 1 then Product else reshaped(Product, Sizes)
       Y = arranged(Spread, [...Batch, ...Rows, ...Columns], Out)
@@ -94,4 +95,6 @@ rules:
       - '(float[5,2,3,4] A, float[5,1,4,2] B) => (float[5,2,3,2] Y) { Y = Einsum<equation = "...ij,...jk">(A, B) }'
       - '(float[3] A, float[4,2] B) => (float[4,3] Y) { Y = Einsum<equation = "i,jk->ji">(A, B) }'
       - '(float[4] A, float[4] B) => (float Y) { Y = Einsum<equation = "i,i">(A, B) }'
-      - {model: '(float[2,1] A, float[3,4] B) => (float[2,4] Y) { Y = Einsum<equation = "ij,jk">(A, B) }', fires: false}
+      - '(float[2,1] A, float[3,4] B) => (float[2,4] Y) { Y = Einsum<equation = "ij,jk">(A, B) }'
+      - '(float[J,K] A, float[P,Q] B) => (float Y) { Y = Einsum<equation = "jk,jk->">(A, B) }'
+      - {model: '(float[3,3] A, float[3] B) => (float[3] Y) { Y = Einsum<equation = "ii,i->i">(A, B) }', fires: false}

@@ -199,7 +199,10 @@ rules:
   - name: conv-auto-pad-to-pads
     doc: A Conv with explicit pads in place of `auto_pad`.
     match: Y = Conv<auto_pad = mode, strides = s, dilations = d, ...rest>(X, W, B?)
-    where: mode in ["VALID", "SAME_UPPER", "SAME_LOWER"]
+    # With a stride well beyond the kernel, SAME leaves cells over. Some runtimes skip half of them at the start, others none.
+    where: |
+      Totals = same_totals(X, dims(W)[2:], s, d)
+      mode == "VALID" or (mode == "SAME_UPPER" and all(Totals >= -1)) or (mode == "SAME_LOWER" and all(Totals >= -2))
     replace: |
       Pads = explicit_pads(mode, same_totals(X, dims(W)[2:], s, d))
       Y = Conv<pads = Pads, strides = s, dilations = d, ...rest>(X, W, B)
@@ -213,6 +216,8 @@ rules:
           (float[1,2,N] X, float[3,2,3] W) => (float[1,3,M] Y) {
             Y = Conv<auto_pad = "SAME_UPPER", strides = [2]>(X, W)
           }
+        fires: false
+      - model: '(float[1,1,8] X, float[1,1,1] W) => (float[1,1,2] Y) { Y = Conv<auto_pad = "SAME_UPPER", strides = [4]>(X, W) }'
         fires: false
 
   - name: conv-transpose-auto-pad-to-pads

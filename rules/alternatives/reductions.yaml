@@ -194,3 +194,23 @@ rules:
     examples:
       - "(float[N,3,4,5] X) => (float[N,3,1,1] Y) { Y = GlobalMaxPool(X) }"
       - {model: "(float[2,3,N] X) => (float[2,3,1] Y) { Y = GlobalMaxPool(X) }", fires: false}
+
+  - name: reduce-max-to-float
+    doc: ReduceMax of bytes or booleans, in float. Without any element, it is the least value of its own type.
+    match: Y = ReduceMax<...rest>(X, Axes?)
+    where: dtype(X) in [int8, uint8, bool]
+    replace: Y = CastLike(Max(ReduceMax<...rest>(Cast<to = float>(X), Axes), if dtype(X) == int8 then -128 else 0), X)
+    examples:
+      - "(int8[N,3] X) => (int8[1,3] Y) { Y = ReduceMax<axes = [0]>(X) }"
+      - "(bool[4,N] X) => (bool[4,1] Y) <int64[1] A = {1}> { Y = ReduceMax(X, A) }"
+      - {model: "(int64[N] X) => (int64[1] Y) { Y = ReduceMax(X) }", fires: false}
+
+  - name: reduce-min-to-float
+    doc: ReduceMin of bytes or booleans, in float. Without any element, it is the greatest value of its own type.
+    match: Y = ReduceMin<...rest>(X, Axes?)
+    where: dtype(X) in [int8, uint8, bool]
+    replace: Y = CastLike(Min(ReduceMin<...rest>(Cast<to = float>(X), Axes), if dtype(X) == int8 then 127 else if dtype(X) == uint8 then 255 else 1), X)
+    examples:
+      - "(int8[N,3] X) => (int8[1,3] Y) { Y = ReduceMin<axes = [0]>(X) }"
+      - "(bool[4,N] X) => (bool[4,1] Y) <int64[1] A = {1}> { Y = ReduceMin(X, A) }"
+      - {model: "(int64[N] X) => (int64[1] Y) { Y = ReduceMin(X) }", fires: false}

@@ -147,8 +147,11 @@ rules:
                  axes = a?, keep_aspect_ratio_policy = "stretch", nearest_mode = _>(X, _?, C?, S?)
     where: |
       Keeps = if has(a) then all(Mod(Cast<to = int64>(a), 4) > 1) else if is_given(C) then all(C[0:2] == 1) else dim(X, 0) == dim(Y, 0) and dim(X, 1) == dim(Y, 1)
+      # A runtime may skip an axis that keeps its size, though its scale is not 1, where the specification filters it.
+      Scales = ScatterElements(float[4] {1, 1, 1, 1}, if has(a) then Mod(Cast<to = int64>(a), 4) else range(4), C)
+      IsClear = not is_given(C) or all([Scales[i] == 1 or dim(X, i) != dim(Y, i) for i in [2, 3]])
       m in ["linear", "cubic"] and place in ["half_pixel", "pytorch_half_pixel"] and is_float(X) and rank(X) == 4 and Keeps and
-      known(dim(X, 2) + dim(X, 3)) and dim(Y, 2) > 1 and dim(Y, 3) > 1
+      known(dim(X, 2) + dim(X, 3)) and dim(Y, 2) > 1 and dim(Y, 3) > 1 and IsClear
     replace: |
       Scales = ScatterElements(float[4] {1, 1, 1, 1}, if has(a) then Mod(Cast<to = int64>(a), 4) else range(4), C)
       Rows = filter(dim(X, 2), dim(Y, 2), if is_given(C) then Scales[2] else none, m, bend, crops)
@@ -160,6 +163,8 @@ rules:
       - |
         (float[1,2,9,8] X) => (float[1,2,5,12] Y) <float[4] C = {1,1,0.6,1.5}> {
           Y = Resize<antialias = 1, mode = "cubic", cubic_coeff_a = -0.5, exclude_outside = 1>(X, "", C) }
+      - model: '(float[1,1,2,7] X) => (float[1,1,4,7] Y) <float[4] C = {1,1,2,1.1}> { Y = Resize<antialias = 1, mode = "linear">(X, "", C) }'
+        fires: false
       - model: |
           (float[1,2,H,8] X) => (float[1,2,4,3] Y) <int64[4] S = {1,2,4,3}> {
             Y = Resize<antialias = 1, mode = "linear">(X, "", "", S)

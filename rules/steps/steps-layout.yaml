@@ -1,10 +1,12 @@
 doc: Steps of the operators that move data.
 define:
+  # A negative pad crops first, and the circle is what is left.
   "wrap(X, pads, axis)": |
     before = pads[axis]
     after = pads[axis + rank(X)]
-    size = dim(X, axis)
-    if axis >= rank(X) or before + after == 0 then X else Gather<axis = axis>(X, Mod(range(-before, size + after), size))
+    size = dim(X, axis) + Min(before, 0) + Min(after, 0)
+    Places = Mod(range(-Max(before, 0), size + Max(after, 0)), size) - Min(before, 0)
+    if before == 0 and after == 0 then X else Gather<axis = axis>(X, Places)
   "mean_of(Sums, Counts)": if is_float(Sums) then Sums / Counts else (Sums - Mod(Sums, Counts)) / Counts
   "widened(X)": if dtype(X) == double then X else Cast<to = if is_float(X) then float else int64>(X)
   "ones_like(X)": Expand(CastLike(1, X), dims(X))
@@ -70,15 +72,17 @@ rules:
     doc: Gathers each padded axis in a circle.
     step: {from: 19, to: 18}
     match: Y = Pad<mode = "wrap">(X, P, _?, A?)
-    where: rank(X) <= 5 and is_const(P) and all(P >= 0)
+    where: rank(X) > 0 and is_const(P)
     replace: |
       r = rank(X)
       axes = if has(A) then Mod(Cast<to = int64>(A), r) else range(r)
       pads = ScatterElements([0 for i in range(2 * r)], [...axes, ...(axes + r)], P)
-      Y = wrap(wrap(wrap(wrap(wrap(X, pads, 0), pads, 1), pads, 2), pads, 3), pads, 4)
+      Y = [wrap(previous(X), pads, i) for i in range(r)][-1]
     examples:
       - '(float[2,3] X) => (float[3,9] Y) <int64[4] P = {1,2,0,4}> { Y = Pad<mode = "wrap">(X, P) }'
-      - {model: '(float[4] X) => (float[5] Y) <int64[2] P = {-1,2}> { Y = Pad<mode = "wrap">(X, P) }', fires: false}
+      - model: '(float[4] X) => (float[5] Y) <int64[2] P = {-1,2}> { Y = Pad<mode = "wrap">(X, P) }'
+        same_as: '(float[4] X) => (float[5] Y) <int64[5] I = {1,2,3,1,2}> { Y = Gather(X, I) }'
+      - {model: '(float[4] X, int64[2] P) => (float[N] Y) { Y = Pad<mode = "wrap">(X, P) }', fires: false}
 
   - name: scatter-11-up
     doc: Scatter became ScatterElements.

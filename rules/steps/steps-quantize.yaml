@@ -1,4 +1,5 @@
 doc: Steps of quantisation. What an older operator cannot say becomes arithmetic.
+include: [idioms]
 define:
   # A scale or a zero point, for the whole tensor, an axis or blocks, in a shape that broadcasts against X.
   "spread(P, X, axis, block)": |
@@ -43,7 +44,8 @@ rules:
     match: Y = DequantizeLinear<axis = a, block_size = block, output_dtype = t>(X, S, Z?)
     where: dtype(X) in [uint8, int8, uint16, int16, int32] and dtype(S) in [float, float16]
     replace: |
-      Steps = if has(Z) and not (is_const(Z) and all(Z == 0)) then Cast<to = float>(X) - spread(Cast<to = float>(Z), X, a, block) else Cast<to = float>(X)
+      Wide = widened_weights(X, float)
+      Steps = if has(Z) and not (is_const(Z) and all(Z == 0)) then Wide - spread(Cast<to = float>(Z), X, a, block) else Wide
       Y = Cast<to = if t != 0 then t else dtype(S)>(Steps * spread(Cast<to = float>(S), X, a, block))
     examples:
       - '(uint8[2,3,4] X, float[2] S) => (float[2,3,4] Y) <uint8[2] Z = {1,200}> { Y = DequantizeLinear<axis = 0>(X, S, Z) }'

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    LOWEST_OPSET = 11
+    LOWEST_OPSET = 9
 };
 
 static orw_status check_range(orw_context *context, const orw_model *model, const char *domain, int64_t old,

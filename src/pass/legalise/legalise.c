@@ -75,43 +75,66 @@ static void settle_parameters(orw_converter *converter, orw_node *node)
     }
 }
 
+/* A refusal is certain otherwise, so a rewrite that only may lead somewhere costs nothing. In a function, inlining
+ * comes first. */
+static orw_status plan_node(orw_plan *out, orw_converter *converter, orw_node *node, bool is_illegal)
+{
+    if (node->firing && node->firing->depth > ORW_MAX_REWRITE_DEPTH) {
+        return ORW_OK;
+    }
+    if (is_illegal) {
+        settle_parameters(converter, node);
+        ORW_TRY(orw_search_plan(out, &converter->search, converter->scratch, node));
+    }
+    if (out->name || node->graph->function) {
+        return ORW_OK;
+    }
+    return orw_search_last_resort(out, &converter->search, converter->scratch, node);
+}
+
 /* Sets `*next` to the first node that replaces this one, if it is rewritten. */
-static orw_status legalise_node(orw_converter *converter, orw_node *node, orw_node **next)
+static orw_status legalise_node(orw_converter *converter, orw_node *node, bool holds_failure, orw_node **next)
 {
     orw_arena_reset(converter->scratch);
     const char *obstacle = orw_search_obstacle(&converter->search, converter->scratch, node);
     orw_plan plan = {0};
-    if (!obstacle) {
-        return ORW_OK;
+    if (obstacle || holds_failure) {
+        ORW_TRY(plan_node(&plan, converter, node, obstacle));
     }
-    settle_parameters(converter, node);
-    if (!node->firing || node->firing->depth <= ORW_MAX_REWRITE_DEPTH) {
-        ORW_TRY(orw_search_plan(&plan, &converter->search, converter->scratch, node));
-    }
-    if (!plan.name) {
+    if (plan.name) {
+        assert(plan.rewrite.root == node);
+        count_usage(converter, &plan);
+        orw_nodes added = orw_rewrite_commit(converter->scratch, &plan.rewrite, plan.name);
+        if (added.count > 0 && !added.items[0]->is_removed) {
+            *next = added.items[0];
+        }
+    } else if (obstacle) {
         ORW_PUSH(
             converter->arena, &converter->failures,
             (orw_failure){node, orw_strdup(converter->arena, obstacle), orw_strdup(converter->arena, plan.dead_end)});
-        return ORW_OK;
-    }
-    assert(plan.rewrite.root == node);
-    count_usage(converter, &plan);
-    orw_nodes added = orw_rewrite_commit(converter->scratch, &plan.rewrite, plan.name);
-    if (added.count > 0 && !added.items[0]->is_removed) {
-        *next = added.items[0];
     }
     return ORW_OK;
+}
+
+static bool has_failure_since(const orw_converter *converter, size_t start)
+{
+    for (size_t i = start; i < converter->failures.count; i++) {
+        if (!converter->failures.items[i].node->is_removed) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static orw_status legalise_graph(orw_converter *converter, orw_graph *graph)
 {
     for (orw_node *node = graph->first, *next; node; node = next) {
-        orw_graph *inner;
-        for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
-            ORW_TRY(legalise_graph(converter, inner));
+        size_t failures = converter->failures.count;
+        for (size_t i = 0; orw_node_subgraph(node, i); i++) {
+            ORW_TRY(legalise_graph(converter, orw_node_subgraph(node, i)));
         }
         next = node->next;
-        ORW_TRY(legalise_node(converter, node, &next));
+        ORW_TRY(legalise_node(converter, node, has_failure_since(converter, failures), &next));
     }
     return ORW_OK;
 }
@@ -131,6 +154,7 @@ static void forget_removed_failures(orw_converter *converter)
  * followed by another. */
 orw_status orw_legalise(orw_converter *converter)
 {
+    ORW_TRY(orw_load_pitfalls(&converter->search));
     orw_infer_model(converter->model);
     converter->search.context->supplies = NULL;
     for (uint64_t edits = 0, sweeps = 0; sweeps == 0 || (edits != converter->model->edits && sweeps < 2); sweeps++) {

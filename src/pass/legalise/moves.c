@@ -89,6 +89,29 @@ static bool keeps_results(const orw_schema *schema, orw_dtype wide, orw_dtype na
            !orw_operator_is(schema->op, ORW_READS_BITS);
 }
 
+static bool may_be_empty(const orw_type *type)
+{
+    bool is_filled = orw_type_is_static(type);
+    for (int i = 0; is_filled && i < type->rank; i++) {
+        is_filled = type->dims[i].size > 0;
+    }
+    return !is_filled;
+}
+
+/* A wider type has other limits. That shows in a float that is clipped without a bound, and in the greatest of no
+ * integers; an integer is within its limits anyway, and the greatest of no floats is the same infinity. */
+static bool shows_limits(const orw_node *node, const orw_schema *schema, orw_dtype narrow)
+{
+    if (!orw_operator_is(schema->op, ORW_USES_LIMITS) || narrow == ORW_BOOL) {
+        return false;
+    }
+    bool takes_bounds = schema->input_count > 1 && schema->inputs[1].variable == schema->inputs[0].variable;
+    if (orw_dtype_is_float(narrow)) {
+        return takes_bounds && !(orw_node_input(node, 1) && orw_node_input(node, 2));
+    }
+    return !takes_bounds && may_be_empty(orw_node_input(node, 0)->type);
+}
+
 const char *orw_move_through(orw_rewrite *out, orw_builder *builder, orw_node *node, orw_dtype wider)
 {
     orw_call call = trimmed_call(builder, node);
@@ -103,7 +126,7 @@ const char *orw_move_through(orw_rewrite *out, orw_builder *builder, orw_node *n
         }
     }
     if (!data || !data->is_tied || !holds_every_value(wider, narrow) || !keeps_results(schema, wider, narrow) ||
-        orw_node_subgraph(node, 0)) {
+        shows_limits(node, schema, narrow) || orw_node_subgraph(node, 0)) {
         return "no wider type keeps the results";
     }
     for (size_t i = 0; i < call.inputs.count; i++) {

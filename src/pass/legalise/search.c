@@ -67,8 +67,14 @@ static bool is_unchanged(const orw_call *before, const orw_call *after)
     return same;
 }
 
-/* In a function the type of a value may be open, and some call may bring one that only the node's own version takes. */
-static const char *open_type_obstacle(const orw_search *search, orw_arena *scratch, const orw_node *node, int64_t opset)
+static bool is_laid_out_alike(const orw_schema *own, const orw_schema *wanted, size_t input)
+{
+    return own->attributes == wanted->attributes && own->input_count == wanted->input_count &&
+           orw_schema_input(own, input)->arity == orw_schema_input(wanted, input)->arity;
+}
+
+/* In a function, some call may leave an input out, or bring a type that only the node's own version takes. */
+static const char *caller_obstacle(const orw_search *search, orw_arena *scratch, const orw_node *node, int64_t opset)
 {
     const orw_schema *own = orw_node_schema(node);
     if (!own || !node->graph->function) {
@@ -79,9 +85,14 @@ static const char *open_type_obstacle(const orw_search *search, orw_arena *scrat
         const orw_value *input = node->inputs[i].value;
         const orw_formal *before = orw_schema_input(own, i);
         const orw_formal *after = orw_schema_input(wanted, i);
-        if (input && before && after && !orw_type_dtype(input->type) &&
-            (orw_possible_dtypes(search->context, input) & own->types[before->variable].tensors &
-             ~wanted->types[after->variable].tensors)) {
+        if (!input || !before || !after) {
+            continue;
+        }
+        if (!is_laid_out_alike(own, wanted, i) && orw_input_may_be_omitted(search->context, input)) {
+            return orw_format(scratch, "some call leaves out the '%s' of %s", before->name, node->op_type);
+        }
+        uint64_t lost = own->types[before->variable].tensors & ~wanted->types[after->variable].tensors;
+        if (!orw_type_dtype(input->type) && (orw_possible_dtypes(search->context, input) & lost)) {
             return orw_format(scratch, "%s of opset %d may not take the type of its '%s'", node->op_type,
                               (int)wanted->since, after->name);
         }
@@ -97,7 +108,7 @@ static const char *misfit(orw_search *search, orw_arena *scratch, orw_node *node
     orw_call after = before;
     const char *problem = orw_call_fit(&builder, &after, opset);
     if (!problem) {
-        problem = open_type_obstacle(search, scratch, node, opset);
+        problem = caller_obstacle(search, scratch, node, opset);
     }
     if (problem) {
         return problem;
@@ -130,6 +141,9 @@ const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node
 {
     if (node->opset) {
         const char *obstacle = version_obstacle(search, scratch, node);
+        if (!obstacle) {
+            obstacle = orw_pitfall(search, scratch, node);
+        }
         if (obstacle) {
             return obstacle;
         }
@@ -143,7 +157,7 @@ const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node
     return orw_node_obstacle(scratch, search->context, search->require, node);
 }
 
-static orw_status index_rule(orw_search *search, const orw_rule *rule)
+static orw_status index_rule(orw_search *search, orw_map *index, const orw_rule *rule)
 {
     if (!rule->replace || rule->select) {
         return ORW_OK;
@@ -152,7 +166,7 @@ static orw_status index_rule(orw_search *search, const orw_rule *rule)
     ORW_TRY(orw_bind_params(&bound.params, search->arena, rule->params, NULL, rule->name, search->context->diags));
     ORW_TRY(
         orw_bind_params(&bound.params, search->arena, rule->file->params, NULL, rule->name, search->context->diags));
-    void **slot = orw_map_slot(search->arena, &search->rules, orw_rule_root(rule)->value->name);
+    void **slot = orw_map_slot(search->arena, index, orw_rule_root(rule)->value->name);
     if (!*slot) {
         *slot = ORW_NEW(search->arena, candidates);
     }
@@ -161,21 +175,30 @@ static orw_status index_rule(orw_search *search, const orw_rule *rule)
     return ORW_OK;
 }
 
-static orw_status load_rules(orw_search *search)
+static orw_status index_file(orw_search *search, orw_map *index, const orw_rule_file *file)
 {
-    orw_found builtin;
-    search->has_rules = true;
-    ORW_TRY(orw_library_builtin(&builtin, search->context->library, "lowering", search->context->diags));
-    if (search->conversion->preferred) {
-        ORW_TRY(index_rule(search, search->conversion->preferred));
-    }
-    const orw_rule_file *files[] = {search->conversion->target, builtin.file};
-    for (size_t i = 0; i < ORW_COUNT(files); i++) {
-        for (size_t k = 0; files[i] && k < files[i]->rules.count; k++) {
-            ORW_TRY(index_rule(search, files[i]->rules.items[k]));
-        }
+    for (size_t i = 0; file && i < file->rules.count; i++) {
+        ORW_TRY(index_rule(search, index, file->rules.items[i]));
     }
     return ORW_OK;
+}
+
+static orw_status index_builtin(orw_search *search, orw_map *index, const char *name)
+{
+    orw_found builtin;
+    ORW_TRY(orw_library_builtin(&builtin, search->context->library, name, search->context->diags));
+    return index_file(search, index, builtin.file);
+}
+
+static orw_status load_rules(orw_search *search)
+{
+    search->has_rules = true;
+    if (search->conversion->preferred) {
+        ORW_TRY(index_rule(search, &search->rules, search->conversion->preferred));
+    }
+    ORW_TRY(index_file(search, &search->rules, search->conversion->target));
+    ORW_TRY(index_builtin(search, &search->rules, "lowering"));
+    return index_builtin(search, &search->last_resorts, "last-resort");
 }
 
 static void hold_contest(contest *race);
@@ -297,8 +320,8 @@ static void try_move(contest *race, const char *name, orw_move *move, orw_dtype 
 static void try_moving_parameters(contest *race)
 {
     int64_t opset = orw_graph_opset(race->node->graph, race->node->domain);
-    if (race->node->opset && orw_node_schema(race->node) &&
-        !open_type_obstacle(race->search, race->arena, race->node, opset)) {
+    if (race->node->opset && orw_node_schema(race->node) && !orw_pitfall(race->search, race->arena, race->node) &&
+        !caller_obstacle(race->search, race->arena, race->node, opset)) {
         try_move(race, "move-parameters", orw_move_version, ORW_UNDEFINED);
     }
 }
@@ -359,6 +382,24 @@ orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch
     if (!out->name && search->passed_approximate) {
         const char *way = approximate_way(search, scratch, node);
         out->dead_end = way ? way : out->dead_end;
+    }
+    return ORW_OK;
+}
+
+orw_status orw_search_last_resort(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node)
+{
+    if (!search->has_rules) {
+        ORW_TRY(load_rules(search));
+    }
+    const candidates *list = orw_map_get(&search->last_resorts, node->op_type);
+    for (size_t i = 0; list && i < list->count && !out->name; i++) {
+        const orw_rule *rule = list->items[i].rule;
+        orw_match match = orw_match_start(scratch, search->context, &list->items[i], node);
+        match.builder.keeps_versions = true;
+        if (orw_rule_may_match(rule, node) && orw_match_run(&match, orw_build_replacement, &out->rewrite)) {
+            out->name = rule->name;
+            out->rule = rule;
+        }
     }
     return ORW_OK;
 }

@@ -11,8 +11,9 @@ typedef struct orw_search {
     orw_arena *arena;
     const orw_conversion *conversion;
     const orw_requirements *require;
+    const orw_requirements *pitfalls;
     bool has_rules;
-    orw_map rules; /* root operator -> its rules, loaded when first needed */
+    orw_map rules, last_resorts; /* root operator -> its rules, loaded when first needed */
     /* For the node at hand. */
     size_t attempts;
     bool allows_approximate, passed_approximate;
@@ -30,6 +31,15 @@ typedef struct orw_plan {
 const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node *node);
 /* For an illegal node. The plan lives in `scratch`. */
 orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node);
+
+/* The first rule of `last-resort` that applies, whether or not the nodes that it makes are legal. */
+orw_status orw_search_last_resort(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node);
+
+/* pitfalls.c */
+
+orw_status orw_load_pitfalls(orw_search *search);
+/* Why runtimes would not load the node at its graph's opset, or NULL. */
+const char *orw_pitfall(const orw_search *search, orw_arena *scratch, orw_node *node);
 
 /* moves.c: the rewrites that need no rule. Each returns NULL, or why it does not apply. */
 

@@ -256,7 +256,9 @@ static const orw_term *apply_cast(orw_builder *builder, const orw_call *call)
     if (to->kind == ORW_TERM_UNKNOWN) {
         return orw_cast_like(builder, input, orw_term_value(builder->arena, to->value));
     }
-    if (!input->is_untyped && orw_term_as_int(builder->arena, to, &dtype) && dtype && dtype == orw_term_dtype(input)) {
+    /* A Cast to float8e5m2 saturates the infinities that the type itself can hold. */
+    if (!input->is_untyped && orw_term_as_int(builder->arena, to, &dtype) && dtype && dtype == orw_term_dtype(input) &&
+        dtype != orw_dtype_named("float8e5m2")) {
         return input;
     }
     return NULL;

@@ -32,6 +32,7 @@ typedef struct version_step {
     const orw_block *where;  /* over the newer version's parameters: when the two agree */
     parameter_rules moot;    /* when each has no effect */
     parameter_rules added;   /* the value that each takes going up */
+    parameter_rules respelt; /* the value that each takes going down, unless that is `none` */
 } version_step;
 
 typedef struct orw_version_table {
@@ -92,7 +93,7 @@ static void parse_version_step(version_step *out, const orw_loader *loader, cons
                                const orw_schema *schema)
 {
     static const char *const classes[] = {[SAME] = "same", [EXTENDED] = "extended", [DIFFERENT] = "different"};
-    static const char *const keys[] = {"class", "where", "renamed", "moot", "added", NULL};
+    static const char *const keys[] = {"class", "where", "renamed", "moot", "added", "respelt", NULL};
     const orw_yaml *class = node->kind == ORW_YAML_MAP ? orw_yaml_get(node, "class") : node;
     const orw_yaml *where = orw_yaml_get(node, "where");
     if ((node->kind == ORW_YAML_MAP && orw_yaml_expect_map(node, "a version step", keys, loader->diags) != ORW_OK) ||
@@ -100,7 +101,8 @@ static void parse_version_step(version_step *out, const orw_loader *loader, cons
         return;
     }
     if (parse_rules(&out->moot, loader, orw_yaml_get(node, "moot"), schema) != ORW_OK ||
-        parse_rules(&out->added, loader, orw_yaml_get(node, "added"), schema) != ORW_OK) {
+        parse_rules(&out->added, loader, orw_yaml_get(node, "added"), schema) != ORW_OK ||
+        parse_rules(&out->respelt, loader, orw_yaml_get(node, "respelt"), schema) != ORW_OK) {
         return;
     }
     out->renamed = orw_yaml_get(node, "renamed");
@@ -291,6 +293,38 @@ static void keep_defaults(orw_builder *builder, const orw_call *from, orw_call *
     }
 }
 
+static void set_parameter(orw_builder *builder, orw_call *call, const char *name, const orw_term *value)
+{
+    int position = orw_schema_input_named(call->schema, name);
+    if (position >= 0) {
+        call->inputs.items = orw_copy(builder->arena, call->inputs.items, call->inputs.count * sizeof(orw_term *));
+        call->inputs.capacity = call->inputs.count;
+        orw_call_set_input(builder->arena, call, (size_t)position, value);
+        return;
+    }
+    orw_arguments attributes = {0};
+    for (size_t i = 0; i < call->attributes.count; i++) {
+        if (strcmp(call->attributes.items[i].name, name) != 0) {
+            ORW_PUSH(builder->arena, &attributes, call->attributes.items[i]);
+        }
+    }
+    ORW_PUSH(builder->arena, &attributes, (orw_argument){name, value, 0});
+    call->attributes = attributes;
+}
+
+/* Says the same in the words of the older version, such as an axis that counts from the front. */
+static void respell(orw_builder *builder, orw_call *call, const version_step *change)
+{
+    for (size_t i = 0; i < change->respelt.count; i++) {
+        orw_scope scope = scope_of_parameters(builder, call);
+        const orw_term *value =
+            orw_scope_result(builder, orw_scope_of_block(builder, &scope, change->respelt.items[i].value));
+        if (value->kind != ORW_TERM_ABSENT && value->kind != ORW_TERM_UNKNOWN) {
+            set_parameter(builder, call, change->respelt.items[i].name, value);
+        }
+    }
+}
+
 static const char *take_version_step(orw_builder *builder, orw_call *call, const orw_schema *wanted)
 {
     bool upward = wanted > call->schema;
@@ -303,6 +337,9 @@ static const char *take_version_step(orw_builder *builder, orw_call *call, const
     }
     if (change->class == DIFFERENT && !change->where) {
         return orw_format(builder->arena, "%s changed its meaning at opset %d", call->op_type, (int)newer->since);
+    }
+    if (!upward) {
+        respell(builder, call, change);
     }
     orw_call moved = *call;
     const char *problem = NULL;
