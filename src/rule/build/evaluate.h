@@ -14,6 +14,9 @@ const orw_term *orw_evaluate_expr(orw_builder *builder, const orw_expr *expr, or
 /* One value, outside any condition. */
 const orw_term *orw_value_of(orw_builder *builder, const orw_expr *expr, const orw_scope *scope);
 
+/* call.c */
+const orw_term *orw_evaluate_call(orw_builder *builder, const orw_expr *expr, orw_request request);
+
 /* scope.c */
 const orw_term *orw_lookup(orw_builder *builder, const orw_scope *scope, const char *name, bool is_condition);
 /* The value of the last statement of the request's scope. */

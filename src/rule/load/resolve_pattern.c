@@ -1,9 +1,6 @@
-/* Checking a pattern, expanding its macros, and numbering the names that it binds. */
-#include "rule/load/resolve.h"
+/* Checking a pattern, and numbering the names that it binds. */
+#include "rule/load/pattern.h"
 
-#include "base/escape.h"
-
-#include <assert.h>
 #include <string.h>
 
 /* The matcher recurses once for each part. */
@@ -11,19 +8,7 @@ enum {
     MOST_PARTS = 1000
 };
 
-typedef struct pattern_resolver {
-    orw_resolver *base;
-    orw_rule *rule;
-    size_t *parts;
-    /* Within a macro's body, each name stands for a part of the pattern that is resolved already. */
-    const orw_macro *macro;
-    orw_map meanings;
-} pattern_resolver;
-
-static orw_status resolve_part(pattern_resolver *pattern, orw_expr *expr, size_t output_count);
-static orw_status resolve_statement(pattern_resolver *pattern, orw_statement *statement);
-
-static orw_status count_part(pattern_resolver *pattern, size_t offset)
+static orw_status count_part(orw_pattern_resolver *pattern, size_t offset)
 {
     if (++*pattern->parts > MOST_PARTS) {
         orw_resolver_error(pattern->base, offset, "limit", "this pattern is past the limit of %d parts", MOST_PARTS);
@@ -33,8 +18,8 @@ static orw_status count_part(pattern_resolver *pattern, size_t offset)
 }
 
 /* A macro's own names get a dot, which keeps `where` and `replace` from seeing them. */
-static orw_expr *add_variable(pattern_resolver *pattern, const char *name, const orw_statement *statement,
-                              size_t output)
+orw_expr *orw_add_variable(orw_pattern_resolver *pattern, const char *name, const orw_statement *statement,
+                           size_t output)
 {
     orw_arena *arena = pattern->base->arena;
     orw_expr *reference = ORW_NEW(arena, orw_expr);
@@ -47,7 +32,7 @@ static orw_expr *add_variable(pattern_resolver *pattern, const char *name, const
     return reference;
 }
 
-static orw_status substitute(pattern_resolver *pattern, orw_expr *name)
+static orw_status substitute(orw_pattern_resolver *pattern, orw_expr *name)
 {
     const orw_expr *meaning = orw_map_get(&pattern->meanings, name->name);
     if (!meaning) {
@@ -62,7 +47,7 @@ static orw_status substitute(pattern_resolver *pattern, orw_expr *name)
     return ORW_OK;
 }
 
-static orw_status resolve_name(pattern_resolver *pattern, orw_expr *name)
+static orw_status resolve_name(orw_pattern_resolver *pattern, orw_expr *name)
 {
     if (pattern->macro) {
         ORW_TRY(substitute(pattern, name));
@@ -73,7 +58,7 @@ static orw_status resolve_name(pattern_resolver *pattern, orw_expr *name)
         return ORW_OK;
     }
     if (name->variable < 0) {
-        name->variable = add_variable(pattern, name->name, NULL, 0)->variable;
+        name->variable = orw_add_variable(pattern, name->name, NULL, 0)->variable;
     }
     orw_statement *statement = (orw_statement *)pattern->rule->variables.items[name->variable].statement;
     if (statement) {
@@ -82,9 +67,9 @@ static orw_status resolve_name(pattern_resolver *pattern, orw_expr *name)
     return ORW_OK;
 }
 
-static orw_status resolve_gatherer(pattern_resolver *pattern, orw_expr *name, bool is_last)
+static orw_status resolve_gatherer(orw_pattern_resolver *pattern, orw_expr *name, bool is_last)
 {
-    ORW_TRY(resolve_part(pattern, name, 1));
+    ORW_TRY(orw_resolve_part(pattern, name, 1));
     if (!is_last || (name->kind != ORW_EXPR_NAME && name->kind != ORW_EXPR_ANY)) {
         orw_resolver_error(pattern->base, name->offset, "bad-pattern",
                            "in a pattern, `...` comes last and takes a name or `_`");
@@ -93,12 +78,12 @@ static orw_status resolve_gatherer(pattern_resolver *pattern, orw_expr *name, bo
     return ORW_OK;
 }
 
-static orw_status resolve_children(pattern_resolver *pattern, orw_expr *expr)
+static orw_status resolve_children(orw_pattern_resolver *pattern, orw_expr *expr)
 {
     for (size_t i = 0; i < expr->attributes.count; i++) {
         orw_attribute_expr *written = &expr->attributes.items[i];
         if (written->name) {
-            ORW_TRY(resolve_part(pattern, written->value, 1));
+            ORW_TRY(orw_resolve_part(pattern, written->value, 1));
             continue;
         }
         ORW_TRY(resolve_gatherer(pattern, written->value, true));
@@ -111,7 +96,7 @@ static orw_status resolve_children(pattern_resolver *pattern, orw_expr *expr)
         if (operand->kind == ORW_EXPR_SPREAD) {
             ORW_TRY(resolve_gatherer(pattern, operand->operands.items[0], i + 1 == expr->operands.count));
         } else {
-            ORW_TRY(resolve_part(pattern, operand, 1));
+            ORW_TRY(orw_resolve_part(pattern, operand, 1));
         }
     }
     return ORW_OK;
@@ -139,7 +124,7 @@ static bool reads_directly(const orw_expr *call, const orw_expr *name)
     return call->operands.items[0]->kind == ORW_EXPR_NAME && call->operands.items[0]->variable == name->variable;
 }
 
-static void warn_of_or(const pattern_resolver *pattern, const orw_expr *call)
+static void warn_of_or(const orw_pattern_resolver *pattern, const orw_expr *call)
 {
     const orw_expr *left = call->operands.items[0];
     const orw_expr *right = call->operands.items[1];
@@ -153,7 +138,7 @@ static void warn_of_or(const pattern_resolver *pattern, const orw_expr *call)
 }
 
 /* A set becomes a choice between calls, each of which is checked against its own operator. */
-static orw_status expand_operator_set(pattern_resolver *pattern, orw_expr *call, size_t output_count)
+static orw_status expand_operator_set(orw_pattern_resolver *pattern, orw_expr *call, size_t output_count)
 {
     orw_arena *arena = pattern->base->arena;
     orw_expr choice = {.kind = ORW_EXPR_CHOICE, .offset = call->offset};
@@ -179,10 +164,10 @@ static orw_status expand_operator_set(pattern_resolver *pattern, orw_expr *call,
     return ORW_OK;
 }
 
-static orw_status resolve_required_call(pattern_resolver *pattern, orw_expr *call, size_t output_count)
+static orw_status resolve_required_call(orw_pattern_resolver *pattern, orw_expr *call, size_t output_count)
 {
     if (call->operator_variable) {
-        ORW_TRY(resolve_part(pattern, call->operator_variable, 1));
+        ORW_TRY(orw_resolve_part(pattern, call->operator_variable, 1));
     }
     if (call->operator_set.count > 0) {
         ORW_TRY(resolve_children(pattern, call));
@@ -197,7 +182,7 @@ static orw_status resolve_required_call(pattern_resolver *pattern, orw_expr *cal
 }
 
 /* An optional node becomes a choice between itself and its first input. */
-static orw_status make_optional(pattern_resolver *pattern, orw_expr *node, orw_expr *input)
+static orw_status make_optional(orw_pattern_resolver *pattern, orw_expr *node, orw_expr *input)
 {
     orw_arena *arena = pattern->base->arena;
     if (!input || input->kind == ORW_EXPR_SPREAD) {
@@ -212,7 +197,7 @@ static orw_status make_optional(pattern_resolver *pattern, orw_expr *node, orw_e
     return ORW_OK;
 }
 
-static orw_status not_a_pattern(const pattern_resolver *pattern, const orw_expr *expr)
+orw_status orw_not_a_pattern(const orw_pattern_resolver *pattern, const orw_expr *expr)
 {
     orw_diag *diag = orw_resolver_error(pattern->base, expr->offset, "bad-pattern",
                                         "a pattern holds only operators, names, constants and macros of those");
@@ -223,80 +208,20 @@ static orw_status not_a_pattern(const pattern_resolver *pattern, const orw_expr 
     return ORW_FAILED;
 }
 
-/* An argument that calls an operator gets a name, so that it is one node however often the body reads it. */
-static void bind_argument(pattern_resolver *inner, const char *parameter, orw_expr *argument)
-{
-    orw_arena *arena = inner->base->arena;
-    if (argument->kind != ORW_EXPR_CALL && argument->kind != ORW_EXPR_CHOICE && argument->kind != ORW_EXPR_ANY) {
-        *orw_map_slot(arena, &inner->meanings, parameter) = argument;
-        return;
-    }
-    orw_statement *statement = ORW_NEW(arena, orw_statement);
-    statement->value = argument;
-    orw_expr *name = add_variable(inner, parameter, argument->kind == ORW_EXPR_ANY ? NULL : statement, 0);
-    ORW_PUSH(arena, &statement->assignees, (orw_assignee){.name = parameter, .variable = name->variable});
-}
-
-/* Resolves a copy of the macro's body, whose parameters are bound, and makes `out` its last value. */
-static orw_status expand_body(pattern_resolver *inner, orw_expr *out, size_t output_count)
-{
-    orw_arena *arena = inner->base->arena;
-    const orw_block *body = inner->macro->body;
-    size_t last = body->statements.count - 1;
-    const orw_text *outer_text = inner->base->text;
-    inner->base->text = body->text;
-    for (size_t i = 0; i < last; i++) {
-        orw_statement *statement = orw_copy(arena, &body->statements.items[i], sizeof *statement);
-        statement->assignees.items =
-            orw_copy(arena, statement->assignees.items, statement->assignees.count * sizeof(orw_assignee));
-        statement->value = orw_copy_expr(arena, statement->value);
-        ORW_TRY(resolve_statement(inner, statement));
-    }
-    orw_expr *value = orw_copy_expr(arena, body->statements.items[last].value);
-    ORW_TRY(resolve_part(inner, value, output_count));
-    inner->base->text = outer_text;
-    value->offset = out->offset;
-    *out = *value;
-    return ORW_OK;
-}
-
-static orw_status expand_macro(pattern_resolver *pattern, orw_expr *call, size_t output_count)
-{
-    const orw_macro *macro = call->macro; /* a macro's own calls were tied when it was defined */
-    if (!pattern->macro && pattern->base->file) {
-        macro = orw_map_get(&pattern->base->file->macros, call->name);
-    }
-    if (!macro) {
-        return not_a_pattern(pattern, call);
-    }
-    size_t count = macro->parameters.count;
-    if (call->operands.count != count || call->attributes.count > 0) {
-        orw_resolver_error(pattern->base, call->offset, "signature", "%s takes %zu argument%s, and no attributes",
-                           call->name, count, orw_plural(count));
-        return ORW_FAILED;
-    }
-    pattern_resolver inner = {pattern->base, pattern->rule, pattern->parts, macro};
-    for (size_t i = 0; i < count; i++) {
-        ORW_TRY(resolve_part(pattern, call->operands.items[i], 1));
-        bind_argument(&inner, macro->parameters.items[i], call->operands.items[i]);
-    }
-    return expand_body(&inner, call, output_count);
-}
-
-static orw_status resolve_call(pattern_resolver *pattern, orw_expr *call, size_t output_count)
+static orw_status resolve_call(orw_pattern_resolver *pattern, orw_expr *call, size_t output_count)
 {
     bool is_optional = call->is_optional;
     orw_expr *first = call->operands.count > 0 ? call->operands.items[0] : NULL;
     call->is_optional = false;
     if (call->kind == ORW_EXPR_FUNCTION) {
-        ORW_TRY(expand_macro(pattern, call, output_count));
+        ORW_TRY(orw_expand_macro(pattern, call, output_count));
     } else {
         ORW_TRY(resolve_required_call(pattern, call, output_count));
     }
     return is_optional ? make_optional(pattern, call, first) : ORW_OK;
 }
 
-static orw_status resolve_part(pattern_resolver *pattern, orw_expr *expr, size_t output_count)
+orw_status orw_resolve_part(orw_pattern_resolver *pattern, orw_expr *expr, size_t output_count)
 {
     ORW_TRY(count_part(pattern, expr->offset));
     switch (expr->kind) {
@@ -315,15 +240,15 @@ static orw_status resolve_part(pattern_resolver *pattern, orw_expr *expr, size_t
         return resolve_children(pattern, expr);
     case ORW_EXPR_CHOICE:
         for (size_t i = 0; i < expr->operands.count; i++) {
-            ORW_TRY(resolve_part(pattern, expr->operands.items[i], output_count));
+            ORW_TRY(orw_resolve_part(pattern, expr->operands.items[i], output_count));
         }
         return ORW_OK;
     default:
-        return not_a_pattern(pattern, expr);
+        return orw_not_a_pattern(pattern, expr);
     }
 }
 
-static bool has_meaning(const pattern_resolver *pattern, const char *name)
+static bool has_meaning(const orw_pattern_resolver *pattern, const char *name)
 {
     if (pattern->macro) {
         return orw_map_get(&pattern->meanings, name);
@@ -331,7 +256,7 @@ static bool has_meaning(const pattern_resolver *pattern, const char *name)
     return orw_rule_variable(pattern->rule, name) >= 0;
 }
 
-static orw_status resolve_assignee(pattern_resolver *pattern, orw_statement *statement, size_t index)
+static orw_status resolve_assignee(orw_pattern_resolver *pattern, orw_statement *statement, size_t index)
 {
     orw_assignee *assignee = &statement->assignees.items[index];
     ORW_TRY(count_part(pattern, assignee->offset));
@@ -343,17 +268,17 @@ static orw_status resolve_assignee(pattern_resolver *pattern, orw_statement *sta
     }
     assignee->variable = -1;
     if (strcmp(assignee->name, "_") != 0) {
-        assignee->variable = add_variable(pattern, assignee->name, statement, index)->variable;
+        assignee->variable = orw_add_variable(pattern, assignee->name, statement, index)->variable;
     }
     return ORW_OK;
 }
 
-static orw_status resolve_statement(pattern_resolver *pattern, orw_statement *statement)
+orw_status orw_resolve_statement(orw_pattern_resolver *pattern, orw_statement *statement)
 {
     orw_expr *value = statement->value;
     bool is_operand =
         value->kind != ORW_EXPR_CALL && value->kind != ORW_EXPR_FUNCTION && value->kind != ORW_EXPR_CHOICE;
-    ORW_TRY(resolve_part(pattern, value, statement->assignees.count));
+    ORW_TRY(orw_resolve_part(pattern, value, statement->assignees.count));
     if (is_operand || (!orw_names_one_value(statement) && !orw_always_calls(value))) {
         orw_diag_help(orw_resolver_error(pattern->base, value->offset, "bad-pattern",
                                          "a pattern's statement must call an operator"),
@@ -369,52 +294,11 @@ static orw_status resolve_statement(pattern_resolver *pattern, orw_statement *st
 
 orw_status orw_resolve_pattern(orw_resolver *resolver, orw_block *match)
 {
-    pattern_resolver pattern = {resolver, resolver->rule, &(size_t){0}};
+    orw_pattern_resolver pattern = {resolver, resolver->rule, &(size_t){0}};
     resolver->text = match->text;
     resolver->rule->match = match;
     for (size_t i = 0; i < match->statements.count; i++) {
-        ORW_TRY(resolve_statement(&pattern, &match->statements.items[i]));
+        ORW_TRY(orw_resolve_statement(&pattern, &match->statements.items[i]));
     }
     return orw_resolve_roots(resolver);
-}
-
-/* Ties each call of a macro to its definition above. Returns whether there is a form that only patterns take. */
-static bool tie_macros(const orw_rule_file *file, orw_expr *expr)
-{
-    if (expr->kind == ORW_EXPR_FUNCTION) {
-        expr->macro = orw_map_get(&file->macros, expr->name);
-    }
-    bool is_pattern = expr->kind == ORW_EXPR_CHOICE || expr->kind == ORW_EXPR_ANY || expr->operator_set.count > 0 ||
-                      (expr->is_optional && expr->kind != ORW_EXPR_NAME) || (expr->macro && expr->macro->is_pattern) ||
-                      (expr->operator_variable && expr->operator_variable->kind == ORW_EXPR_ANY);
-    for (size_t i = 0; i < expr->operands.count; i++) {
-        is_pattern |= tie_macros(file, expr->operands.items[i]);
-    }
-    for (size_t i = 0; i < expr->attributes.count; i++) {
-        is_pattern |= tie_macros(file, expr->attributes.items[i].value);
-    }
-    return is_pattern;
-}
-
-orw_status orw_resolve_macro(orw_resolver *resolver, orw_macro *macro, orw_block *body)
-{
-    assert(resolver->file && !resolver->rule);
-    macro->body = body;
-    for (size_t i = 0; i < body->statements.count; i++) {
-        macro->is_pattern |= tie_macros(resolver->file, body->statements.items[i].value);
-    }
-    if (!macro->is_pattern) {
-        return orw_resolve_value(resolver, body, &macro->parameters);
-    }
-    /* A trial expansion reports its mistakes even if no rule uses it. Like `find`, it may leave inputs out. */
-    static const orw_action finding = {.name = "find"};
-    orw_rule trial_rule = {.action = &finding};
-    orw_resolver base = *resolver;
-    base.rule = &trial_rule;
-    base.file = NULL;
-    pattern_resolver trial = {&base, &trial_rule, &(size_t){0}, macro};
-    for (size_t i = 0; i < macro->parameters.count; i++) {
-        add_variable(&trial, macro->parameters.items[i], NULL, 0);
-    }
-    return expand_body(&trial, &(orw_expr){0}, 1);
 }

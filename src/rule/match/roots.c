@@ -36,11 +36,34 @@ static size_t cost_of(const candidates *inputs)
     return cost;
 }
 
+/* Where a value has too many readers, the search is around a matched one, since siblings stand near each other. */
+static const orw_use *first_use_to_try(const orw_match *match, const orw_value *value)
+{
+    const orw_use *use = NULL;
+    for (size_t i = 0; value->use_count > MOST_READERS && i < match->nodes.count; i++) {
+        const orw_node *node = match->nodes.items[i];
+        for (size_t k = 0; k < node->input_count; k++) {
+            if (node->inputs[k].value == value) {
+                use = &node->inputs[k];
+            }
+        }
+    }
+    /* A draft's nodes are not among the readers. */
+    if (!use || !use->link) {
+        return value->uses;
+    }
+    for (size_t i = 0; i < MOST_READERS / 2 && use->link != &value->uses; i++) {
+        use = (const orw_use *)((const char *)use->link - offsetof(orw_use, next));
+    }
+    return use;
+}
+
 static void add_readers(orw_matcher *matcher, candidates *found, const orw_expr *call, const orw_values *inputs)
 {
     size_t looked_at = 0;
     for (size_t i = 0; i < inputs->count; i++) {
-        for (const orw_use *use = inputs->items[i]->uses; use && looked_at++ < MOST_READERS; use = use->next) {
+        for (const orw_use *use = first_use_to_try(matcher->match, inputs->items[i]); use && looked_at++ < MOST_READERS;
+             use = use->next) {
             if (!use->node || use->node->graph != matcher->match->root->graph || !orw_has_operator(call, use->node)) {
                 continue;
             }
