@@ -80,7 +80,7 @@ static const char *attention_conflict(const orw_node *node, const orw_schema *sc
 const orw_op_row orw_attention_rows[] = {
     {"Attention", infer_attention, .conflict = attention_conflict,
      .ranks = ORW_RANKS({"Q", 3, 4}, {"K", 3, 4}, {"V", 3, 4}, {"past_key", 4, 4}, {"past_value", 4, 4}),
-     .cost = cost_of_attention},
+     .cost = cost_of_attention, .numeric = ORW_MULTIPLIES | ORW_ABSORBS_MASK},
     {"LinearAttention", infer_linear_attention,
      .ranks = ORW_RANKS({"query", 3, 3, "BT."}, {"key", 3, 3, "BT."}, {"value", 3, 3, "BT."},
                         {"past_state", 4, 4, "B..."}, {"decay", 3, 3, "BT."}, {"beta", 3, 3, "BT."})},

@@ -83,7 +83,8 @@ const orw_op_row orw_cast_rows[] = {
      infer_cast,
      {compute_cast},
      .dtype_attribute = "to",
-     .limits = ORW_LIMITS({"to", .least = 1, .most = ORW_DTYPE_COUNT - 1})},
-    {"CastLike", infer_cast, {compute_cast_like, .unread = 2}},
+     .limits = ORW_LIMITS({"to", .least = 1, .most = ORW_DTYPE_COUNT - 1}),
+     .numeric = ORW_CASTS},
+    {"CastLike", infer_cast, {compute_cast_like, .unread = 2}, .numeric = ORW_CASTS},
     {0},
 };

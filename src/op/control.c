@@ -235,6 +235,22 @@ static void infer_map_sequence(orw_site *site)
     }
 }
 
+static orw_element turns_of_loop(orw_site *site)
+{
+    /* Exporters write a huge count for a loop that only its condition ends. */
+    orw_element count = orw_list_at(orw_site_elements(site, 0), 0);
+    return count.number < INT32_MAX ? count : orw_unknown();
+}
+
+static orw_element turns_of_scan(orw_site *site)
+{
+    orw_element axis = orw_list_at(orw_site_list_or(site, "scan_input_axes", 1, 0), -1);
+    if (!site->schema || site->schema->since < 9 || !orw_is_number(axis)) {
+        return orw_unknown();
+    }
+    return orw_list_at(orw_site_shape(site, (size_t)site->node->input_count - 1), axis.number);
+}
+
 static const char branch_help[] = "a branch has no inputs, and the node's outputs";
 static const char loop_help[] =
     "the body maps (int64 step, bool go, carried values) to (bool go, carried values, values to stack)";
@@ -245,9 +261,10 @@ const orw_op_row orw_control_rows[] = {
     {"If", infer_if, .demands = ORW_DEMANDS({"cond", orw_demand_single}),
      .bodies = ORW_BODIES({"then_branch", ORW_BODY_BRANCH, .skipped_inputs = 1, .help = branch_help},
                           {"else_branch", ORW_BODY_BRANCH, .skipped_inputs = 1, .help = branch_help})},
-    {"Loop", infer_loop, .demands = ORW_DEMANDS({"M", orw_demand_single}, {"cond", orw_demand_single}),
+    {"Loop", infer_loop, .turns = turns_of_loop,
+     .demands = ORW_DEMANDS({"M", orw_demand_single}, {"cond", orw_demand_single}),
      .bodies = ORW_BODIES({"body", ORW_BODY_LOOP, .extra_outputs = 1, .help = loop_help})},
-    {"Scan", infer_scan,
+    {"Scan", infer_scan, .turns = turns_of_scan,
      .bodies = ORW_BODIES({"body", ORW_BODY_SCAN, .since = 9, .help = scan_help},
                           {"body", ORW_BODY_SCAN, .skipped_inputs = 1, .help = scan_help})},
     {"SequenceMap", infer_map_sequence, .bodies = ORW_BODIES({"body", ORW_BODY_MAP, .help = map_help})},

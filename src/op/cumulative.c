@@ -55,10 +55,11 @@ static const char *demand_an_axis(const orw_subject *subject)
 }
 
 const orw_op_row orw_cumulative_rows[] = {
-    {"CumProd", orw_keep_shape, {compute_scan, ORW_DO_MULTIPLY, .accumulates = true}},
+    {"CumProd", orw_keep_shape, {compute_scan, ORW_DO_MULTIPLY, .accumulates = true}, .numeric = ORW_GROWS},
     {"CumSum",
      orw_keep_shape,
      {compute_scan, ORW_DO_ADD, .accumulates = true},
-     .demands = ORW_DEMANDS({"axis", demand_an_axis})},
+     .demands = ORW_DEMANDS({"axis", demand_an_axis}),
+     .numeric = ORW_GROWS},
     {0},
 };

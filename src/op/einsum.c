@@ -165,6 +165,6 @@ static orw_element cost_of_einsum(orw_site *site)
 }
 
 const orw_op_row orw_einsum_rows[] = {
-    {"Einsum", infer_einsum, .cost = cost_of_einsum},
+    {"Einsum", infer_einsum, .cost = cost_of_einsum, .numeric = ORW_MULTIPLIES},
     {0},
 };

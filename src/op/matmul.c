@@ -277,13 +277,13 @@ static const char *demand_square(const orw_subject *subject)
 
 const orw_op_row orw_matmul_rows[] = {
     {"Det", .pattern = "A[:-2]", .ranks = ORW_RANKS({"X", 2, ORW_ANY_RANK}),
-     .demands = ORW_DEMANDS({"X", demand_square})},
-    {"Gemm", infer_gemm, {compute_gemm}, .cost_pattern = "A Y[-1]"},
+     .demands = ORW_DEMANDS({"X", demand_square}), .numeric = ORW_GROWS},
+    {"Gemm", infer_gemm, {compute_gemm}, .cost_pattern = "A Y[-1]", .numeric = ORW_MULTIPLIES},
     {"GroupedMatMul", infer_grouped_matmul,
      .ranks = ORW_RANKS({"input", 2, 2, "M."}, {"weights", 3, 3, "G.."}, {"group_indices", 2, 2, "M."},
                         {"bias", 2, 2, "G."}),
      .demands = ORW_DEMANDS({"group_indices", demand_groups}), .cost_pattern = "Y A[-1]"},
-    {"MatMul", infer_matmul, {compute_matmul}, .cost_pattern = "Y A[-1]"},
+    {"MatMul", infer_matmul, {compute_matmul}, .cost_pattern = "Y A[-1]", .numeric = ORW_MULTIPLIES},
     {"MatMulInteger", infer_matmul, .cost_pattern = "Y A[-1]"},
     {"QLinearMatMul", infer_quantized_matmul, .cost_pattern = "Y A[-1]"},
     {0},

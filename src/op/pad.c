@@ -190,12 +190,13 @@ static bool compute_pad(const orw_operands *call)
 }
 
 const orw_op_row orw_pad_rows[] = {
-    {"CenterCropPad", infer_center_crop_pad},
+    {"CenterCropPad", infer_center_crop_pad, .numeric = ORW_MOVES},
     {"Pad",
      infer_pad,
      {compute_pad, .since = 2},
      .traits = ORW_SELECTS,
      .demands = ORW_DEMANDS({"constant_value", orw_demand_single, 11}),
-     .limits = ORW_LIMITS({"mode", "constant, reflect, edge, wrap"})},
+     .limits = ORW_LIMITS({"mode", "constant, reflect, edge, wrap"}),
+     .numeric = ORW_MOVES},
     {0},
 };

@@ -39,11 +39,14 @@ const orw_op_row orw_recurrent_rows[] = {
          ORW_RANKS({"input", 3, 3, "BC."}, {"weight", 3, 3, "C1."}, {"bias", 1, 1, "C"}, {"past_state", 3, 3, "BC."}),
      .cost_pattern = "Y B[-1]"},
     {"GRU", infer_recurrent, .ranks = ORW_RANKS({"X", 3, 3}, {"W", 3, 3}, {"R", 3, 3}),
-     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"}), .cost_pattern = "A[:2] B; A[:2] C"},
+     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"}), .cost_pattern = "A[:2] B; A[:2] C",
+     .numeric = ORW_MULTIPLIES},
     {"LSTM", infer_recurrent, .ranks = ORW_RANKS({"X", 3, 3}, {"W", 3, 3}, {"R", 3, 3}),
-     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"}), .cost_pattern = "A[:2] B; A[:2] C"},
+     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"}), .cost_pattern = "A[:2] B; A[:2] C",
+     .numeric = ORW_MULTIPLIES},
     {"RNN", infer_recurrent, .ranks = ORW_RANKS({"X", 3, 3}, {"W", 3, 3}, {"R", 3, 3}),
-     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"}), .cost_pattern = "A[:2] B; A[:2] C"},
+     .limits = ORW_LIMITS({"direction", "forward, reverse, bidirectional"}), .cost_pattern = "A[:2] B; A[:2] C",
+     .numeric = ORW_MULTIPLIES},
     {0},
 };
 

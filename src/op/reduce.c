@@ -310,16 +310,16 @@ static bool compute_locate_extreme(const orw_operands *call)
 const orw_op_row orw_reduce_rows[] = {
     {"ArgMax", infer_reduce_to_index, {compute_locate_extreme, MAX}, .traits = ORW_SELECTS},
     {"ArgMin", infer_reduce_to_index, {compute_locate_extreme, MIN}, .traits = ORW_SELECTS},
-    {"ReduceL1", infer_reduce, {compute_reduce, L1}},
+    {"ReduceL1", infer_reduce, {compute_reduce, L1}, .numeric = ORW_GROWS},
     {"ReduceL2", infer_reduce, {compute_reduce, L2}},
     {"ReduceLogSum", infer_reduce, {compute_reduce, LOG_SUM}},
     {"ReduceLogSumExp", infer_reduce, {compute_reduce, LOG_SUM_EXP}},
     {"ReduceMax", infer_reduce, {compute_reduce, MAX}, .traits = ORW_SELECTS},
     {"ReduceMean", infer_reduce, {compute_reduce, MEAN}},
     {"ReduceMin", infer_reduce, {compute_reduce, MIN}, .traits = ORW_SELECTS},
-    {"ReduceProd", infer_reduce_product, {compute_reduce, PRODUCT}},
-    {"ReduceSum", infer_reduce, {compute_reduce, SUM}},
-    {"ReduceSumSquare", infer_reduce, {compute_reduce, SUM_SQUARE}},
+    {"ReduceProd", infer_reduce_product, {compute_reduce, PRODUCT}, .numeric = ORW_GROWS},
+    {"ReduceSum", infer_reduce, {compute_reduce, SUM}, .numeric = ORW_GROWS},
+    {"ReduceSumSquare", infer_reduce, {compute_reduce, SUM_SQUARE}, .numeric = ORW_GROWS},
     {0},
 };
 

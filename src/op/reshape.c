@@ -214,10 +214,10 @@ static bool compute_unsqueeze(const orw_operands *call)
 }
 
 const orw_op_row orw_reshape_rows[] = {
-    {"Flatten", infer_flatten, {compute_flatten}, .traits = ORW_SELECTS},
-    {"Identity", infer_identity, {compute_identity}},
-    {"Reshape", infer_reshape, {compute_reshape}, .ranks = ORW_RANKS({"shape", 1, 1})},
-    {"Squeeze", infer_squeeze, {compute_squeeze}},
-    {"Unsqueeze", infer_unsqueeze, {compute_unsqueeze}},
+    {"Flatten", infer_flatten, {compute_flatten}, .traits = ORW_SELECTS, .numeric = ORW_MOVES},
+    {"Identity", infer_identity, {compute_identity}, .numeric = ORW_MOVES},
+    {"Reshape", infer_reshape, {compute_reshape}, .ranks = ORW_RANKS({"shape", 1, 1}), .numeric = ORW_MOVES},
+    {"Squeeze", infer_squeeze, {compute_squeeze}, .numeric = ORW_MOVES},
+    {"Unsqueeze", infer_unsqueeze, {compute_unsqueeze}, .numeric = ORW_MOVES},
     {0},
 };

@@ -7,6 +7,7 @@
 
 #include "op/constraint.h"
 #include "op/kernel/operands.h"
+#include "op/numeric.h"
 #include "op/shape/site.h"
 #include "schema/traits.h"
 
@@ -20,6 +21,7 @@ typedef struct orw_op_row {
     void (*shape)(orw_site *site); /* gives the shapes of the outputs */
     orw_kernel kernel;             /* gives their values, from constants */
     unsigned traits;               /* of orw_trait */
+    unsigned numeric;              /* of orw_numeric_trait */
 
     /* For an element type that the signature leaves open: the attribute that sets it, or else the input that has it. */
     char dtype_input; /* 'A' for the first */
@@ -37,6 +39,7 @@ typedef struct orw_op_row {
      * the shape of the first output. */
     orw_element (*cost)(orw_site *site);
     const char *cost_pattern;
+    orw_element (*turns)(orw_site *site); /* how often it runs its subgraph at most */
 
     /* Constraints. */
     const orw_rank_demand *ranks;

@@ -92,7 +92,7 @@ static const char *demand_attribute_along_axis(const orw_subject *subject)
 }
 
 const orw_op_row orw_search_rows[] = {
-    {"Compress", infer_compress},
+    {"Compress", infer_compress, .numeric = ORW_MOVES},
     {"NonMaxSuppression", .pattern = "? 3", .ranks = ORW_RANKS({"boxes", 3, 3, "BN4"}, {"scores", 3, 3, "B.N"})},
     {"NonZero", infer_non_zero, {compute_non_zero}},
     {"OneHot", infer_one_hot, .ranks = ORW_RANKS({"values", 1, 1, "2"}, {"depth", 0, 1}),

@@ -133,16 +133,16 @@ static void infer_optional_element(orw_site *site)
 }
 
 const orw_op_row orw_sequences_rows[] = {
-    {"ConcatFromSequence", infer_concat_from_sequence},
-    {"Optional", infer_optional},
-    {"OptionalGetElement", infer_optional_element},
-    {"OptionalHasElement", .pattern = ""},
-    {"SequenceAt", infer_sequence_at},
-    {"SequenceConstruct", infer_sequence_construct},
+    {"ConcatFromSequence", infer_concat_from_sequence, .numeric = ORW_MOVES},
+    {"Optional", infer_optional, .numeric = ORW_MOVES},
+    {"OptionalGetElement", infer_optional_element, .numeric = ORW_MOVES},
+    {"OptionalHasElement", .pattern = "", .numeric = ORW_MOVES},
+    {"SequenceAt", infer_sequence_at, .numeric = ORW_MOVES},
+    {"SequenceConstruct", infer_sequence_construct, .numeric = ORW_MOVES},
     {"SequenceEmpty", infer_sequence_empty},
-    {"SequenceErase", infer_sequence_erase},
-    {"SequenceInsert", infer_sequence_insert},
-    {"SequenceLength", .pattern = ""},
-    {"SplitToSequence", infer_split_to_sequence},
+    {"SequenceErase", infer_sequence_erase, .numeric = ORW_MOVES},
+    {"SequenceInsert", infer_sequence_insert, .numeric = ORW_MOVES},
+    {"SequenceLength", .pattern = "", .numeric = ORW_MOVES},
+    {"SplitToSequence", infer_split_to_sequence, .numeric = ORW_MOVES},
     {0},
 };

@@ -55,13 +55,14 @@ static void infer_mel_weights(orw_site *site)
 const orw_op_row orw_signal_rows[] = {
     {"BlackmanWindow", .pattern = "$size", .dtype_attribute = "output_datatype", .ranks = ORW_RANKS({"size", 0, 1}),
      .demands = ORW_DEMANDS({"size", orw_demand_single})},
-    {"DFT", infer_fourier},
+    {"DFT", infer_fourier, .numeric = ORW_GROWS},
     {"HammingWindow", .pattern = "$size", .dtype_attribute = "output_datatype", .ranks = ORW_RANKS({"size", 0, 1}),
      .demands = ORW_DEMANDS({"size", orw_demand_single})},
     {"HannWindow", .pattern = "$size", .dtype_attribute = "output_datatype", .ranks = ORW_RANKS({"size", 0, 1}),
      .demands = ORW_DEMANDS({"size", orw_demand_single})},
     {"MelWeightMatrix", infer_mel_weights, .dtype_attribute = "output_datatype"},
     {"STFT", infer_short_time_fourier, .ranks = ORW_RANKS({"window", 1, 1}),
-     .demands = ORW_DEMANDS({"frame_step", orw_demand_single}, {"frame_length", orw_demand_single})},
+     .demands = ORW_DEMANDS({"frame_step", orw_demand_single}, {"frame_length", orw_demand_single}),
+     .numeric = ORW_GROWS},
     {0},
 };

@@ -389,13 +389,18 @@ static const char *split_conflict(const orw_node *node, const orw_schema *schema
 }
 
 const orw_op_row orw_slice_rows[] = {
-    {"Concat", infer_concat, {compute_concat}},
-    {"Slice", infer_slice, {compute_slice}, .ranks = ORW_RANKS({"starts", 1, 1}, {"ends", 1, 1})},
+    {"Concat", infer_concat, {compute_concat}, .numeric = ORW_MOVES},
+    {"Slice",
+     infer_slice,
+     {compute_slice},
+     .ranks = ORW_RANKS({"starts", 1, 1}, {"ends", 1, 1}),
+     .numeric = ORW_MOVES | ORW_TAKES_BOUNDS},
     {"Split",
      infer_split,
      {compute_split},
      .conflict = split_conflict,
-     .limits = ORW_LIMITS({"num_outputs", .least = 1, .most = INT64_MAX})},
+     .limits = ORW_LIMITS({"num_outputs", .least = 1, .most = INT64_MAX}),
+     .numeric = ORW_MOVES},
     {0},
 };
 

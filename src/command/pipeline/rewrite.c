@@ -7,6 +7,7 @@
 #include "ir/invariants.h"
 #include "ir/link.h"
 #include "os/stream.h"
+#include "pass/fix.h"
 #include "pass/imports.h"
 #include "pass/sort.h"
 #include "report/diff/diff.h"
@@ -44,23 +45,26 @@ orw_status orw_edit_model(orw_context *context, orw_model *model, orw_status (*e
     return ORW_OK;
 }
 
-/* Checks without reporting. */
-static orw_diags problems_of(const orw_context *context, orw_model *model)
+/* Checks without reporting. With an `input`, its harmless flaws are carried. */
+static orw_diags problems_of(const orw_context *context, orw_model *model, const orw_model *input)
 {
     orw_diags problems = {.arena = context->diags->arena};
-    orw_check_model(model, &problems);
+    orw_check_result(model, input, &problems);
     return problems;
 }
 
-bool orw_result_is_valid(orw_context *context, orw_model *model, bool force)
+/* Shows the errors and the carried flaws, and counts the other warnings. Returns whether there is no error. */
+static bool report_problems(orw_diags *diags, orw_diags problems, bool force)
 {
-    orw_diags *diags = context->diags;
-    orw_diags problems = problems_of(context, model);
     for (size_t i = 0; i < problems.list.count; i++) {
         orw_diag *problem = problems.list.items[i];
         if (problem->severity == ORW_ERROR) {
             problem->severity = force ? ORW_WARNING : ORW_ERROR;
             ORW_PUSH(diags->arena, &diags->list, problem);
+        } else if (strcmp(problem->code, ORW_CARRIED_FLAW) == 0) {
+            ORW_PUSH(diags->arena, &diags->list, problem);
+            diags->warnings++;
+            problems.warnings--;
         }
     }
     if (force) {
@@ -73,6 +77,11 @@ bool orw_result_is_valid(orw_context *context, orw_model *model, bool force)
                  orw_plural(problems.warnings));
     }
     return problems.errors == 0;
+}
+
+bool orw_result_is_valid(orw_context *context, orw_model *model, bool force)
+{
+    return report_problems(context->diags, problems_of(context, model, NULL), force);
 }
 
 static bool is_edited(const rewrite *rewriting)
@@ -91,35 +100,54 @@ static orw_status load_again(orw_model **out, const rewrite *rewriting, const ch
     return orw_load_model(out, &quiet, path);
 }
 
-/* An input without errors may still be at fault: folding uncovers sizes that inference could not tell. */
-static const char *verdict_on_input(const rewrite *rewriting)
+/* The model as it was read, or NULL if it cannot be had again. */
+static orw_model *input_again(const rewrite *rewriting)
 {
-    static const char already[] = ", as the input already was";
     orw_model *original = NULL;
     if (!is_edited(rewriting)) {
-        return already;
+        return rewriting->model;
     }
     if (load_again(&original, rewriting, rewriting->input) != ORW_OK) {
-        return "";
+        return NULL;
     }
     orw_sort_model(original, &(orw_diags){.arena = original->arena});
-    return problems_of(rewriting->job->context, original).errors > 0 ? already : ", though the input passes the check";
+    return original;
 }
 
+/* An input without errors may still be at fault: folding uncovers sizes that inference could not tell. */
+static const char *verdict_on_input(const rewrite *rewriting, orw_model *input)
+{
+    if (!input) {
+        return "";
+    }
+    if (problems_of(rewriting->job->context, input, NULL).errors == 0) {
+        return ", though the input passes the check";
+    }
+    return ", as the input already was";
+}
+
+/* The input is looked at only after an error, so that a sound model pays nothing for the repairs. */
 static orw_status check_result(const rewrite *rewriting)
 {
     orw_context *context = rewriting->job->context;
     bool force = orw_options_on(rewriting->shared, "force");
-    if (orw_result_is_valid(context, rewriting->model, force)) {
+    orw_diags problems = problems_of(context, rewriting->model, NULL);
+    orw_model *input = problems.errors > 0 && !force ? input_again(rewriting) : NULL;
+    const char *verdict = verdict_on_input(rewriting, input);
+    if (input) {
+        orw_fix_inherited(rewriting->model, input, context->diags);
+        problems = problems_of(context, rewriting->model, input);
+    }
+    if (report_problems(context->diags, problems, force)) {
         return ORW_OK;
     }
     if (force) {
         orw_warning(context->diags, "invalid-result", NULL, "the result is invalid, but --force lets it through");
         return ORW_OK;
     }
-    orw_diag_help(orw_error(context->diags, "invalid-result", NULL, "the result is invalid%s, so nothing was written",
-                            verdict_on_input(rewriting)),
-                  "--force writes it all the same");
+    orw_diag_help(
+        orw_error(context->diags, "invalid-result", NULL, "the result is invalid%s, so nothing was written", verdict),
+        "--force writes it all the same");
     return ORW_REFUSED;
 }
 

@@ -211,6 +211,22 @@ static const orw_term *emit_as_written(orw_builder *builder, orw_call *call, int
     return orw_term_unknown(builder->arena, "%s", problem);
 }
 
+/* For a model without any node of ai.onnx, the first opset of its IR version, which its runtime must have. Otherwise 0,
+ * as a guess could change what those nodes mean. */
+static int64_t first_standard_opset(const orw_model *model)
+{
+    for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
+        if (!*node->domain) {
+            return 0;
+        }
+    }
+    int64_t opset = 1;
+    while (opset < orw_newest_opset("") && orw_opset_ir_version(opset) < model->ir_version) {
+        opset++;
+    }
+    return opset;
+}
+
 /* The version that the host would read the domain at once the rule's imports are added, or 0. */
 static int64_t opset_for(const orw_builder *builder, const char *domain, int64_t *asked)
 {
@@ -223,6 +239,9 @@ static int64_t opset_for(const orw_builder *builder, const char *domain, int64_t
         if (strcmp(builder->rule->imports.items[i].domain, domain) == 0) {
             *asked = builder->rule->imports.items[i].version;
         }
+    }
+    if (!*domain && !imported && !*asked) {
+        *asked = first_standard_opset(builder->host->model);
     }
     return imported ? imported : *asked;
 }

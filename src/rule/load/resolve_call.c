@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/suggest.h"
+#include "op/row.h"
 
 #include <string.h>
 
@@ -182,8 +183,10 @@ orw_status orw_resolve_call(const orw_resolver *resolver, orw_expr *call, size_t
     if (!call->name) {
         return resolve_attributes(resolver, call);
     }
-    /* Some runtimes put operators of their own into ai.onnx; a pattern reaches them by spelling the domain out. */
-    bool may_be_unknown = is_pattern && call->domain && !*orw_canonical_domain(call->domain);
+    /* Some runtimes put operators of their own into ai.onnx; a pattern reaches those that we do not know by
+     * spelling the domain out. */
+    bool may_be_unknown =
+        is_pattern && (call->domain ? !*orw_canonical_domain(call->domain) : orw_op_row_find("", call->name) != NULL);
     call->domain = orw_canonical_domain(call->domain ? call->domain : "");
     const orw_operator *op = orw_operator_find(call->domain, call->name);
     if (op) {
