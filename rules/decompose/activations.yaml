@@ -1,11 +1,5 @@
 doc: Opens the activations that are made of other activations.
-include: [idioms]
-define:
-  "gelu_of(X, Form)": |
-    Exact = Erf(X / 1.4142135623730951)
-    Close = Tanh((X + X * X * X * 0.044715) * 0.7978845608028654)
-    X * 0.5 * ((if Form == "tanh" then Close else Exact) + 1)
-  "swish_of(X, A)": X * Sigmoid(times(X, A))
+include: [formulas]
 
 rules:
   - name: open-gelu

@@ -1,5 +1,5 @@
-doc: ONNX Runtime's own fused operators as standard ONNX.
-include: [idioms, activations, normalisations]
+doc: ONNX Runtime's own operators as standard ONNX.
+include: [formulas, microsoft-attention, microsoft-quantised]
 define:
   # With `Batch`, the first axis is a matrix axis that stands before the batch axes.
   "as_operand(X, Batch, Swap)": |

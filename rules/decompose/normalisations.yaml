@@ -1,14 +1,6 @@
 doc: Opens the normalisations into reductions and arithmetic.
-include: [idioms]
+include: [formulas]
 define:
-  # The type for statistics is `stash_type`, but never less than float or than the data's own.
-  "stashed(X, Stash)": |
-    if Stash == double or surely_same(dtype(X), double) then Cast<to = double>(X) else Cast<to = float>(X)
-  "trailing_axes(A, X)": range(from_back(A, X), 0)
-  # Subtracting the mean before squaring keeps the variance of data far from zero.
-  "centred(X, Axes)": X - ReduceMean<axes = Axes>(X)
-  "root_mean_square(X, Axes, E)": Sqrt(ReduceMean<axes = Axes>(Pow(X, 2)) + E)
-  "standardised(X, Axes, E)": centred(X, Axes) / root_mean_square(centred(X, Axes), Axes, E)
   "by_channel(V, X)": if rank(X) > 2 then Reshape(V, [-1, ...copies(1, rank(X) - 2)]) else V
   "in_groups(X, N)": Reshape(X, [0, N, Div(product(dims(X)[1:]), N)])
 

@@ -1,18 +1,9 @@
 doc: Opens attention, rotary embeddings, cache updates and the products of a mixture of experts.
-include: [idioms]
+include: [formulas]
 define:
-  "split_heads(X, H)": Reshape(X, [0, 0, H, Div(dim(X, 2), H)])
-  "heads_first(X, H)": if rank(X) == 3 then Transpose<perm = [0, 2, 1, 3]>(split_heads(X, H)) else X
-  "after_past(Past, X)": if has(Past) then Concat<axis = 2>(Past, X) else X
-  # Neighbouring heads share one of the fewer heads that X has on axis A.
-  "repeat_heads(X, A, H)": |
-    if surely_same(dim(X, A), H) then X else Gather<axis = A>(X, Div(range(H), Div(H, dim(X, A))))
-  "both_allow(A, B)": if has(A) and has(B) then And(A, B) else if has(A) then A else B
   "mask_as_bias(M, Like)": if dtype(M) == bool then Where(M, CastLike(0, Like), -inf) else CastLike(M, Like)
   "padded_bias(Bias, Total)": |
     if surely_same(dim(Bias, -1), Total) then Bias else pad_along(Bias, -1, 0, Total - dim(Bias, -1), -inf)
-  # How far each key lies ahead of each query.
-  "lead_of(Queries, Keys, Offset)": range(dim(Keys, 2)) - plus(as_column(range(dim(Queries, 2))), Offset)
   "is_attention(Q, QHeads, KHeads, M, Cap, Stage)": |
     (rank(Q) == 4 or (rank(Q) == 3 and has(QHeads) and has(KHeads))) and Cap >= 0 and Stage in [0, 1, 2, 3] and
     (not has(M) or dtype(M) == bool or is_float(M))

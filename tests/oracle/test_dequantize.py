@@ -1,0 +1,74 @@
+"""The pack `dequantize` and the target `standard`, on what ONNX Runtime's own quantiser makes."""
+
+import numpy as np
+import onnx
+import pytest
+from harness import census, cli, model_of, rewrite, run, walk, write
+from onnxruntime import quantization
+
+RANDOM = np.random.default_rng(0)
+INPUTS = {"X": RANDOM.normal(0, 1, (1, 3, 8, 8)).astype(np.float32)}
+NETWORK = """(float[1,3,8,8] X) => (float[1,5] Y) <int64[2] flat = {1, 128}> {
+  A = Conv<pads = [1, 1, 1, 1]>(X, w, b)  B = Relu(A)  C = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(B)
+  D = Conv(C, v)  E = Sigmoid(D)  F = Mul(E, C)  G = LeakyRelu<alpha = 0.1>(D)  H = Add(G, C)
+  I = Concat<axis = 1>(F, H)  J = Reshape(I, flat)  K = MatMul(J, m)  L = Relu(K)  Y = Gemm<transB = 1>(L, g, c)
+}"""
+SIZES = {"w": (4, 3, 3, 3), "b": (4,), "v": (4, 4, 1, 1), "m": (128, 16), "g": (5, 16), "c": (5,)}
+
+
+class Samples(quantization.CalibrationDataReader):
+    def __init__(self):
+        self.left = iter([INPUTS])
+
+    def get_next(self):
+        return next(self.left, None)
+
+
+def network():
+    model, random = model_of(NETWORK, 17), np.random.default_rng(1)
+    for name, sizes in SIZES.items():
+        model.graph.initializer.append(onnx.numpy_helper.from_array(random.normal(0, 0.3, sizes).astype("f"), name))
+    return model
+
+
+@pytest.fixture(params=["QDQ", "QDQ by channel", "QOperator", "QOperator by channel", "dynamic"])
+def quantised(request):
+    form, *by_channel = request.param.split()
+    if form == "dynamic":
+        quantization.quantize_dynamic(write(network()), "quantised.onnx", weight_type=quantization.QuantType.QUInt8)
+    else:
+        options = {"per_channel": bool(by_channel), "activation_type": quantization.QuantType.QUInt8}
+        quantization.quantize_static(
+            write(network()), "quantised.onnx", Samples(), quantization.QuantFormat[form], **options
+        )
+    return onnx.load("quantised.onnx")
+
+
+def distance(model, reference):
+    (found,), (wanted,) = run(model, INPUTS), run(reference, INPUTS)
+    return np.linalg.norm(found - wanted) / np.linalg.norm(wanted)
+
+
+def test_the_float_model_comes_back_with_its_clipping(quantised):
+    result = rewrite(quantised, "apply", "-r", "dequantize")
+    assert set(census(result)) <= {*census(network()), "Clip", "Transpose"}
+    assert not {tensor.data_type for tensor in result.graph.initializer} & {2, 3, 6}
+    assert distance(result, network()) < 0.03
+
+
+def test_standard_keeps_the_weights_quantised(quantised):
+    result = rewrite(quantised, "convert", "--target", "standard")
+    assert {node.domain for node in walk(result)} == {""}
+    assert 128 * 16 in [len(tensor.raw_data) for tensor in result.graph.initializer]
+    assert distance(result, quantised) < 0.02
+
+
+def test_a_range_from_zero_is_a_relu():
+    body = "<float S = {0.05}, int8 Z = {-128}> { Q = QuantizeLinear(X, S, Z)  Y = DequantizeLinear(Q, S, Z) }"
+    result = rewrite(model_of(f"(float[3] X) => (float[3] Y) {body}"), "apply", "-r", "dequantize")
+    np.testing.assert_allclose(run(result, {"X": np.float32([-4, 1.234, 100])})[0], [0, 1.234, 12.75], rtol=1e-6)
+
+
+def test_a_product_that_stays_in_integers_is_refused():
+    model = model_of("(uint8[2,2] X) => (int32[2,2] Y) { Y = MatMulInteger(X, X) }")
+    assert "MatMulInteger" in cli("apply", "-r", "dequantize", write(model), code=1).err
