@@ -56,6 +56,7 @@ library_sources = files(
   'io/read.c',
   'io/read_attribute.c',
   'io/read_graph.c',
+  'io/read_list.c',
   'io/read_tensor.c',
   'io/side_names.c',
   'io/sniff.c',

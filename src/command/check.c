@@ -123,6 +123,7 @@ const orw_command orw_command_check = {
     .operands = "MODEL...",
     .example = "onnxrw check --strict model.onnx",
     .flags = flags,
+    .rewriting_flag = "fix",
     .rewrite = rewrite,
     .report = report,
 };

@@ -47,6 +47,7 @@ typedef struct orw_command {
     const char *operands;  /* as the help shows them, which also fixes their number: "PATTERN [MODEL]", "A B ..." */
     const char *example;   /* a command line for the help */
     const orw_flag *flags; /* its own; ends with a zeroed row */
+    const char *rewriting_flag; /* of a command that reports unless it is given this flag */
     /* A rewriting command gets a sorted model that passed orw_check_structure(). */
     orw_status (*rewrite)(orw_job *job, orw_model *model);
     /* A reporting command loads its operands itself. With no model named and piped input, it finds "-" there. */

@@ -19,6 +19,8 @@ void orw_resolve_external(orw_model *model, orw_tensor *tensor);
 void orw_model_watch(orw_model *model, orw_file *file);
 /* Says that the model takes parts of `other`, which outlives it, so that the files of both are guarded. */
 void orw_model_borrow(orw_model *model, orw_model *other);
+/* Says that the model takes weights from this file, so that it is guarded like a side file. */
+void orw_model_draw_on(orw_model *model, orw_file *file);
 /* Whether `path` leads to a file that the model is read from: its own, a side file or one that it borrows. */
 bool orw_model_reads(orw_model *model, const char *path);
 

@@ -23,7 +23,7 @@ static uint32_t filled_types(const Onnx__AttributeProto *proto)
         [ORW_ATTRIBUTE_TYPE] = proto->tp,
         [ORW_ATTRIBUTE_TYPES] = proto->n_type_protos,
     };
-    uint32_t types = 0;
+    uint32_t types = orw_stub_of(&proto->base).long_lists;
     for (size_t type = 0; type < ORW_COUNT(filled); type++) {
         if (filled[type]) {
             types |= ORW_BIT(type);
@@ -158,7 +158,12 @@ orw_attribute orw_read_attribute(orw_reader *reader, orw_graph *graph, const Onn
     attribute.type = orw_attribute_field(stated) ? stated : first_type(filled_types(proto));
     attribute.fault = find_fault(model->arena, &attribute, proto);
     attribute.origin = orw_stub_of(&proto->base).origin;
-    if (!attribute.reference && attribute.type != ORW_ATTRIBUTE_UNDEFINED) {
+    if (attribute.reference || attribute.type == ORW_ATTRIBUTE_UNDEFINED) {
+        return attribute;
+    }
+    if (orw_stub_of(&proto->base).long_lists & ORW_BIT(attribute.type)) {
+        orw_read_long_list(reader, &attribute);
+    } else {
         read_value(reader, graph, &attribute, proto);
     }
     return attribute;

@@ -62,6 +62,7 @@ typedef struct orw_stub {
     orw_origin origin;
     orw_span payload; /* of a large tensor */
     uint32_t payload_field;
+    uint32_t long_lists; /* the types of the lists that were left out of a large attribute, as a set */
 } orw_stub;
 
 orw_stub orw_stub_of(const ProtobufCMessage *message);
@@ -74,6 +75,8 @@ static inline const char *orw_or_empty(const char *text)
 /* Each builds in the model's arena. */
 void orw_read_graph(orw_reader *reader, orw_graph *graph, orw_origin place);
 orw_attribute orw_read_attribute(orw_reader *reader, orw_graph *graph, const Onnx__AttributeProto *proto);
+/* Reads the list that stripping left out. The attribute has its type and origin. */
+void orw_read_long_list(orw_reader *reader, orw_attribute *attribute);
 const orw_type *orw_read_type(orw_model *model, const Onnx__TypeProto *proto);
 /* An initializer is stored under its name but does not hold it. */
 const orw_tensor *orw_read_tensor(orw_model *model, const Onnx__TensorProto *proto, bool is_initializer);

@@ -23,6 +23,7 @@ orw_source *orw_source_of(orw_model *model)
     if (!model->source) {
         model->source = ORW_NEW(model->arena, orw_source);
         model->source->side_files.arena = model->arena;
+        model->source->imported.arena = model->arena;
     }
     return model->source;
 }
@@ -91,6 +92,9 @@ void orw_source_list(orw_model *model, orw_files *files)
     for (size_t i = 0; i < source->side_files.list.count; i++) {
         orw_files_add(files, source->side_files.list.items[i]);
     }
+    for (size_t i = 0; i < source->imported.list.count; i++) {
+        orw_files_add(files, source->imported.list.items[i]);
+    }
     for (size_t i = 0; i < source->lenders.count; i++) {
         orw_source_list(source->lenders.items[i], files);
     }
@@ -99,7 +103,7 @@ void orw_source_list(orw_model *model, orw_files *files)
 bool orw_source_has_weights_in(orw_model *model, const char *path)
 {
     const orw_source *source = orw_source_of(model);
-    bool found = orw_files_include(&source->side_files, path);
+    bool found = orw_files_include(&source->side_files, path) || orw_files_include(&source->imported, path);
     for (size_t i = 0; !found && i < source->lenders.count; i++) {
         found = orw_source_has_weights_in(source->lenders.items[i], path);
     }
@@ -117,6 +121,11 @@ void orw_model_watch(orw_model *model, orw_file *file)
 void orw_model_borrow(orw_model *model, orw_model *other)
 {
     ORW_PUSH(model->arena, &orw_source_of(model)->lenders, other);
+}
+
+void orw_model_draw_on(orw_model *model, orw_file *file)
+{
+    orw_files_add(&orw_source_of(model)->imported, file);
 }
 
 bool orw_model_reads(orw_model *model, const char *path)

@@ -24,6 +24,7 @@ orw_status orw_file_verify_name(const orw_file *file, orw_diags *diags);
 typedef struct orw_source {
     orw_file *file; /* NULL if the model did not come from a file */
     orw_files side_files;
+    orw_files imported;           /* files of other formats that it takes weights from */
     ORW_VEC(orw_model *) lenders; /* other models that it has parts of */
     orw_map locations;
     orw_map stored_names;     /* from each tensor that the reader made to its name in the file */

@@ -281,12 +281,40 @@ static void add_tensor(orw_reader *reader, orw_stub *stub)
     }
 }
 
+/* The type of the list of numbers or strings that an attribute's field adds an item to, if it does. */
+static orw_attribute_type list_type_of(const orw_field *field)
+{
+    static const orw_attribute_type types[] = {ORW_ATTRIBUTE_FLOATS, ORW_ATTRIBUTE_INTS, ORW_ATTRIBUTE_STRINGS};
+    for (size_t i = 0; i < ORW_COUNT(types); i++) {
+        if (field->number == orw_attribute_field(types[i]) &&
+            (field->place.size > 0 || types[i] == ORW_ATTRIBUTE_STRINGS)) {
+            return types[i];
+        }
+    }
+    return ORW_ATTRIBUTE_UNDEFINED;
+}
+
+static void add_large_attribute(orw_reader *reader, orw_stub *stub)
+{
+    for (orw_walk walk = orw_walk_over(reader, &onnx__attribute_proto__descriptor, stub->origin);
+         orw_walk_next(&walk);) {
+        orw_attribute_type type = list_type_of(&walk.field);
+        if (type == ORW_ATTRIBUTE_UNDEFINED) {
+            add_field(&walk);
+        } else {
+            stub->long_lists |= ORW_BIT(type);
+        }
+    }
+}
+
 static void add_message(const orw_walk *outer)
 {
     const ProtobufCMessageDescriptor *message = outer->descriptor->descriptor;
     orw_stub stub = {.origin = outer->field.place};
     if (message == &onnx__tensor_proto__descriptor) {
         add_tensor(outer->reader, &stub);
+    } else if (message == &onnx__attribute_proto__descriptor && stub.origin.size > ORW_SMALL_TENSOR) {
+        add_large_attribute(outer->reader, &stub);
     } else if (message != &onnx__graph_proto__descriptor) {
         enter(outer, add_fields);
         if (message != &onnx__attribute_proto__descriptor && message != &onnx__sparse_tensor_proto__descriptor) {

@@ -9,6 +9,7 @@
 
 enum {
     SPILL_SIZE = 64 << 10,
+    MOST_UNSPILLED = 4 << 20,
     FIRST_IR_WITH_FREE_INITIALIZERS = 4,
     FIRST_OPSET_WITH_ANY_CONSTANT = 9
 };
@@ -54,10 +55,23 @@ static bool spill(orw_model *model, orw_tensor *tensor)
     return true;
 }
 
+/* Tensors of a middling size are not worth a file, until there are many. */
+static bool takes_too_much(orw_model *model, size_t size)
+{
+    if (size <= ORW_SMALL_TENSOR) {
+        return false;
+    }
+    if (size >= SPILL_SIZE || model->unspilled + size > MOST_UNSPILLED) {
+        return true;
+    }
+    model->unspilled += size;
+    return false;
+}
+
 const orw_tensor *orw_model_keep_tensor(orw_model *model, const orw_tensor *tensor)
 {
     orw_tensor kept = *tensor;
-    if (kept.data && kept.size >= SPILL_SIZE && kept.dtype != ORW_STRING) {
+    if (kept.data && kept.dtype != ORW_STRING && takes_too_much(model, kept.size)) {
         /* Without room on the disk, memory still gives the right model. */
         (void)spill(model, &kept);
     }

@@ -73,6 +73,7 @@ struct orw_model {
     bool may_have_subgraphs;     /* while it is false, a search for them is saved */
     bool has_standard_functions; /* some function is, or was, in ai.onnx */
     orw_file *spill;
+    size_t unspilled; /* bytes of new tensors over 1 KiB that stayed in memory */
     const char *mark_holders[ORW_MARK_KINDS];
 };
 
