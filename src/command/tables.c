@@ -17,12 +17,14 @@ extern const orw_command orw_command_dot;
 extern const orw_command orw_command_edit;
 extern const orw_command orw_command_extract;
 extern const orw_command orw_command_find_pattern;
+extern const orw_command orw_command_fit;
 extern const orw_command orw_command_grad;
 extern const orw_command orw_command_hook;
 extern const orw_command orw_command_info;
 extern const orw_command orw_command_inline_functions;
 extern const orw_command orw_command_outline;
 extern const orw_command orw_command_print;
+extern const orw_command orw_command_reduce;
 extern const orw_command orw_command_rules;
 extern const orw_command orw_command_run;
 extern const orw_command orw_command_simplify;
@@ -39,12 +41,14 @@ const orw_command *const orw_commands[] = {
     &orw_command_edit,
     &orw_command_extract,
     &orw_command_find_pattern,
+    &orw_command_fit,
     &orw_command_grad,
     &orw_command_hook,
     &orw_command_info,
     &orw_command_inline_functions,
     &orw_command_outline,
     &orw_command_print,
+    &orw_command_reduce,
     &orw_command_rules,
     &orw_command_run,
     &orw_command_simplify,

@@ -3,6 +3,7 @@
 
 #include "check/check.h"
 #include "ir/walk.h"
+#include "pass/convert/denials.h"
 #include "pass/convert/functions.h"
 #include "rule/drive/requirements.h"
 
@@ -98,7 +99,7 @@ static orw_status convert_model(orw_converter *converter, int64_t opset, int64_t
     }
     ORW_TRY(orw_fit_functions(converter, sets_ir ? ir_version : 0));
     set_ir_version(converter, ir_version);
-    ORW_TRY(orw_legalise_or_inline(converter));
+    ORW_TRY(orw_legalise_for_target(converter));
     if (!sets_ir || converter->failures.count > 0) {
         return ORW_OK;
     }

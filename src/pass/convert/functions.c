@@ -121,3 +121,24 @@ orw_status orw_legalise_or_inline(orw_converter *converter)
         }
     }
 }
+
+orw_status orw_inline_denied(orw_converter *converter)
+{
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        function_list denied = {0};
+        orw_map seen = {0};
+        for (size_t i = 0; i < converter->failures.count; i++) {
+            orw_function *callee = orw_node_callee(converter->failures.items[i].node);
+            if (callee && !orw_map_get_pointer(&seen, callee)) {
+                *orw_map_slot_pointer(converter->arena, &seen, callee) = callee;
+                ORW_PUSH(converter->arena, &denied, callee);
+            }
+        }
+        if (denied.count == 0) {
+            break;
+        }
+        ORW_TRY(inline_chosen(converter, &denied, "the target does not take its calls"));
+        ORW_TRY(orw_legalise_or_inline(converter));
+    }
+    return ORW_OK;
+}

@@ -107,6 +107,52 @@ static const char *denied_pattern(orw_arena *arena, orw_context *context, const 
     return NULL;
 }
 
+static const char *keep_nodes(orw_match *match, void *closure)
+{
+    orw_nodes *nodes = closure;
+    for (size_t i = 0; i < match->nodes.count; i++) {
+        ORW_PUSH(match->builder.arena, nodes, match->nodes.items[i]);
+    }
+    return NULL;
+}
+
+orw_nodes orw_denied_nodes(orw_arena *arena, orw_context *context, const orw_requirements *require, orw_node *root)
+{
+    for (size_t i = 0; i < require->denied_patterns.count; i++) {
+        orw_bound_rule bound = {.rule = require->denied_patterns.items[i]};
+        if (orw_rule_may_match(bound.rule, root)) {
+            orw_match match = orw_match_start(arena, context, &bound, root);
+            orw_nodes nodes = {0};
+            if (orw_match_run(&match, keep_nodes, &nodes)) {
+                return nodes;
+            }
+        }
+    }
+    return (orw_nodes){0};
+}
+
+/* A Reshape is how a model passes between its interface and a rank that the target takes, so there the rank is free. */
+static int rank_at(const orw_node *node, const orw_value *value)
+{
+    if (!value) {
+        return 0;
+    }
+    bool is_interface = value->graph == value->graph->model->graph && (value->is_input || orw_value_is_output(value));
+    return is_interface && orw_node_is(node, "Reshape") ? 0 : orw_type_rank(value->type);
+}
+
+static int highest_rank(const orw_node *node)
+{
+    int highest = 0;
+    for (size_t i = 0; i < node->input_count + node->output_count; i++) {
+        int rank = rank_at(node, i < node->input_count ? node->inputs[i].value : node->outputs[i - node->input_count]);
+        if (rank > highest) {
+            highest = rank;
+        }
+    }
+    return highest;
+}
+
 const char *orw_node_obstacle(orw_arena *arena, orw_context *context, const orw_requirements *require, orw_node *node)
 {
     const char *label = *node->domain ? orw_operator_label(arena, node->domain, node->op_type, "") : node->op_type;
@@ -121,6 +167,15 @@ const char *orw_node_obstacle(orw_arena *arena, orw_context *context, const orw_
     orw_dtype dtype = refused_dtype_of_node(require, node);
     if (dtype) {
         return orw_format(arena, "uses %s on %s, a type that the target lacks", label, orw_dtype_name(dtype));
+    }
+    bool has_free_rank = !require->max_rank || (require->frees_reshapes && orw_node_is(node, "Reshape"));
+    int rank = has_free_rank ? 0 : highest_rank(node);
+    if (rank > require->max_rank) {
+        return orw_format(arena, "uses %s at rank %d, and the target takes at most %" PRId64, label, rank,
+                          require->max_rank);
+    }
+    if (orw_map_get_pointer(&require->denied_nodes, node)) {
+        return "is part of a pattern that the target denies";
     }
     return denied_pattern(arena, context, require, node);
 }

@@ -82,10 +82,29 @@ static orw_status load_lists(orw_requirements *require, const orw_loader *loader
     return ORW_OK;
 }
 
+static orw_status load_avoided(orw_requirements *require, const orw_loader *loader, const orw_yaml *node)
+{
+    const orw_yaml *list = orw_yaml_get(node, "avoid");
+    if (orw_yaml_count(list) == 0) {
+        return ORW_OK;
+    }
+    orw_requirements *preferred = orw_copy(loader->arena, require, sizeof *require);
+    preferred->denied_ops = (orw_strings){0};
+    preferred->denied_patterns = (orw_rule_list){0};
+    require->preferred = preferred;
+    const orw_yaml *lists[] = {orw_yaml_get(node, "deny"), list};
+    for (size_t i = 0; i < ORW_COUNT(lists); i++) {
+        for (size_t k = 0; k < orw_yaml_count(lists[i]); k++) {
+            ORW_TRY(load_denial(preferred, loader, orw_yaml_item(lists[i], k)));
+        }
+    }
+    return ORW_OK;
+}
+
 orw_status orw_load_requirements(const orw_requirements **out, const orw_loader *loader, const orw_yaml *node)
 {
     static const char *const keys[] = {"opset",     "ir_version", "domains",       "ops", "deny",
-                                       "functions", "types",      "static_shapes", NULL};
+                                       "functions", "types",      "static_shapes", "max_rank", "avoid", NULL};
     if (!node) {
         return ORW_OK;
     }
@@ -95,8 +114,10 @@ orw_status orw_load_requirements(const orw_requirements **out, const orw_loader 
     ORW_TRY(orw_yaml_expect_map(node, "`require`", keys, loader->diags));
     ORW_TRY(orw_yaml_count_value(&require->opset, orw_yaml_get(node, "opset"), loader->diags));
     ORW_TRY(orw_yaml_count_value(&require->ir_version, orw_yaml_get(node, "ir_version"), loader->diags));
+    ORW_TRY(orw_yaml_count_value(&require->max_rank, orw_yaml_get(node, "max_rank"), loader->diags));
     ORW_TRY(orw_yaml_bool(&functions, orw_yaml_get(node, "functions"), loader->diags));
     ORW_TRY(orw_yaml_bool(&require->needs_static_shapes, orw_yaml_get(node, "static_shapes"), loader->diags));
     require->forbids_functions = !functions;
-    return load_lists(require, loader, node);
+    ORW_TRY(load_lists(require, loader, node));
+    return load_avoided(require, loader, node);
 }
