@@ -85,8 +85,10 @@ static bool sample_opened(orw_fitter *fitter, orw_model *model, const orw_demand
     orw_infer_model(model);
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
         bool is_known = orw_newest_opset(node->domain) || strcmp(node->domain, "com.microsoft") == 0;
-        const orw_denial *denial = is_known || orw_node_callee(node) ? NULL : orw_denial_of(fitter->context, node);
+        orw_denial *denial = is_known || orw_node_callee(node) ? NULL : orw_denial_of(fitter->context, node);
         if (denial && !orw_lessons_deny(&lessons, denial)) {
+            denial->doc = "ONNX Runtime lacks it.";
+            denial->is_for_all_forms = true;
             ORW_PUSH(fitter->arena, &lessons.denials, denial);
         }
     }

@@ -208,7 +208,8 @@ static bool denies_its_node(orw_denial *denial, orw_context *context, orw_node *
     }
     denial->alone = file->require;
     orw_arena *scratch = orw_arena_new(context->arena);
-    bool denies = orw_node_obstacle(scratch, &(orw_context){scratch, context->diags, context->library}, denial->alone, node);
+    bool denies =
+        orw_node_obstacle(scratch, &(orw_context){scratch, context->diags, context->library}, denial->alone, node);
     orw_arena_free(scratch);
     return denies;
 }

@@ -29,7 +29,7 @@ static void note_denials(const orw_hunt *hunt)
     const orw_lessons *lessons = &hunt->latest.lessons;
     for (size_t i = 0; i < lessons->denials.count; i++) {
         const orw_denial *denial = lessons->denials.items[i];
-        orw_note(hunt->fitter->context->diags, "fit", "avoiding %s. %s", denial->op, denial->doc ? denial->doc : "");
+        orw_note(hunt->fitter->context->diags, "fit", "avoiding %s. %s", denial->op, denial->doc);
     }
 }
 
@@ -87,12 +87,9 @@ static void report_piece(const orw_hunt *hunt)
     const orw_fitter *fitter = hunt->fitter;
     orw_nodes nodes = orw_piece_nodes(fitter->arena, &hunt->piece, hunt->subject);
     const char *what = orw_describe_nodes(fitter->arena, nodes);
-    if (nodes.count == 1) {
-        what = orw_form_of(fitter->arena, nodes.items[0]);
-    }
     const char *place = nodes.count ? orw_node_path(fitter->arena, nodes.items[nodes.count - 1]) : "the outputs";
     orw_diag *diag = orw_error(fitter->context->diags, "cannot-fit", fitter->original->path,
-                               "no rule mends %s, at %s, on which %s %s", what, place, runner_name(fitter),
+                               "no rule mends %s (at %s), on which %s %s", what, place, runner_name(fitter),
                                hunt->piece_ruling.reason);
     if (hunt->piece.is_dynamic && !fitter->fitting->may_fix_shapes) {
         orw_diag_help(diag, "it fails only with open sizes, which --fix-shapes allows to be fixed");

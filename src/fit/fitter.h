@@ -24,9 +24,9 @@ typedef struct orw_fitter {
     const char *path; /* of the original, with its random nodes stilled */
     ORW_VEC(orw_sample) samples;
     orw_lessons opening; /* what the reference needs in order to run the model */
-    orw_map attempts;  /* by digest: each earlier orw_attempt, without its model */
-    orw_map probes;    /* by form: the orw_ruling on a node alone */
-    orw_map operators; /* by name: those of which some form ran */
+    orw_map attempts;    /* by digest: each earlier orw_attempt, without its model */
+    orw_map probes;      /* by form: the orw_ruling on a node alone */
+    orw_map operators;   /* by name: those of which some form ran */
 } orw_fitter;
 
 /* attempt.c */

@@ -41,8 +41,7 @@ static const char *find_python(orw_arena *arena)
     return "python3";
 }
 
-orw_status orw_adapter_words(orw_strings *out, orw_arena *arena, const char *name, const char *folder,
-                             orw_diags *diags)
+orw_status orw_adapter_words(orw_strings *out, orw_arena *arena, const char *name, const char *folder, orw_diags *diags)
 {
     const char *script = orw_format(arena, "%s/adapters.py", folder);
     ORW_PUSH(arena, out, find_python(arena));

@@ -92,7 +92,8 @@ static void put_sizes(orw_buffer *out, const orw_data *sizes)
 /* `convert` does neither of these, so `apply` takes the file to do all. */
 static void put_steps(orw_buffer *out, const orw_lessons *lessons, const orw_workshop *workshop, const char *path)
 {
-    orw_buffer_put(out, "# The model needs more than `convert`. `onnxrw apply -r` with this file does all of it.\nsteps:\n");
+    orw_buffer_put(out,
+                   "# The model needs more than `convert`. `onnxrw apply -r` with this file does all of it.\nsteps:\n");
     if (lessons->sizes) {
         put_sizes(out, lessons->sizes);
     }
@@ -131,8 +132,8 @@ orw_bytes orw_lessons_as_target(orw_context *context, const orw_lessons *lessons
         }
     }
     orw_buffer_put(&out, "doc: ");
-    orw_put_yaml_string(&out, orw_format(arena, "What `onnxrw fit` learnt about %s from %s.", runner,
-                                         orw_path_name(fitted->path)));
+    orw_put_yaml_string(
+        &out, orw_format(arena, "What `onnxrw fit` learnt about %s from %s.", runner, orw_path_name(fitted->path)));
     orw_buffer_put(&out, "\n");
     put_includes(&out, workshop, path);
     put_requirements(&out, lessons, &denied, &avoided);
@@ -163,7 +164,8 @@ static orw_status fix_shapes(orw_context *context, orw_model *model, const orw_d
             const orw_type *fixed = orw_tensor_type(model->arena, given->tensor);
             bind_symbols(&resizing, model->arena, input->type, fixed);
             orw_resizing_set_input(model->arena, &resizing, input->use.value, fixed);
-            orw_note(context->diags, "fit", "input '%s' is now %s", given->name, orw_type_describe(model->arena, fixed));
+            orw_note(context->diags, "fit", "input '%s' is now %s", given->name,
+                     orw_type_describe(model->arena, fixed));
         }
     }
     return orw_model_resize(model, &resizing, context->diags);

@@ -2,8 +2,8 @@
 #ifndef ORW_FIT_RULING_H
 #define ORW_FIT_RULING_H
 
-#include "runtime/run_options.h"
 #include "ir/model.h"
+#include "runtime/run_options.h"
 
 typedef enum orw_ruling_kind {
     ORW_RIGHT,
@@ -15,7 +15,7 @@ typedef enum orw_ruling_kind {
 
 typedef struct orw_ruling {
     orw_ruling_kind kind;
-    const char *reason; /* the runner is the subject: "crashes (Aborted)". NULL if it is right */
+    const char *reason;  /* the runner is the subject: "crashes (Aborted)". NULL if it is right */
     const char *printed; /* by the runner; may be NULL */
     int exit_code;
     double error; /* the largest, as a multiple of what is allowed */

@@ -86,10 +86,10 @@ typedef struct orw_requirements {
     int64_t opset, ir_version, max_rank; /* at most */
     orw_strings domains, ops, denied_ops;
     orw_rule_list denied_patterns;
-    uint64_t types; /* a bit for each allowed element type; 0 allows all */
+    uint64_t types;       /* a bit for each allowed element type; 0 allows all */
     orw_map denied_nodes; /* by address; `convert` names these to get at a denied pattern */
     bool forbids_functions, needs_static_shapes;
-    bool frees_reshapes; /* from `max_rank`, while `convert` lowers the ranks between them */
+    bool frees_reshapes;                      /* from `max_rank`, while `convert` lowers the ranks between them */
     const struct orw_requirements *preferred; /* the same with what `avoid` lists denied too, or NULL */
 } orw_requirements;
 

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Prints the table of docs/fit.md: what `onnxrw fit` makes of each model on each runtime.
 
-Each MODEL.onnx in the folders needs a MODEL.npz with its inputs, as NAME or in/NAME. `fit` first works on inputs of its
-own, and gets the file's only with --fix-shapes, after a refusal. Its result is then run on the file's inputs and
-compared, here, with what ONNX Runtime gives for the original, or with the file's out/NAME if that does not load.
+Each MODEL.onnx in the folders needs a MODEL.npz with its inputs, as NAME or in/NAME. Where a runtime fails on
+those, `fit` works on inputs of its own, and gets the file's only with --fix-shapes, after a refusal. Its result is
+then run on the file's inputs and compared, here, with what ONNX Runtime gives for the original, or with the file's
+out/NAME if that does not load.
 """
 
 import argparse
@@ -58,9 +59,11 @@ def fit(onnxrw: str, runtime: str, model: Path, result: Path, flags: list[str]) 
 
 
 def score(onnxrw: str, runtime: str, model: Path, folder: Path, expected: Arrays) -> str:
+    if agrees(run(runtime, model, folder), expected, tolerance_of(model)):
+        return "as is"
     result = folder / "result.onnx"
     fitted, notes = fit(onnxrw, runtime, model, result, [])
-    outcome = "as is" if ", unchanged)" in notes else "fitted"
+    outcome = "fitted"
     if not fitted:
         flags = ["--fix-shapes"]
         for index, (name, array) in enumerate(np.load(folder / "inputs.npz").items()):

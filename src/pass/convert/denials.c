@@ -1,4 +1,5 @@
-/* The denials that one sweep does not settle: functions, ranks, patterns of several nodes, and what is only to be avoided. */
+/* The denials that one sweep does not settle: functions, ranks, patterns of several nodes, and what is only to be
+ * avoided. */
 #include "pass/convert/denials.h"
 
 #include "pass/convert/functions.h"

@@ -103,8 +103,8 @@ static orw_status load_avoided(orw_requirements *require, const orw_loader *load
 
 orw_status orw_load_requirements(const orw_requirements **out, const orw_loader *loader, const orw_yaml *node)
 {
-    static const char *const keys[] = {"opset",     "ir_version", "domains",       "ops", "deny",
-                                       "functions", "types",      "static_shapes", "max_rank", "avoid", NULL};
+    static const char *const keys[] = {"opset", "ir_version",    "domains",  "ops",   "deny", "functions",
+                                       "types", "static_shapes", "max_rank", "avoid", NULL};
     if (!node) {
         return ORW_OK;
     }
