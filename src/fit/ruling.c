@@ -29,7 +29,7 @@ static bool quantises_at_run_time(const orw_model *model)
 orw_leeway orw_leeway_of(const orw_model *model, const orw_run_options *options, bool is_single_node)
 {
     orw_leeway leeway = {float_share, options->rtol, options->atol};
-    orw_dtype coarsest = orw_coarsest_type(model);
+    orw_dtype coarsest = orw_coarsest_type(model, ORW_DOUBLE);
     if (coarsest == ORW_FLOAT16 || coarsest == ORW_BFLOAT16) {
         leeway.share = half_share;
     }
