@@ -117,6 +117,7 @@ library_sources = files(
   'op/reshape.c',
   'op/search.c',
   'op/sequences.c',
+  'op/shape/amount.c',
   'op/shape/compare.c',
   'op/shape/list.c',
   'op/shape/outputs.c',
@@ -134,6 +135,7 @@ library_sources = files(
   'eval/eval.c',
 
   'infer/bind.c',
+  'infer/cost.c',
   'infer/infer.c',
 
   'check/attributes.c',
@@ -291,6 +293,8 @@ library_sources = files(
   'fit/subject.c',
 
   'report/census.c',
+  'report/cost/cost.c',
+  'report/cost/show.c',
   'report/diff/changes.c',
   'report/diff/diff.c',
   'report/diff/drift.c',
@@ -301,6 +305,7 @@ library_sources = files(
   'report/diff/pairs.c',
   'report/diff/signature.c',
   'report/dot.c',
+  'report/figures.c',
   'report/info.c',
   'report/info_json.c',
   'report/picture.c',

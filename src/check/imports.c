@@ -149,7 +149,7 @@ static void flag_too_old(orw_checker *checker, const orw_node *node, const orw_o
         first++;
     }
     const orw_problem *problem = &too_old;
-    if (checker->input && (orw_operator_row(op)->traits & ORW_RUNS_EARLY) &&
+    if (checker->input && orw_operator_is(op, ORW_RUNS_EARLY) &&
         orw_graph_opset(checker->input->graph, "") < first->since) {
         problem = &orw_carried_flaw;
     }

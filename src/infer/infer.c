@@ -86,7 +86,7 @@ static void pass_element_types(orw_site *site)
 static void infer_without_schema(orw_site *site)
 {
     const orw_operator *op = orw_node_operator(site->node);
-    if (op && !(orw_operator_row(op)->traits & ORW_RUNS_EARLY)) {
+    if (op && !orw_operator_is(op, ORW_RUNS_EARLY)) {
         return;
     }
     /* In its early form, LayerNormalization may mix two types. */

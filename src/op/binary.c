@@ -319,7 +319,7 @@ const orw_op_row orw_binary_rows[] = {
     {"Clip",
      orw_keep_shape,
      {compute_clip},
-     .traits = ORW_SELECTS,
+     .traits = ORW_SELECTS | ORW_USES_LIMITS,
      .demands = ORW_DEMANDS({"min", orw_demand_single, 11}, {"max", orw_demand_single, 11}),
      .numeric = ORW_CARRIES_MASK | ORW_TAKES_BOUNDS},
     {"Div",

@@ -11,10 +11,6 @@
 #include "op/shape/site.h"
 #include "schema/traits.h"
 
-enum {
-    ORW_RUNS_EARLY = 1024 /* a trait: ONNX Runtime runs its first version in the opsets before that, too */
-};
-
 /* Every field but the name is optional. */
 typedef struct orw_op_row {
     const char *name;

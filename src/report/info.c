@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "report/census.h"
+#include "report/figures.h"
 #include "text/printer.h"
 
 #include <inttypes.h>
@@ -64,37 +65,6 @@ static void end_item(screen *page)
         page->left_out++;
     }
     page->item.size = 0;
-}
-
-static void put_grouped(orw_buffer *out, uint64_t number)
-{
-    if (number < 1000) {
-        orw_buffer_printf(out, "%u", (unsigned)number);
-        return;
-    }
-    put_grouped(out, number / 1000);
-    orw_buffer_printf(out, ",%03u", (unsigned)(number % 1000));
-}
-
-static void put_counted(orw_buffer *out, uint64_t count, const char *noun)
-{
-    put_grouped(out, count);
-    orw_buffer_printf(out, " %s%s", noun, orw_plural(count));
-}
-
-static void put_size(orw_buffer *out, uint64_t bytes)
-{
-    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
-    if (bytes < 1024) {
-        put_counted(out, bytes, "byte");
-        return;
-    }
-    size_t unit = 0;
-    for (; bytes >= 1 << 20 && unit + 1 < ORW_COUNT(units); unit++) {
-        bytes >>= 10;
-    }
-    uint64_t tenths = (bytes * 10 + 512) >> 10;
-    orw_buffer_printf(out, "%" PRIu64 ".%u %s", tenths / 10, (unsigned)(tenths % 10), units[unit]);
 }
 
 static void show_header(screen *page, const orw_model *model)
@@ -161,10 +131,10 @@ static void show_nodes(screen *page, const orw_model *model, const orw_census *c
         end_item(page);
     }
     start_section(page, "nodes", false);
-    put_grouped(&page->item, census->nodes);
+    orw_put_grouped(&page->item, census->nodes);
     if (census->nodes > model->graph->node_count) {
         orw_buffer_put(&page->item, ", of which ");
-        put_grouped(&page->item, model->graph->node_count);
+        orw_put_grouped(&page->item, model->graph->node_count);
         orw_buffer_put(&page->item, " in the main graph");
     }
     end_item(page);
@@ -180,17 +150,17 @@ static void show_nodes(screen *page, const orw_model *model, const orw_census *c
 static void show_weights(screen *page, const orw_census *census)
 {
     start_section(page, "weights", false);
-    put_counted(&page->item, census->weights.parameters, "parameter");
+    orw_put_counted(&page->item, census->weights.parameters, "parameter");
     orw_buffer_put(&page->item, " in ");
-    put_counted(&page->item, census->weights.tensors, "tensor");
+    orw_put_counted(&page->item, census->weights.tensors, "tensor");
     orw_buffer_put(&page->item, ", ");
-    put_size(&page->item, census->weights.bytes);
+    orw_put_size(&page->item, census->weights.bytes);
     end_item(page);
     start_section(page, "by type", true);
     for (orw_dtype dtype = 0; dtype < ORW_DTYPE_COUNT; dtype++) {
         if (census->by_dtype[dtype].tensors > 0) {
             orw_buffer_printf(&page->item, "%s ", orw_dtype_name(dtype));
-            put_size(&page->item, census->by_dtype[dtype].bytes);
+            orw_put_size(&page->item, census->by_dtype[dtype].bytes);
             end_item(page);
         }
     }

@@ -13,6 +13,7 @@ typedef enum orw_trait {
     ORW_READS_BITS = 32,  /* its result depends on the width of the type */
     ORW_NONSTANDARD = 64, /* it is found in ai.onnx, although no opset has it */
     ORW_TAKES_ANY_ATTRIBUTE = 128, /* the specification lets it have attributes that it does not list */
+    ORW_RUNS_EARLY = 256,          /* ONNX Runtime runs its first version in the opsets before that, too */
     ORW_USES_LIMITS = 512 /* a limit of the element type stands for an omitted bound, or for the result of nothing */
 } orw_trait;
 

@@ -61,9 +61,13 @@ def test_only_fix_corrects_an_element_type():
     assert rewrite(model, "check", "--fix").graph.output[0].type.tensor_type.elem_type == onnx.TensorProto.FLOAT
 
 
-@pytest.mark.parametrize("model", [model_of(PLAIN), unnamed(), FLAWED["wrong size"], untyped()])
-def test_what_a_rule_breaks_is_still_refused(model):
-    cli("apply", "-e", "Relu(X) -> Concat<axis = 0>(X, X)", write(model), "-o", "result.onnx", code=1)
+@pytest.mark.parametrize("declared", ["2,3", "2,4"])
+def test_what_a_rule_breaks_is_still_refused(declared):
+    model = model_of(f"""(float[6] X) => (float[{declared}] Y) <int64[2] K = {{2, 3}}> {{
+        S = Identity(K)  Y = Reshape(X, S) }}""")
+    model.graph.name = ""
+    outcome = cli("apply", "-e", "Identity(K) -> Gather(K, [1, 0])", write(model), "-o", "result.onnx", code=1)
+    assert "wrong-declaration" in outcome.err
     assert not Path("result.onnx").exists()
 
 
@@ -91,6 +95,16 @@ def test_a_plugin_of_tensorrt_is_only_a_warning():
     assert "warning[nonstandard-operator]" in cli("check", write(model)).err
     cli("convert", "--opset", "13", write(model), "-o", "result.onnx")
     assert census(onnx.load("result.onnx")) == {"EfficientNMS_TRT": 1}
+
+
+@pytest.mark.parametrize("replacement", ["com.acme.SiLU(X)", "Neg(com.acme.NegatedSiLU(X))"])
+def test_a_custom_operator_keeps_the_type_of_what_it_replaces(replacement):
+    Path("rule.yaml").write_text(
+        f'rules: [{{name: silu, match: "Y = X * Sigmoid(X)", imports: {{com.acme: 1}}, replace: "Y = {replacement}"}}]'
+    )
+    model = model_of("(float[N,8] X) => (float[N,8] Y) { S = Sigmoid(X)  M = Mul(X, S)  R = Relu(M)  Y = Abs(R) }")
+    inferred = onnx.shape_inference.infer_shapes(rewrite(model, "apply", "-r", "rule.yaml"))
+    assert {info.name: info.type for info in inferred.graph.value_info}["R"] == model.graph.input[0].type
 
 
 def test_a_rule_adds_ai_onnx_to_a_model_that_never_needed_it():

@@ -1,9 +1,5 @@
-/* Sizes as polynomials over symbols, kept as canonical text.
- *
- * After ORW_INTERNAL_SYMBOL comes a form. A sum lists its terms, each a scale, its factors and ';'. What a polynomial
- * cannot say, such as a minimum, is a new factor that lists its two operands. Factors and operands are written as
- * "*length:text", and no factor is ever negative. */
-#include "op/shape/symbols.h"
+/* Arithmetic on sizes as polynomials over symbols, which are kept as canonical text. */
+#include "op/shape/polynomial.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -11,31 +7,8 @@
 #include <string.h>
 
 enum {
-    MAX_TERMS = 6,
-    MAX_FACTORS = 6,
     MAX_TEXT = 400
 };
-
-typedef enum form {
-    FORM_FRESH = '#',
-    FORM_SUM = '+',
-    FORM_QUOTIENT = '/',
-    FORM_MIN = '<',
-    FORM_CAPPED = '^', /* the minimum of a symbol and a positive number */
-    FORM_MAX = '>',
-    FORM_BROADCAST = '|'
-} form;
-
-typedef struct term {
-    int64_t scale;
-    int count;
-    orw_bytes factors[MAX_FACTORS]; /* sorted */
-} term;
-
-typedef struct polynomial {
-    int count;
-    term terms[MAX_TERMS]; /* sorted by their factors; no scale is 0 */
-} polynomial;
 
 const char *orw_symbol_new(orw_arena *arena, orw_model *model)
 {
@@ -47,7 +20,7 @@ static bool has_form(orw_element a, form wanted)
     return a.kind == ORW_ELEMENT_SYMBOL && a.symbol[0] == ORW_INTERNAL_SYMBOL && a.symbol[1] == (char)wanted;
 }
 
-static orw_bytes read_factor(const char **cursor)
+orw_bytes orw_read_factor(const char **cursor)
 {
     char *colon;
     size_t size = strtoul(*cursor + 1, &colon, 10);
@@ -61,8 +34,7 @@ static void put_factor(orw_buffer *out, orw_bytes factor)
     orw_buffer_add(out, factor.data, factor.size);
 }
 
-/* False for an unknown size. */
-static bool expand(polynomial *out, orw_element a)
+bool orw_size_expand(polynomial *out, orw_element a)
 {
     out->count = 0;
     if (has_form(a, FORM_SUM)) {
@@ -72,7 +44,7 @@ static bool expand(polynomial *out, orw_element a)
             term *next = &out->terms[out->count++];
             *next = (term){.scale = strtoll(cursor, &end, 10)};
             for (cursor = end; *cursor == '*';) {
-                next->factors[next->count++] = read_factor(&cursor);
+                next->factors[next->count++] = orw_read_factor(&cursor);
             }
         }
     } else if (a.kind == ORW_ELEMENT_SYMBOL) {
@@ -218,7 +190,8 @@ static orw_element add_scaled(orw_arena *arena, orw_element a, orw_element b, in
     }
     polynomial sum;
     polynomial added;
-    bool known = expand(&sum, a) && expand(&added, b) && add_each(&sum, &added, multiply_term, &(term){.scale = scale});
+    bool known = orw_size_expand(&sum, a) && orw_size_expand(&added, b) &&
+                 add_each(&sum, &added, multiply_term, &(term){.scale = scale});
     if (!known) {
         return orw_unknown();
     }
@@ -248,7 +221,7 @@ orw_element orw_size_multiply(orw_arena *arena, orw_element a, orw_element b)
     polynomial right;
     polynomial product;
     product.count = 0;
-    bool known = expand(&left, a) && expand(&right, b);
+    bool known = orw_size_expand(&left, a) && orw_size_expand(&right, b);
     for (int i = 0; known && i < right.count; i++) {
         known = add_each(&product, &left, multiply_term, &right.terms[i]);
     }
@@ -277,7 +250,7 @@ bool orw_size_is_natural(orw_element a)
         return a.kind != ORW_ELEMENT_UNKNOWN && a.number >= 0;
     }
     polynomial sum;
-    bool natural = expand(&sum, a);
+    bool natural = orw_size_expand(&sum, a);
     for (int i = 0; i < sum.count; i++) {
         natural = natural && sum.terms[i].scale > 0;
     }
@@ -288,7 +261,7 @@ static bool has_factor(orw_element product, orw_bytes factor)
 {
     polynomial sum;
     bool found = false;
-    for (int i = 0; expand(&sum, product) && sum.count == 1 && i < sum.terms[0].count; i++) {
+    for (int i = 0; orw_size_expand(&sum, product) && sum.count == 1 && i < sum.terms[0].count; i++) {
         found = found || compare_factors(sum.terms[0].factors[i], factor) == 0;
     }
     return found;
@@ -309,7 +282,7 @@ static bool is_positive_factor(orw_bytes factor, const orw_element *sizes, int c
 bool orw_size_is_positive(orw_element a, const orw_element *sizes, int count)
 {
     polynomial sum;
-    if (!orw_size_is_natural(a) || !expand(&sum, a)) {
+    if (!orw_size_is_natural(a) || !orw_size_expand(&sum, a)) {
         return false;
     }
     for (int i = 0; i < count; i++) {
@@ -357,7 +330,7 @@ static bool has_operand(orw_element a, form kind, orw_element operand)
     }
     orw_bytes wanted = {operand.symbol, strlen(operand.symbol)};
     for (const char *cursor = a.symbol + 2; *cursor;) {
-        if (compare_factors(read_factor(&cursor), wanted) == 0) {
+        if (compare_factors(orw_read_factor(&cursor), wanted) == 0) {
             return true;
         }
     }
@@ -370,7 +343,7 @@ orw_element orw_size_divide(orw_arena *arena, orw_element a, orw_element b)
     polynomial right;
     polynomial quotient;
     quotient.count = 0;
-    if (!expand(&left, a) || !expand(&right, b) || right.count == 0) {
+    if (!orw_size_expand(&left, a) || !orw_size_expand(&right, b) || right.count == 0) {
         return orw_unknown();
     }
     if (orw_is_number(a) && orw_is_number(b)) {

@@ -283,6 +283,9 @@ static void connect_results(orw_cloner *cloner, const orw_rewrite *rewrite, cons
             continue;
         }
 
+        if (!rewrite->retypes) {
+            orw_declare_lost_type(output, former[i].type);
+        }
         if (!rewrite->retypes && (orw_type_rank(former[i].type) >= 0 || !output->type)) {
             output->type = former[i].type;
         }
