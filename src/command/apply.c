@@ -13,6 +13,7 @@ static const orw_flag flags[] = {
     {"set", 0, "KEY=VALUE", "give a param its value; repeat a key for a list", true},
     {"node", 0, "GLOB", "rewrite only at these nodes", true},
 
+    {"scope", 0, "GLOB", "rewrite only within the modules with this name", true},
     {"import", 0, "DOMAIN=N", "with -e: the version of a domain that the replacement brings in", true},
     {"retypes", 0, NULL, "with -e: let the replacement change a type or shape, and infer what follows again", false},
     {0},
@@ -99,7 +100,8 @@ static orw_status apply_to_selection(const orw_job *job, orw_model *model, const
                                      const orw_options *with)
 {
     orw_context *context = job->context;
-    orw_selector selector = {.nodes = orw_options_all(context->arena, &job->options, "node")};
+    orw_selector selector = {.nodes = orw_options_all(context->arena, &job->options, "node"),
+                             .scopes = orw_options_all(context->arena, &job->options, "scope")};
     const orw_selector *limit = orw_selector_is_empty(&selector) ? NULL : &selector;
     if (limit) {
         ORW_TRY(orw_select_strictly(&(orw_nodes){0}, context->arena, model, limit, context->diags));

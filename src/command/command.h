@@ -52,6 +52,7 @@ typedef struct orw_command {
     orw_status (*rewrite)(orw_job *job, orw_model *model);
     /* A reporting command loads its operands itself. With no model named and piped input, it finds "-" there. */
     orw_status (*report)(orw_job *job);
+    const char *operand_flag; /* a flag that takes the place of the first of several operands, or NULL */
 } orw_command;
 
 /* Ends with NULL. */

@@ -2,15 +2,23 @@
 #include "rule/drive/find.h"
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/number.h"
 #include "check/check.h"
 #include "command/command.h"
 #include "pass/sort.h"
+#include "rule/drive/suggest.h"
 #include "text/text.h"
+
+enum {
+    SUGGESTED_NODES = 12
+};
 
 static const orw_flag flags[] = {
     {"scope", 0, "GLOB", "list only the matches that end in the modules with this name", true},
     {"count", 0, NULL, "print only the number of matches", false},
     {"explain", 0, NULL, "show the nearest misses", false},
+    {"suggest", 0, "NODE", "take no pattern, and print one for the nodes that lead to this node or value", false},
+    {"nodes", 0, "N", "with --suggest: the most nodes in the pattern (default: 12)", false},
     {0},
 };
 
@@ -89,16 +97,81 @@ static orw_status keep_in_scope(orw_nodes *roots, const orw_job *job, const orw_
     return ORW_OK;
 }
 
+static orw_status load(orw_model **out, orw_context *context, const char *path)
+{
+    ORW_TRY(orw_load_model(out, context, path));
+    ORW_TRY(orw_sort_model(*out, context->diags));
+    return orw_check_structure(*out, context->diags);
+}
+
+/* The first that a name or glob means: of nodes, and otherwise of their outputs. */
+static orw_status named_node(orw_node **out, orw_context *context, const orw_model *model, const char *name)
+{
+    orw_selector by_name = {.nodes = {&name, 1, 1}};
+    orw_nodes nodes = orw_select(context->arena, model, &by_name);
+    if (nodes.count == 0) {
+        nodes = orw_select(context->arena, model, &(orw_selector){.values = by_name.nodes});
+    }
+    if (nodes.count == 0) {
+        ORW_TRY(orw_select_strictly(&nodes, context->arena, model, &by_name, context->diags));
+    }
+    *out = nodes.items[0];
+    if (nodes.count > 1) {
+        orw_note(context->diags, "find", "%zu nodes have such a name; this is for %s", nodes.count,
+                 orw_node_path(context->arena, *out));
+    }
+    return ORW_OK;
+}
+
+static void put_suggestion(const orw_job *job, const orw_node *node, const char *pattern)
+{
+    orw_arena *arena = job->context->arena;
+    if (job->format == ORW_FORMAT_JSON) {
+        orw_json json = {.out = job->out};
+        orw_json_object(&json, NULL, ORW_JSON_INLINE);
+        orw_json_string(&json, "path", orw_node_path(arena, node));
+        orw_json_string(&json, "pattern", pattern);
+        orw_json_end(&json);
+        return;
+    }
+    while (*pattern) {
+        size_t size = strcspn(pattern, "\n");
+        orw_put_visible(job->out, orw_strndup(arena, pattern, size));
+        orw_buffer_put(job->out, "\n");
+        pattern += size + (pattern[size] == '\n');
+    }
+}
+
+static orw_status suggest(orw_job *job, const char *name, const char *path)
+{
+    orw_context *context = job->context;
+    const char *limit = orw_options_get(&job->options, "nodes");
+    int64_t most = SUGGESTED_NODES;
+    if (limit && (!orw_parse_int(limit, &most) || most < 1 || most > ORW_MOST_SUGGESTED)) {
+        orw_error(context->diags, "usage", NULL, "--nodes takes a number from 1 to %d, not '%s'", ORW_MOST_SUGGESTED,
+                  limit);
+        return ORW_FAILED;
+    }
+    orw_model *model;
+    orw_node *node;
+    ORW_TRY(load(&model, context, path));
+    ORW_TRY(named_node(&node, context, model, name));
+    put_suggestion(job, node, orw_suggest_pattern(context, node, (size_t)most));
+    return ORW_OK;
+}
+
 static orw_status find(orw_job *job)
 {
     orw_context *context = job->context;
+    const char *node_name = orw_options_get(&job->options, "suggest");
+    if (node_name) {
+        return suggest(job, node_name, job->operands.items[0]);
+    }
     orw_bound_rule bound = {0};
     orw_model *model;
     ORW_TRY(
         orw_rule_parse_line(&bound.rule, context->library, "pattern", job->operands.items[0], false, context->diags));
-    ORW_TRY(orw_load_model(&model, context, job->operands.items[1]));
-    ORW_TRY(orw_sort_model(model, context->diags));
-    ORW_TRY(orw_check_structure(model, context->diags));
+    ORW_TRY(load(&model, context, job->operands.items[1]));
     context->explain = orw_options_on(&job->options, "explain");
     orw_nodes roots = orw_find(context, model, &bound).roots;
     ORW_TRY(keep_in_scope(&roots, job, model));
@@ -120,4 +193,5 @@ const orw_command orw_command_find_pattern = {
     .example = "onnxrw find 'Conv<group = g>(X, W, B?) where g > 1' model.onnx",
     .flags = flags,
     .report = find,
+    .operand_flag = "suggest",
 };

@@ -176,6 +176,9 @@ static orw_status check_operands(orw_command_line *out, orw_context *context, bo
 {
     const orw_command *command = out->command;
     const char *form = out->rewrites && command->report ? "MODEL" : command->operands;
+    if (command->operand_flag && orw_options_get(&out->own, command->operand_flag)) {
+        form += strcspn(form, " ") + 1;
+    }
     operand_range range = range_of(form);
     if (range.ends_with_model && out->operands.count + 1 == range.least && input_is_piped) {
         ORW_PUSH(context->arena, &out->operands, "-");

@@ -166,12 +166,19 @@ static orw_status index_rule(orw_search *search, orw_map *index, const orw_rule 
     ORW_TRY(orw_bind_params(&bound.params, search->arena, rule->params, NULL, rule->name, search->context->diags));
     ORW_TRY(
         orw_bind_params(&bound.params, search->arena, rule->file->params, NULL, rule->name, search->context->diags));
-    void **slot = orw_map_slot(search->arena, index, orw_rule_root(rule)->value->name);
-    if (!*slot) {
-        *slot = ORW_NEW(search->arena, candidates);
+    orw_strings op_types = orw_rule_root_operators(search->arena, rule);
+    if (strcmp(op_types.items[0], ORW_ANY_OPERATOR) == 0) {
+        orw_note(search->context->diags, rule->name, "left out: `convert` runs only rules that name their operators");
+        return ORW_OK;
     }
-    candidates *list = *slot;
-    ORW_PUSH(search->arena, list, bound);
+    for (size_t i = 0; i < op_types.count; i++) {
+        void **slot = orw_map_slot(search->arena, index, op_types.items[i]);
+        if (!*slot) {
+            *slot = ORW_NEW(search->arena, candidates);
+        }
+        candidates *list = *slot;
+        ORW_PUSH(search->arena, list, bound);
+    }
     return ORW_OK;
 }
 

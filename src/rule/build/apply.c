@@ -3,6 +3,7 @@
 
 #include "eval/eval.h"
 #include "infer/infer.h"
+#include "rule/build/folding.h"
 #include "schema/traits.h"
 
 #include <assert.h>
@@ -46,6 +47,7 @@ static const orw_term *fold(orw_builder *builder, orw_call call)
     }
     orw_evaluation evaluation = {builder->arena, call.schema,       attributes, call.attributes.count,
                                  inputs,         call.inputs.count, outputs,    call.output_count};
+    evaluation.allowance = orw_fold_allowance(builder, &call);
     if (!orw_evaluate(&evaluation)) {
         return NULL;
     }
@@ -53,8 +55,9 @@ static const orw_term *fold(orw_builder *builder, orw_call call)
     for (size_t i = 0; i < call.output_count; i++) {
         const orw_term *result = &orw_absent;
         if (outputs[i]) {
-            result = orw_term_constant(builder->arena, outputs[i], stays_untyped(&call, i, untyped));
+            result = orw_folded_term(builder, &call, outputs[i], stays_untyped(&call, i, untyped));
         }
+
         ORW_PUSH(builder->arena, &results, result);
     }
     return orw_term_list(builder->arena, results);
@@ -277,6 +280,22 @@ static size_t count_parts(orw_builder *builder, const orw_call *call)
     return orw_as_list(builder, orw_call_input(call, 1))->items.count;
 }
 
+static const orw_term *fold_or_build(orw_builder *builder, orw_call *call)
+{
+    if (!is_foldable(call)) {
+        return build(builder, call);
+    }
+    if (!orw_wants_folding(call)) {
+        return orw_emit(builder, call);
+    }
+    const orw_term *results = fold_safely(builder, call);
+    if (!results) {
+        results = build(builder, call);
+        orw_note_unfolded(builder, call, orw_first_output(results));
+    }
+    return results;
+}
+
 const orw_term *orw_apply(orw_builder *builder, orw_call *call)
 {
     size_t wanted = call->output_count;
@@ -308,12 +327,7 @@ const orw_term *orw_apply(orw_builder *builder, orw_call *call)
     if (result) {
         return result;
     }
-    if (is_foldable(call)) {
-        result = fold_safely(builder, call);
-    }
-    if (!result) {
-        result = build(builder, call);
-    }
+    result = fold_or_build(builder, call);
     if (wanted == 1 && result->kind == ORW_TERM_LIST) {
         return result->items.items[0];
     }

@@ -30,7 +30,7 @@ typedef struct orw_builder {
     bool asked_uncacheable;    /* a question without ORW_CACHEABLE was asked */
     bool would_retype;         /* a result was refused for its type or shape */
     orw_folding folding;       /* for the operators that the rule writes out */
-    int64_t largest_constant;  /* the most elements of any that the match binds */
+    int64_t largest_constant;  /* the bytes of the largest that the match binds, if results may grow with it */
     const char *too_large;     /* the operator of a node that was not folded for its size, or NULL */
     orw_edited_weights edited_weights;
     const orw_term *previous; /* the last item made by the innermost comprehension, or NULL */

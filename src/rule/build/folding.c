@@ -1,29 +1,22 @@
-/* The policy of folding. A result may be as large as a matched weight, since that is how a weight is edited. */
+/* The policy of folding. A result may grow in proportion to a matched weight, whatever that weight's size. */
 #include "rule/build/folding.h"
 
 #include "base/limits.h"
 
-typedef struct total_size {
-    uint64_t elements, bytes;
-} total_size;
+enum {
+    MOST_WIDENING = 8 /* from packed 4-bit numbers to float */
+};
 
-static total_size size_of_inputs(const orw_call *call)
+static uint64_t bytes_of_inputs(const orw_call *call)
 {
-    total_size size = {0};
+    uint64_t bytes = 0;
     for (size_t i = 0; i < call->inputs.count; i++) {
         const orw_tensor *tensor = orw_term_tensor(call->inputs.items[i]);
         if (tensor) {
-            size.elements += (uint64_t)orw_tensor_count(tensor);
-            size.bytes += (uint64_t)orw_tensor_bytes(tensor);
+            bytes += (uint64_t)orw_tensor_bytes(tensor);
         }
     }
-    return size;
-}
-
-static bool outgrows_inputs(const orw_call *call, const orw_tensor *result)
-{
-    return orw_tensor_bytes(result) > ORW_MAX_FOLD_GROWTH &&
-           (uint64_t)orw_tensor_bytes(result) > size_of_inputs(call).bytes + ORW_MAX_FOLD_GROWTH;
+    return bytes;
 }
 
 bool orw_wants_folding(const orw_call *call)
@@ -36,14 +29,13 @@ bool orw_wants_folding(const orw_call *call)
     return true;
 }
 
-/* Widening a weight gets none, so that a quantised one stays small. */
 uint64_t orw_fold_allowance(const orw_builder *builder, const orw_call *call)
 {
-    uint64_t largest = (uint64_t)builder->largest_constant;
-    if (call->folding == ORW_FOLD_ALWAYS) {
-        return INT32_MAX - ORW_MAX_FOLD_GROWTH;
+    const uint64_t most = INT32_MAX - ORW_MAX_FOLD_GROWTH;
+    if (call->folding == ORW_FOLD_ALWAYS || (uint64_t)builder->largest_constant > most / MOST_WIDENING) {
+        return most;
     }
-    return size_of_inputs(call).elements < largest ? largest * sizeof(double) : 0;
+    return (uint64_t)builder->largest_constant * MOST_WIDENING;
 }
 
 /* Shapes and scalars are no weights. */
@@ -67,10 +59,7 @@ static void find_source(orw_term *term, const orw_call *call)
 
 const orw_term *orw_folded_term(orw_builder *builder, const orw_call *call, const orw_tensor *result, bool is_untyped)
 {
-    if (call->folding != ORW_FOLD_ALWAYS && orw_fold_allowance(builder, call) > 0 &&
-        orw_tensor_count(result) > builder->largest_constant && outgrows_inputs(call, result)) {
-        return NULL;
-    }
+
     orw_term *term = ORW_NEW(builder->arena, orw_term);
     *term = (orw_term){.kind = ORW_TERM_CONSTANT, .tensor = result, .is_untyped = is_untyped};
     find_source(term, call);
@@ -88,7 +77,9 @@ void orw_note_unfolded(orw_builder *builder, const orw_call *call, const orw_ter
     for (int i = 0; i < type->rank; i++) {
         outline.dims[i] = type->dims[i].size;
     }
-    if (outgrows_inputs(call, &outline)) {
+    int64_t bytes = orw_tensor_bytes(&outline);
+    if (bytes < 0 ||
+        (uint64_t)bytes > bytes_of_inputs(call) + ORW_MAX_FOLD_GROWTH + orw_fold_allowance(builder, call)) {
         builder->too_large = call->schema->op->name;
     }
 }

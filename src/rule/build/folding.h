@@ -10,7 +10,7 @@
 bool orw_wants_folding(const orw_call *call);
 /* Further bytes by which the evaluator may let a result outgrow the inputs. */
 uint64_t orw_fold_allowance(const orw_builder *builder, const orw_call *call);
-/* The term for one of the call's results, or NULL if that is too large after all. */
+/* The term for one of the call's results. */
 const orw_term *orw_folded_term(orw_builder *builder, const orw_call *call, const orw_tensor *result, bool is_untyped);
 /* Sets `builder->too_large` if the size of this output is why the call became a node. */
 void orw_note_unfolded(orw_builder *builder, const orw_call *call, const orw_term *output);

@@ -213,6 +213,14 @@ static const orw_term *ask_previous(orw_builder *builder, const orw_term *const 
     return builder->previous ? builder->previous : arguments[0];
 }
 
+/* For a question whose traits do the work, while its argument is evaluated. */
+static const orw_term *ask_itself(orw_builder *builder, const orw_term *const *arguments, size_t count)
+{
+    (void)builder;
+    (void)count;
+    return arguments[0];
+}
+
 const orw_question orw_questions[] = {
     {"rank", 1, 1, ask_rank, ORW_CACHEABLE},
     {"dims", 1, 1, ask_dims, ORW_CACHEABLE},
@@ -232,5 +240,7 @@ const orw_question orw_questions[] = {
     {"letters", 1, 1, ask_letters, ORW_CACHEABLE},
     {"previous", 1, 1, ask_previous, ORW_CACHEABLE},
     {"call", 2, 2, orw_ask_call, 0},
+    {"folded", 1, 1, ask_itself, ORW_CACHEABLE | ORW_FOLDS},
+    {"unfolded", 1, 1, ask_itself, ORW_CACHEABLE | ORW_UNFOLDS},
     {0},
 };

@@ -220,8 +220,8 @@ static int64_t largest_constant(const orw_arguments *bindings)
     int64_t most = 0;
     for (size_t i = 0; i < bindings->count; i++) {
         const orw_tensor *tensor = orw_term_tensor(bindings->items[i].term);
-        if (tensor && orw_tensor_count(tensor) > most) {
-            most = orw_tensor_count(tensor);
+        if (tensor && orw_tensor_bytes(tensor) > most) {
+            most = orw_tensor_bytes(tensor);
         }
     }
     return most;
@@ -260,7 +260,10 @@ static const char *build_rewrite(orw_rewrite *out, orw_match *match)
     const orw_rule *rule = builder->rule;
     orw_scope *scope = orw_scope_of_block(builder, &match->bindings, rule->replace);
     scope->roots = &orw_rule_root(rule)->assignees;
-    builder->largest_constant = largest_constant(&match->bindings.names);
+    /* `convert` and `grad` leave a large weight as small as it was stored. */
+    if (match->order) {
+        builder->largest_constant = largest_constant(&match->bindings.names);
+    }
     results all = {0};
     const char *problem = collect_root_results(&all, match, scope);
     for (size_t i = 0; !problem && rule->has_further_results && i < rule->variables.count; i++) {

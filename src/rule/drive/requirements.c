@@ -78,7 +78,14 @@ static orw_dtype refused_dtype_of_node(const orw_requirements *require, const or
 /* A pattern means the newest version, so it cannot clear a node that means something else. */
 static const char *why_incomparable(orw_match *match)
 {
-    const orw_schema *wanted = orw_rule_root(match->builder.rule)->value->schema;
+    const orw_rule *rule = match->builder.rule;
+    const orw_schema *wanted = NULL;
+    for (size_t i = 0; i < rule->root_calls.count; i++) {
+        const orw_schema *schema = rule->root_calls.items[i]->schema;
+        if (schema && schema->op == orw_node_operator(match->root)) {
+            wanted = schema;
+        }
+    }
     orw_call call = orw_call_of_node(match->builder.arena, match->root);
     if (wanted && call.schema) {
         return orw_call_translate(&match->builder, &call, wanted);

@@ -90,7 +90,8 @@ void orw_tally_report(const orw_tally *tally, orw_context *context, bool is_name
     }
     if (tally->unfolded > 0 && !(rule->file && rule->file->is_builtin)) {
         orw_note(context->diags, rule->name,
-                 "left a %s of constants unfolded in %zu of them, as it would add over 1 MiB; write folded(...) or "
+                 "left a %s of constants unfolded in %zu of them, as it would add over 1 MiB and far outgrow the "
+                 "matched weights; write folded(...) or "
                  "unfolded(...) to decide",
                  tally->unfolded_operator, tally->unfolded);
     }
