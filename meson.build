@@ -57,6 +57,10 @@ onnxrw = executable('onnxrw', program_sources,
   dependencies: core_dep,
   install: true)
 
+if get_option('python')
+  subdir('src/python')
+endif
+
 if standalone
   subdir_done()
 endif

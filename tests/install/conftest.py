@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,14 @@ def repository(commit_all, tmp_path_factory):
             shutil.copytree(entry, copy / entry.name)
     commit_all(copy)
     return copy
+
+
+@pytest.fixture(scope="session")
+def wheel(shell, repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    shell(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, repository)
+    (path,) = folder.glob("*.whl")
+    return path
 
 
 @pytest.fixture(scope="session")

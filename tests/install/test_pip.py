@@ -6,15 +6,6 @@ import zipfile
 from pathlib import Path
 
 import onnx
-import pytest
-
-
-@pytest.fixture(scope="module")
-def wheel(shell, repository, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    shell(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, repository)
-    (path,) = folder.glob("*.whl")
-    return path
 
 
 def install(shell, requirement, **variables):
@@ -34,8 +25,19 @@ def assert_does_the_main_job(shell, program):
 
 def test_the_wheel_holds_the_program_and_the_licences(wheel):
     assert re.fullmatch(r"onnxrw-[\d.]+-py3-none-(?!any)\w+\.whl", wheel.name)
-    names = {Path(name).name for name in zipfile.ZipFile(wheel).namelist()}
-    assert names == {"onnxrw", "LICENSE", "libyaml.txt", "protobuf-c.txt", "zlib.txt", "METADATA", "WHEEL", "RECORD"}
+    names = {Path(name).name for name in zipfile.ZipFile(wheel).namelist() if not name.endswith(".py")}
+    assert names == {
+        "onnxrw",
+        "libonnxrw.so",
+        "py.typed",
+        "LICENSE",
+        "libyaml.txt",
+        "protobuf-c.txt",
+        "zlib.txt",
+        "METADATA",
+        "WHEEL",
+        "RECORD",
+    }
 
 
 def test_the_wheel_needs_only_the_c_library(shell, wheel):

@@ -1,0 +1,15 @@
+"""Rewrite ONNX models by rules declared in YAML.
+
+Each command of the program is a function here, and each of its flags is a keyword. A model is a path, bytes or a
+ModelProto, and a rewrite gives back the kind that it was given. Notes go to the logger "onnxrw".
+"""
+
+from onnxrw._commands import *  # noqa: F403
+from onnxrw._diagnostics import Diagnostic as Diagnostic
+from onnxrw._diagnostics import Error as Error
+from onnxrw._diagnostics import Failed as Failed
+from onnxrw._diagnostics import ModelWarning as ModelWarning
+from onnxrw._diagnostics import Refused as Refused
+from onnxrw._library import version as _version
+
+__version__ = _version()
