@@ -5,6 +5,7 @@
 #include "pass/inline/inline.h"
 #include "pass/sort.h"
 #include "report/cost/cost.h"
+#include "select/modules.h"
 
 static const orw_flag flags[] = {
     {"all", 0, NULL, "do not cut long lists short"},
@@ -17,10 +18,13 @@ static orw_status report_costs(orw_job *job, orw_model *model)
 {
     ORW_TRY(orw_sort_model(model, job->context->diags));
     ORW_TRY(orw_check_structure(model, job->context->diags));
+    bool has_scopes = true;
     if (model->first_function) {
+        /* Inlining gives nodes names that look like those of modules. */
+        has_scopes = orw_model_modules(model->arena, model).names.count > 0;
         ORW_TRY(orw_inline_all(job->context, model));
     }
-    const orw_costs *costs = orw_count_costs(model->arena, model);
+    const orw_costs *costs = orw_count_costs(model->arena, model, has_scopes);
     if (job->format == ORW_FORMAT_JSON) {
         orw_put_costs_json(job->out, costs);
     } else {

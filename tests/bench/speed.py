@@ -29,6 +29,7 @@ ARGUMENTS = {
     "leaky": ["apply", "-r", "leaky-relu-to-greater"],
     "inline": ["inline-functions"],
     "simplify": ["simplify"],
+    "fold": ["simplify"],
 }
 LABELS = {"hook": "`hook`", "leaky": "LeakyRelu rule"}
 # `run` and `verify` are left out, since their time is ONNX Runtime's.
@@ -203,6 +204,14 @@ def simplification(bench: Bench) -> Iterator[Row]:
     yield comparison("`simplify`, 10,000 nodes", ours, peers, *times, memory)
 
 
+def folding(bench: Bench) -> Iterator[Row]:
+    for work, generate in ("Transpose", workloads.transposed_weight), ("Cast to float16", workloads.halved_weight):
+        model = bench.model(generate, 500)
+        ours, peers = bench.against_peers("fold", model)
+        yield comparison(f"`simplify`, a 500 MB {work}", ours, peers, faster(ours, peers, ["numpy"], 1))
+        model.unlink()
+
+
 def start_up(bench: Bench) -> Iterator[Row]:
     model = bench.model(workloads.chain, 10)
     for job, label in (LABELS | {"simplify": "`simplify`"}).items():
@@ -237,6 +246,7 @@ TABLES: dict[tuple[str, ...], list[Callable[[Bench], Iterator[Row]]]] = {
         external_weights,
         many_nodes,
         simplification,
+        folding,
         start_up,
     ],
     ("command", "10,000 nodes", "100,000 nodes"): [scaling],

@@ -107,6 +107,12 @@ def test_a_custom_operator_keeps_the_type_of_what_it_replaces(replacement):
     assert {info.name: info.type for info in inferred.graph.value_info}["R"] == model.graph.input[0].type
 
 
+def test_a_target_can_deny_an_operator_of_the_runtime_by_its_bare_name():
+    Path("target.yaml").write_text("require: {deny: [SimplifiedLayerNormalization]}")
+    model = model_of("(float[3,8] X, float[8] G) => (float[3,8] Y) { Y = SimplifiedLayerNormalization(X, G) }")
+    assert_same_results(model, rewrite(model, "convert", "--target", "target.yaml"))
+
+
 def test_a_rule_adds_ai_onnx_to_a_model_that_never_needed_it():
     model = model_of("(float[2,4] X) => (float[2,4] Y) { Y = com.microsoft.Gelu(X) }", imports=["com.microsoft"])
     del model.opset_import[0]

@@ -252,11 +252,13 @@ static void list_scopes(ledger *book, const group *outer)
     }
 }
 
-orw_costs *orw_count_costs(orw_arena *arena, orw_model *model)
+orw_costs *orw_count_costs(orw_arena *arena, orw_model *model, bool has_scopes)
 {
     ledger book = {arena, orw_arena_new(arena), ORW_NEW(arena, orw_costs)};
     orw_infer_model(model);
-    book.modules = orw_model_modules(arena, model);
+    if (has_scopes) {
+        book.modules = orw_model_modules(arena, model);
+    }
     count_graph(&book, model->graph, orw_number(1));
     list_scopes(&book, &book.outermost);
     orw_cost_list *operators = &book.costs->operators;

@@ -26,7 +26,7 @@ typedef struct orw_costs {
 } orw_costs;
 
 /* Of the main graph, run in the order of its nodes. A call counts as an unknown operator, so inline first. */
-orw_costs *orw_count_costs(orw_arena *arena, orw_model *model);
+orw_costs *orw_count_costs(orw_arena *arena, orw_model *model, bool has_scopes);
 
 /* Shows only the first rows, the outer scopes and the largest term in each cell, unless `is_complete`. */
 void orw_put_costs(orw_buffer *out, const orw_costs *costs, bool is_complete);

@@ -1,6 +1,8 @@
 /* Loading `require`. */
 #include "rule/load/load.h"
 
+#include "op/row.h"
+
 #include <string.h>
 
 static orw_status load_operator(orw_strings *out, const orw_loader *loader, const orw_yaml *node)
@@ -10,7 +12,7 @@ static orw_status load_operator(orw_strings *out, const orw_loader *loader, cons
     if (strncmp(name, "ai.onnx.", 8) == 0 && !strchr(name + 8, '.')) {
         name += 8;
     }
-    if (name == node->text && !strpbrk(name, ".*?[") && !orw_operator_find("", name)) {
+    if (name == node->text && !strpbrk(name, ".*?[") && !orw_op_row_find("", name)) {
         orw_diag *diag = orw_yaml_error(loader->diags, node, "unknown-operator", "ai.onnx has no operator '%s'", name);
         orw_diag_help(diag, "write an operator of another domain as com.acme.%s", name);
         orw_diag_suggest(diag, orw_operator_nearest("", name));
