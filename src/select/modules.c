@@ -9,6 +9,8 @@
 
 /* Its value is a Python list of the modules from the outermost in, and then of the node: ['', 'a', 'a.b', 'relu_1'] */
 #define DYNAMO_KEY "pkg.torch.onnx.name_scopes"
+/* What it lists for a node that one of its own passes made. */
+#define DYNAMO_NO_MODULE "_empty_nn_module_stack_from_metadata_hook"
 
 typedef struct finder {
     orw_arena *arena, *scratch;
@@ -54,7 +56,8 @@ static const char *module_in_metadata(const finder *f, const orw_node *node)
             return NULL;
         }
         if (strcmp(pair_text(f, pair, PAIR_FIRST), DYNAMO_KEY) == 0) {
-            return innermost_listed(f->scratch, pair_text(f, pair, PAIR_SECOND));
+            const char *module = innermost_listed(f->scratch, pair_text(f, pair, PAIR_SECOND));
+            return module && strcmp(module, DYNAMO_NO_MODULE) != 0 ? module : NULL;
         }
     }
 }

@@ -71,6 +71,11 @@ def test_a_scope_that_names_nothing(layers, scope, hint):
     assert hint in cli("tap", "--scope", scope, write(layers), code=1).err
 
 
+def test_a_node_that_the_exporter_made_goes_with_its_readers():
+    model = as_dynamo(model_of(LAYERS, ir_version=10), ["_empty_nn_module_stack_from_metadata_hook", *MODULES[1:]])
+    assert cli("find", "--count", "--scope", "layers.0.mlp.act", "Mul(A, B)", write(model)).out == "1\n"
+
+
 def test_a_model_without_scopes():
     assert "has no scopes" in cli("outline", "--scope", "*", write(model_of(LAYERS)), code=1).err
 
