@@ -19,7 +19,7 @@ typedef struct orw_context {
     bool explain;                      /* say why rules did not fire */
     size_t matches;                    /* of all rules so far */
     orw_map *totals;                   /* if set, a rule that runs again adds to its earlier note */
-    struct orw_supply_cache *supplies; /* private to rule/ */
+    struct orw_callers_cache *callers; /* private to rule/ */
 } orw_context;
 
 #endif

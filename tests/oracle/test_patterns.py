@@ -38,6 +38,11 @@ REWRITES = {
         f"{V} {{ N = Neg(X) A = Abs(N) Y = Add(A, N) }}",
         {"Neg": 2, "Max": 1, "Add": 1},
     ),
+    "a replacement that cannot be used backtracks too": (
+        "N = Neg(X); Y = Abs(N | X) -> Y = if has(N) then Y + 0 else Max(X, -X)",
+        f"{V} {{ N = Neg(X) Y = Abs(N) }}",
+        {"Neg": 2, "Max": 1},
+    ),
     "a choice between attributes": (
         "Softmax<axis = -1 | 1>(X) where rank(X) == 2 -> Exp(LogSoftmax(X))",
         f"{V} {{ A = Softmax(X) B = Softmax<axis = 1>(A) Y = Softmax<axis = 0>(B) }}",

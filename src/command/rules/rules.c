@@ -1,5 +1,6 @@
 /* The `rules` command: browses rules, and hands `rules test` on. */
 #include "base/escape.h"
+#include "base/json.h"
 #include "command/command.h"
 #include "command/rules/rule_tests.h"
 #include "rule/load/builtin.h"
@@ -18,16 +19,20 @@ static const orw_flag flags[] = {
     {0},
 };
 
-static void put_json_rule(orw_buffer *out, const orw_rule *rule, bool is_first)
+static void put_json_rule(orw_json *json, const orw_rule *rule)
 {
-    const char *fields[][2] = {
-        {"name", rule->name}, {"pack", rule->file->stem}, {"doc", rule->doc}, {"assumes", rule->assumes}};
-    orw_buffer_put(out, is_first ? "\n  {" : ",\n  {");
-    for (size_t i = 0; i < ORW_COUNT(fields); i++) {
-        orw_buffer_printf(out, "%s\"%s\": ", i ? ", " : "", fields[i][0]);
-        orw_put_json(out, fields[i][1]);
+    orw_json_object(json, NULL, ORW_JSON_INLINE);
+    orw_json_string(json, "name", rule->name);
+    orw_json_string(json, "pack", rule->file->stem);
+    orw_json_string(json, "doc", rule->doc);
+    orw_json_string(json, "assumes", rule->assumes);
+    orw_json_bool(json, "approximate", rule->is_approximate);
+    orw_json_list(json, "aliases", ORW_JSON_INLINE);
+    for (size_t i = 0; i < rule->aliases.count; i++) {
+        orw_json_string(json, NULL, rule->aliases.items[i]);
     }
-    orw_buffer_printf(out, ", \"approximate\": %s}", rule->is_approximate ? "true" : "false");
+    orw_json_end(json);
+    orw_json_end(json);
 }
 
 static void put_row(const orw_job *job, const char *indent, const char *name, const char *doc)
@@ -77,14 +82,16 @@ static orw_status builtin_groups(groups *out, orw_context *context)
 
 static void put_json_list(orw_buffer *out, groups all)
 {
-    size_t count = 0;
-    orw_buffer_put(out, "{\"rules\": [");
+    orw_json json = {.out = out};
+    orw_json_object(&json, NULL, ORW_JSON_INLINE);
+    orw_json_list(&json, "rules", ORW_JSON_ROWS);
     for (size_t i = 0; i < all.count; i++) {
         for (size_t j = 0; j < all.items[i].rules.count; j++) {
-            put_json_rule(out, all.items[i].rules.items[j], count++ == 0);
+            put_json_rule(&json, all.items[i].rules.items[j]);
         }
     }
-    orw_buffer_put(out, "]}\n");
+    orw_json_end(&json);
+    orw_json_end(&json);
 }
 
 static void put_group(const orw_job *job, const group *listed)
@@ -164,9 +171,10 @@ static orw_status show(orw_job *job)
     ORW_TRY(orw_library_find(&found, context->library, job->operands.items[0], context->diags));
     const char *source = source_of(context->arena, found);
     if (job->format == ORW_FORMAT_JSON) {
-        orw_buffer_put(job->out, "{\"source\": ");
-        orw_put_json(job->out, source);
-        orw_buffer_put(job->out, "}\n");
+        orw_json json = {.out = job->out};
+        orw_json_object(&json, NULL, ORW_JSON_INLINE);
+        orw_json_string(&json, "source", source);
+        orw_json_end(&json);
         return ORW_OK;
     }
     put_lines(job, source);

@@ -156,7 +156,7 @@ orw_status orw_legalise(orw_converter *converter)
 {
     ORW_TRY(orw_load_pitfalls(&converter->search));
     orw_infer_model(converter->model);
-    converter->search.context->supplies = NULL;
+    converter->search.context->callers = NULL;
     for (uint64_t edits = 0, sweeps = 0; sweeps == 0 || (edits != converter->model->edits && sweeps < 2); sweeps++) {
         edits = converter->model->edits;
         converter->failures.count = 0;

@@ -9,20 +9,20 @@ typedef struct input_facts {
     uint64_t dtypes;
 } input_facts;
 
-typedef struct orw_supply_cache {
+typedef struct orw_callers_cache {
     const orw_model *model;
     orw_map calls;   /* function -> orw_nodes */
     orw_map answers; /* a function's attribute -> bool; a function's input -> input_facts */
     orw_map sources; /* a value -> the earliest one that is known to have its type */
-} supply_cache;
+} callers_cache;
 
-static supply_cache *cache_for(orw_context *context, const orw_model *model)
+static callers_cache *cache_for(orw_context *context, const orw_model *model)
 {
-    if (context->supplies && context->supplies->model == model) {
-        return context->supplies;
+    if (context->callers && context->callers->model == model) {
+        return context->callers;
     }
-    supply_cache *cache = ORW_NEW(context->arena, supply_cache);
-    context->supplies = cache;
+    callers_cache *cache = ORW_NEW(context->arena, callers_cache);
+    context->callers = cache;
     cache->model = model;
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
         const orw_function *callee = orw_node_callee(node);
@@ -48,7 +48,7 @@ static bool is_supplied(orw_context *context, const orw_function *function, cons
     if (!formal || formal->type != ORW_ATTRIBUTE_UNDEFINED) {
         return formal;
     }
-    supply_cache *cache = cache_for(context, function->body->model);
+    callers_cache *cache = cache_for(context, function->body->model);
     const bool *answer = orw_map_get_pointer(&cache->answers, formal);
     if (answer) {
         return *answer;
@@ -80,7 +80,7 @@ static uint64_t possible_dtypes(orw_context *context, const orw_value *value, in
 static input_facts facts_of(orw_context *context, const orw_value *input, int depth)
 {
     const orw_graph *body = input->graph;
-    supply_cache *cache = cache_for(context, body->model);
+    callers_cache *cache = cache_for(context, body->model);
     const input_facts *known = orw_map_get_pointer(&cache->answers, input);
     if (known) {
         return *known;
@@ -140,7 +140,7 @@ static const orw_value *tied_input(const orw_value *value)
 static uint64_t possible_dtypes(orw_context *context, const orw_value *value, int depth)
 {
     const orw_value *source = value;
-    supply_cache *cache = value->graph->function ? cache_for(context, value->graph->model) : NULL;
+    callers_cache *cache = value->graph->function ? cache_for(context, value->graph->model) : NULL;
     for (const orw_value *earlier = value; earlier && cache && !orw_type_dtype(source->type);) {
         earlier = orw_map_get_pointer(&cache->sources, source);
         if (!earlier) {

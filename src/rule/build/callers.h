@@ -4,7 +4,7 @@
 
 #include "rule/action.h"
 
-/* The answers are remembered in `context->supplies`, which the driver clears whenever it starts. */
+/* The answers are remembered in `context->callers`, which the driver clears whenever it starts. */
 
 /* Whether the function's attribute has a value in every call. */
 bool orw_attribute_is_supplied(orw_context *context, const orw_function *function, const char *name);

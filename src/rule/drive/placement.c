@@ -8,6 +8,11 @@
 #include <assert.h>
 #include <stdlib.h>
 
+/* For one match, which keeps a sweep linear. */
+enum {
+    MOST_SEARCHED = 10000
+};
+
 /* A Constant has no position, since new rewrites move shared ones to the start of their graph. */
 static bool is_constant(const orw_node *node)
 {
@@ -137,9 +142,8 @@ static orw_values reads_of_draft(orw_arena *arena, const orw_graph *draft)
     return read;
 }
 
-/* Returns a replaced value on which the draft depends, or NULL. No node before `earliest` can read one. */
-static const orw_value *find_hoisted(orw_placement *out, const orw_match *match, const orw_map *replaced,
-                                     const orw_node *earliest)
+/* Returns NULL, or why the draft may depend on a replaced value. No node before `earliest` can read one. */
+static const char *find_hoisted(orw_placement *out, orw_match *match, const orw_map *replaced, const orw_node *earliest)
 {
     orw_arena *arena = match->builder.arena;
     orw_values needed = reads_of_draft(arena, match->builder.draft);
@@ -148,10 +152,14 @@ static const orw_value *find_hoisted(orw_placement *out, const orw_match *match,
         const orw_value *value = needed.items[--needed.count];
         orw_node *node = value->producer;
         if (orw_map_get_pointer(replaced, value)) {
-            return value;
+            return orw_format(arena, "the replacement depends on '%s', which it replaces, so it would make a cycle",
+                              value->name);
         }
         if (!node || node->graph != earliest->graph || orw_map_get_pointer(&seen, node)) {
             continue;
+        }
+        if (++match->searched > MOST_SEARCHED) {
+            return orw_format(arena, "ruling out a cycle is past the limit of %d nodes", MOST_SEARCHED);
         }
         *orw_map_slot_pointer(arena, &seen, node) = node;
         if (is_constant(node) || !comes_before(out->order, node, out->before)) {
@@ -164,7 +172,7 @@ static const orw_value *find_hoisted(orw_placement *out, const orw_match *match,
     return NULL;
 }
 
-const char *orw_plan_placement(orw_placement *out, const orw_match *match, const orw_values *outputs)
+const char *orw_plan_placement(orw_placement *out, orw_match *match, const orw_values *outputs)
 {
     orw_arena *arena = match->builder.arena;
     const orw_node *earliest = match->root;
@@ -181,10 +189,9 @@ const char *orw_plan_placement(orw_placement *out, const orw_match *match, const
             earliest = output->producer;
         }
     }
-    const orw_value *needed = find_hoisted(out, match, &replaced, earliest);
-    if (needed) {
-        return orw_format(arena, "the replacement depends on '%s', which it replaces, so it would make a cycle",
-                          needed->name);
+    const char *problem = find_hoisted(out, match, &replaced, earliest);
+    if (problem) {
+        return problem;
     }
     sort_nodes(arena, out->order, &out->hoisted);
     return NULL;

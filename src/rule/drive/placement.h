@@ -17,8 +17,8 @@ typedef struct orw_placement {
     orw_node_order *order;
 } orw_placement;
 
-/* Plans for the match's pruned draft, which replaces `outputs`. Returns NULL, or why there would be a cycle. */
-const char *orw_plan_placement(orw_placement *out, const orw_match *match, const orw_values *outputs);
+/* Plans for the match's pruned draft, which replaces `outputs`. Returns NULL, or why there may be a cycle. */
+const char *orw_plan_placement(orw_placement *out, orw_match *match, const orw_values *outputs);
 /* Moves the hoisted nodes. */
 void orw_make_room(const orw_placement *placement);
 

@@ -289,21 +289,28 @@ static const char *build_rewrite(orw_rewrite *out, orw_match *match)
     return orw_plan_placement(&out->placement, match, &out->outputs);
 }
 
+static void start_again(orw_builder *builder)
+{
+    builder->draft = orw_graph_draft(builder->arena, builder->host);
+    builder->graph = builder->draft;
+    builder->edited_weights = (orw_edited_weights){0};
+    builder->too_large = NULL;
+    builder->would_retype = false;
+}
+
 const char *orw_build_replacement(orw_match *match, void *closure)
 {
     orw_rewrite *rewrite = closure;
     orw_builder *builder = &match->builder;
+    bool starts_empty = !builder->draft->first && !builder->draft->first_initializer;
     const char *problem = build_rewrite(rewrite, match);
     rewrite->matched = match->nodes;
     rewrite->retypes = builder->rule->retypes;
     rewrite->edited_weights = edited_weights(match);
-    /* Once pruned, a draft cannot serve another way of matching. Other siblings may well fit, so those get a new one.
-     */
-    if (problem && builder->draft->outputs.count > 0) {
-        match->is_spent = builder->rule->further_roots.count == 0;
-        builder->draft = orw_graph_draft(builder->arena, builder->host);
-        builder->graph = builder->draft;
-        builder->edited_weights = (orw_edited_weights){0};
+    if (problem && starts_empty) {
+        start_again(builder);
     }
+    /* Once pruned, a draft cannot serve another way of matching, and a bound term may lie in this one. */
+    match->is_spent = builder->draft->outputs.count > 0;
     return problem;
 }

@@ -192,7 +192,7 @@ orw_status orw_sweep_until_settled(orw_driver *driver)
     driver->cache = (orw_draft_cache){.arena = driver->arena};
     driver->order = (orw_node_order){.arena = driver->arena};
     driver->retyping = (orw_retyping){.arena = driver->arena};
-    driver->drive->context->supplies = NULL;
+    driver->drive->context->callers = NULL;
     for (driver->has_fired = driver->entries.count > 0; driver->has_fired && driver->status == ORW_OK;) {
         driver->has_fired = false;
         driver->has_retyped = false;

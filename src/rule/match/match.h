@@ -18,6 +18,7 @@ typedef struct orw_match {
 
     /* Set by the driver. Without it, a rule may not change types or replace more than the root's outputs. */
     struct orw_node_order *order;
+    size_t searched; /* nodes, in looking for cycles */
 
     bool explains; /* starts as the context's `explain` */
 
