@@ -9,8 +9,16 @@
 
 enum {
     FREE_GROWTH = 16 << 10, /* bytes by which a fold may grow the file, however many others do */
-    MOST_SHARERS = 64       /* of one constant, each of which looks at all the others */
+    MOST_SHARERS = 64,      /* of one constant, each of which looks at all the others */
+    CHEAP_TO_READ = 16 << 10 /* bytes of a constant that each of its readers may read for itself */
 };
+
+/* When a fold is tried. */
+typedef enum occasion {
+    IN_TURN,
+    AFTER_WAITING,
+    WITH_GROWTH
+} occasion;
 
 /* Before opset 9 a Constant node holds only floats. */
 static bool can_define(const orw_value *value, const orw_tensor *tensor)
@@ -52,7 +60,8 @@ static bool lift_constant(orw_sweep *sweep, orw_node *node)
 {
     orw_value *value = orw_node_output(node, 0);
     const orw_tensor *held = orw_value_constant(value);
-    if (!held || held->fault || node->output_count != 1 || orw_constant_needs_node(value)) {
+    if (!held || held->fault || node->output_count != 1 || orw_constant_needs_node(value) ||
+        sweep->skips[ORW_LIFTED_CONSTANT]) {
         orw_merge_constant(sweep, value);
         return true;
     }
@@ -159,15 +168,40 @@ static bool is_affordable(orw_sweep *sweep, orw_node *node, const orw_tensor *co
     return growth <= FREE_GROWTH;
 }
 
-static bool fits(orw_sweep *sweep, orw_node *node, const orw_tensor *const *outputs, bool may_grow)
+static bool fits(orw_sweep *sweep, orw_node *node, const orw_tensor *const *outputs, occasion when)
 {
-    if (may_grow) {
+    if (when == WITH_GROWTH) {
         return result_size(node, outputs) <= ORW_MAX_FOLD_GROWTH;
     }
     return is_affordable(sweep, node, outputs);
 }
 
-static bool fold(orw_sweep *sweep, orw_node *node, const orw_schema *schema, bool may_grow)
+/* The position of the first input that is a large weight, is still in its file and has other readers; or -1. */
+static int shared_weight(const orw_node *node, const orw_schema *schema)
+{
+    for (size_t i = 0; i < node->input_count; i++) {
+        orw_value *value = node->inputs[i].value;
+        const orw_tensor *tensor = orw_value_constant(value);
+        if (tensor && !tensor->data && value->use_count > 1 && orw_tensor_bytes(tensor) > CHEAP_TO_READ &&
+            orw_evaluation_reads(schema, i)) {
+            return (int)i;
+        }
+    }
+    return -1;
+}
+
+/* Keeps the payload in memory until another shared weight is asked for. */
+static const orw_tensor *load_shared(orw_sweep *sweep, const orw_tensor *weight)
+{
+    if (sweep->shared.stored != weight) {
+        orw_arena_reset(sweep->shared.arena);
+        sweep->shared.stored = weight;
+        sweep->shared.loaded = orw_tensor_load(sweep->shared.arena, weight);
+    }
+    return sweep->shared.loaded ? sweep->shared.loaded : weight;
+}
+
+static bool fold(orw_sweep *sweep, orw_node *node, const orw_schema *schema, occasion when)
 {
     orw_arena *scratch = sweep->scratch;
     const orw_tensor **inputs = constant_inputs(scratch, node, schema);
@@ -179,11 +213,24 @@ static bool fold(orw_sweep *sweep, orw_node *node, const orw_schema *schema, boo
     for (size_t i = 0; i < node->output_count; i++) {
         outputs[i] = node->outputs[i] ? outline(scratch, node->outputs[i]->type) : NULL;
     }
+    if (!fits(sweep, node, outputs, when)) {
+        return false;
+    }
+    int shared = shared_weight(node, schema);
+    if (shared >= 0 && when == IN_TURN) {
+        ORW_PUSH(sweep->arena, &sweep->waiting, node);
+        return false;
+    }
+    for (size_t i = 0; i < node->input_count; i++) {
+        if ((int)i == shared || (inputs[i] && inputs[i] == sweep->shared.stored)) {
+            inputs[i] = load_shared(sweep, inputs[i]);
+        }
+    }
     orw_evaluation evaluation = {
         scratch,           schema,  node->attributes,   node->attribute_count, inputs,
         node->input_count, outputs, node->output_count,
     };
-    if (!fits(sweep, node, outputs, may_grow) || !orw_evaluate(&evaluation) || !fits(sweep, node, outputs, may_grow) ||
+    if (!orw_evaluate(&evaluation) || !fits(sweep, node, outputs, when) ||
         !orw_replace_by_constants(sweep, node, outputs)) {
         return false;
     }
@@ -197,7 +244,42 @@ bool orw_fold_node(orw_sweep *sweep, orw_node *node, const orw_schema *schema)
     if (orw_node_is(node, "Constant")) {
         return lift_constant(sweep, node);
     }
-    return fold(sweep, node, schema, false);
+    return !sweep->skips[ORW_FOLDED_NODE] && fold(sweep, node, schema, IN_TURN);
+}
+
+/* For each shared weight, in the order in which they were met, the nodes that wait for it. */
+typedef ORW_VEC(orw_nodes *) queues;
+
+static queues queue_by_weight(orw_sweep *sweep)
+{
+    queues all = {0};
+    orw_map by_weight = {0};
+    for (size_t i = 0; i < sweep->waiting.count; i++) {
+        orw_node *node = sweep->waiting.items[i];
+        int position = node->is_removed ? -1 : shared_weight(node, orw_node_schema(node));
+        const void *key = position < 0 ? (void *)node : (void *)node->inputs[position].value;
+        void **queue = orw_map_slot_pointer(sweep->arena, &by_weight, key);
+        if (!*queue) {
+            *queue = ORW_NEW(sweep->arena, orw_nodes);
+            ORW_PUSH(sweep->arena, &all, *queue);
+        }
+        ORW_PUSH(sweep->arena, (orw_nodes *)*queue, node);
+    }
+    return all;
+}
+
+void orw_fold_waiting(orw_sweep *sweep)
+{
+    queues all = queue_by_weight(sweep);
+    for (size_t i = 0; i < all.count; i++) {
+        for (size_t k = 0; k < all.items[i]->count; k++) {
+            orw_node *node = all.items[i]->items[k];
+            orw_arena_reset(sweep->scratch);
+            if (!node->is_removed) {
+                fold(sweep, node, orw_node_schema(node), AFTER_WAITING);
+            }
+        }
+    }
 }
 
 void orw_fold_growing(orw_sweep *sweep)
@@ -206,7 +288,7 @@ void orw_fold_growing(orw_sweep *sweep)
         orw_node *node = sweep->growing.items[i];
         orw_arena_reset(sweep->scratch);
         if (!node->is_removed) {
-            fold(sweep, node, orw_node_schema(node), true);
+            fold(sweep, node, orw_node_schema(node), WITH_GROWTH);
         }
     }
 }

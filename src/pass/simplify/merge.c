@@ -3,6 +3,7 @@
 
 #include "infer/infer.h"
 #include "ir/constant.h"
+#include "schema/traits.h"
 
 #include <assert.h>
 #include <string.h>
@@ -54,71 +55,124 @@ static uint64_t hash_tensor(const orw_tensor *tensor, size_t size)
     return hash;
 }
 
+static bool commutes(const orw_node *node)
+{
+    const orw_schema *schema = orw_node_schema(node);
+    /* Before opset 7, only the second operand broadcasts, and an attribute says so. */
+    return schema && node->input_count == 2 && node->attribute_count == 0 && orw_operator_is(schema->op, ORW_COMMUTES);
+}
+
+/* Whether leaving the attribute out would say the same. */
+static bool is_default(orw_arena *scratch, const orw_node *node, const orw_attribute *attribute)
+{
+    const orw_schema *schema = orw_node_schema(node);
+    return schema && !attribute->reference && orw_attribute_is_default(scratch, schema, attribute);
+}
+
+/* The parts whose order means nothing are summed. */
 static uint64_t hash_node(orw_arena *scratch, const orw_node *node)
 {
     uint64_t hash = orw_hash(node->op_type, strlen(node->op_type), node->output_count);
+    bool has_order = !commutes(node);
     for (size_t i = 0; i < node->input_count; i++) {
-        hash = orw_hash(&(uintptr_t){(uintptr_t)node->inputs[i].value}, sizeof(uintptr_t), hash);
+        hash += orw_hash(&(uintptr_t){(uintptr_t)node->inputs[i].value}, sizeof(uintptr_t), has_order ? i : 0);
     }
-    /* A sum, since the order of attributes means nothing. */
     for (size_t i = 0; i < node->attribute_count; i++) {
         const orw_attribute *attribute = &node->attributes[i];
-        const orw_tensor *content = orw_attribute_tensor(scratch, attribute);
-        hash += orw_hash(attribute->name, strlen(attribute->name), content ? hash_tensor(content, content->size) : 0);
+        if (!is_default(scratch, node, attribute)) {
+            const orw_tensor *content = orw_attribute_tensor(scratch, attribute);
+            uint64_t seed = content ? hash_tensor(content, content->size) : 0;
+            hash += orw_hash(attribute->name, strlen(attribute->name), seed);
+        }
     }
     return hash;
 }
 
-static bool same_attributes(orw_arena *scratch, const orw_node *first, const orw_node *second)
+static bool has_attributes_of(orw_arena *scratch, const orw_node *node, const orw_node *other)
 {
-    for (size_t i = 0; i < first->attribute_count; i++) {
-        const orw_attribute *other = orw_node_attribute(second, first->attributes[i].name);
-        if (!other || !orw_attribute_equal(scratch, &first->attributes[i], other)) {
+    for (size_t i = 0; i < other->attribute_count; i++) {
+        const orw_attribute *wanted = &other->attributes[i];
+        const orw_attribute *own = orw_node_attribute(node, wanted->name);
+        if (own ? !orw_attribute_equal(scratch, own, wanted) : !is_default(scratch, other, wanted)) {
             return false;
         }
     }
-    return first->attribute_count == second->attribute_count;
+    return true;
+}
+
+static bool same_inputs(const orw_node *first, const orw_node *second)
+{
+    assert(first->input_count == second->input_count);
+    bool same = true;
+    for (size_t i = 0; same && i < first->input_count; i++) {
+        same = first->inputs[i].value == second->inputs[i].value;
+    }
+    return same || (commutes(first) && commutes(second) && first->inputs[0].value == second->inputs[1].value &&
+                    first->inputs[1].value == second->inputs[0].value);
 }
 
 static bool same_work(orw_arena *scratch, const orw_node *first, const orw_node *second)
 {
     bool same = first->input_count == second->input_count && first->output_count == second->output_count &&
                 !strcmp(first->op_type, second->op_type) && !strcmp(first->domain, second->domain) &&
-                !strcmp(first->overload, second->overload);
-    for (size_t i = 0; same && i < first->input_count; i++) {
-        same = first->inputs[i].value == second->inputs[i].value;
-    }
+                !strcmp(first->overload, second->overload) && same_inputs(first, second);
     for (size_t i = 0; same && i < first->output_count; i++) {
         same = !first->outputs[i] == !second->outputs[i];
     }
-    return same && same_attributes(scratch, first, second);
+    return same && has_attributes_of(scratch, first, second) && has_attributes_of(scratch, second, first);
 }
 
-static bool has_public_output(const orw_node *node)
+/* A name that must stay can move to the earlier node, if that has none of its own to keep and lies in the same graph. */
+static bool can_take_names(const orw_node *earlier, const orw_node *node)
 {
     for (size_t i = 0; i < node->output_count; i++) {
-        if (node->outputs[i] && orw_value_is_public(node->outputs[i])) {
-            return true;
+        if (node->outputs[i] && orw_value_is_public(node->outputs[i]) &&
+            (earlier->graph != node->graph || orw_value_is_public(earlier->outputs[i]))) {
+            return false;
         }
     }
-    return false;
+    return true;
+}
+
+/* Whether it applies a matrix or a kernel of weights. */
+static bool is_layer(const orw_node *node)
+{
+    const orw_tensor *weight = orw_value_constant(orw_node_input(node, 1));
+    return weight && weight->rank >= 2 && orw_dtype_is_float(weight->dtype);
+}
+
+static void merge_output(orw_node *earlier, orw_value *output, size_t index)
+{
+    orw_value *twin = earlier->outputs[index];
+    if (!orw_value_is_public(output)) {
+        orw_value_redirect(output, twin);
+        return;
+    }
+    orw_node_set_output(earlier, index, output);
+    orw_value_redirect(twin, output);
+    orw_value_retire(twin);
+    output->is_renamed = true; /* it is now defined earlier, where a subgraph may have a value of its name */
 }
 
 bool orw_merge_node(orw_sweep *sweep, orw_node *node)
 {
     void **slot = slot_of(sweep, NODE, hash_node(sweep->scratch, node));
-    const orw_node *earlier = *slot;
+    orw_node *earlier = *slot;
     if (!earlier || earlier->is_removed || !sees(node->graph, earlier->graph) ||
         !same_work(sweep->scratch, earlier, node)) {
         *slot = node;
         return false;
     }
-    if (has_public_output(node) || orw_node_effect(sweep, node) != ORW_PURE) {
+    if (!can_take_names(earlier, node) || orw_node_effect(sweep, node) != ORW_PURE) {
+        return false;
+    }
+    if (sweep->spares_layers && is_layer(node)) {
+        sweep->has_spared = true;
         return false;
     }
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i]) {
-            orw_value_redirect(node->outputs[i], earlier->outputs[i]);
+            merge_output(earlier, node->outputs[i], i);
         }
     }
     orw_node_remove(node);
@@ -246,7 +300,7 @@ static orw_value *find_equal_constant(orw_sweep *sweep, orw_value *value)
 
 void orw_merge_constant(orw_sweep *sweep, orw_value *value)
 {
-    if (!orw_value_constant(value)) {
+    if (sweep->skips[ORW_MERGED_CONSTANT] || !orw_value_constant(value)) {
         return;
     }
     orw_value *earlier = find_equal_constant(sweep, value);

@@ -17,6 +17,9 @@ static bool is_opaque(void *sweep, const orw_node *node)
 
 static void prune(orw_sweep *sweep, orw_model *model)
 {
+    if (sweep->skips[ORW_DEAD_NODE]) {
+        return;
+    }
     orw_pruned pruned = orw_prune_except(model, is_opaque, sweep);
     sweep->counts[ORW_DEAD_NODE] += pruned.nodes;
     sweep->counts[ORW_DEAD_INITIALIZER] += pruned.initializers;
@@ -31,19 +34,21 @@ static bool visit(orw_sweep *sweep, orw_node *node)
     if (schema && orw_fold_node(sweep, node, schema)) {
         return false;
     }
-    if (schema && orw_choose_branch(sweep, node)) {
+    if (schema && !sweep->skips[ORW_CHOSEN_BRANCH] && orw_choose_branch(sweep, node)) {
         return true;
     }
-    if (schema) {
+    if (schema && !sweep->skips[ORW_FIXED_SHAPE]) {
         orw_fix_reshape(sweep, node);
     }
-    if (orw_merge_node(sweep, node)) {
+    bool merges = !sweep->skips[ORW_MERGED_NODE];
+    if (merges && orw_merge_node(sweep, node)) {
         return false;
     }
     if (model->edits != model->inferred_at) {
         orw_infer_node(node);
     }
-    if (!orw_fold_elements(sweep, node)) {
+    bool is_folded = !sweep->skips[ORW_FOLDED_NODE] && orw_fold_elements(sweep, node);
+    if (merges && !is_folded) {
         orw_merge_elements(sweep, node);
     }
     return false;
@@ -80,9 +85,14 @@ static void sweep_graph(orw_sweep *sweep, orw_graph *graph)
     }
 }
 
-void orw_simplify_once(orw_model *model, orw_simplified *done)
+bool orw_simplify_once(orw_model *model, orw_simplifier *simplifier)
 {
-    orw_sweep sweep = {.arena = orw_arena_new(model->arena), .counts = done->counts};
+    uint64_t edits = model->edits;
+    orw_sweep sweep = {.arena = orw_arena_new(model->arena),
+                       .counts = simplifier->counts,
+                       .skips = simplifier->skips,
+                       .spares_layers = simplifier->sweeps++ == 0};
+    sweep.shared.arena = orw_arena_new(sweep.arena);
     sweep.scratch = orw_arena_new(sweep.arena);
     prune(&sweep, model);
     orw_infer_model(model);
@@ -92,10 +102,12 @@ void orw_simplify_once(orw_model *model, orw_simplified *done)
         sweep_graph(&sweep, function->body);
     }
     orw_marks_release(model, ORW_NODE_MARKS);
+    orw_fold_waiting(&sweep);
     orw_fold_growing(&sweep);
     if (model->edits != model->inferred_at) {
         prune(&sweep, model);
     }
     orw_arena_free(sweep.arena);
     orw_assert_invariants(model, "simplify");
+    return model->edits != edits || sweep.has_spared;
 }

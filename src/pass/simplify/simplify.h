@@ -17,12 +17,17 @@ typedef enum orw_simplification {
     ORW_SIMPLIFICATION_COUNT
 } orw_simplification;
 
-typedef struct orw_simplified {
+/* Start with zeros, apart from `skips`. */
+typedef struct orw_simplifier {
+    bool skips[ORW_SIMPLIFICATION_COUNT]; /* ORW_DEAD_NODE stands for all dead code */
     size_t counts[ORW_SIMPLIFICATION_COUNT];
-} orw_simplified;
+    size_t sweeps;
+} orw_simplifier;
 
-/* Goes over the model once, and adds what it did to `done`. A change may allow more, so call it until the model's
- * `edits` stand still. Needs topological order and keeps it. */
-void orw_simplify_once(orw_model *model, orw_simplified *done);
+/* Goes over the model once, and adds what it did to the counts. A change may allow more, so call it again until it
+ * returns false. Needs topological order and keeps it.
+ *
+ * The first sweep leaves equal layers apart, so that rules can first fold into each what follows it. */
+bool orw_simplify_once(orw_model *model, orw_simplifier *simplifier);
 
 #endif

@@ -13,10 +13,17 @@ typedef struct orw_sweep {
     orw_arena *arena;   /* lasts for the sweep */
     orw_arena *scratch; /* is reset for each node */
     size_t *counts;
+    const bool *skips;
+    bool spares_layers, has_spared;
     orw_map seen;      /* from a fingerprint to the latest node or value with it */
     orw_map effects;   /* of the functions that were asked about */
     orw_nodes growing; /* those whose results are constant, but much larger than what folding them frees */
     uint64_t growth;   /* the bytes of all those results */
+    orw_nodes waiting; /* those that fold, but read a large weight that others read too */
+    struct {
+        orw_arena *arena;
+        const orw_tensor *stored, *loaded;
+    } shared; /* the last such weight */
 } orw_sweep;
 
 /* effects.c. The worst thing that the node does, or anything that it holds or calls. */
@@ -30,6 +37,8 @@ orw_effect orw_node_effect(orw_sweep *sweep, const orw_node *node);
 
 /* fold.c */
 bool orw_fold_node(orw_sweep *sweep, orw_node *node, const orw_schema *schema);
+/* Folds `waiting` weight by weight, so that each is read once. */
+void orw_fold_waiting(orw_sweep *sweep);
 /* Folds all of `growing` if the file can bear their total, and otherwise none, so that a second run agrees. */
 void orw_fold_growing(orw_sweep *sweep);
 /* Defines the outputs that are used by these tensors, and removes the node. False if the opset cannot hold them. */
