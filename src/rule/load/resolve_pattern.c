@@ -67,10 +67,10 @@ static orw_status resolve_name(orw_pattern_resolver *pattern, orw_expr *name)
     return ORW_OK;
 }
 
-static orw_status resolve_gatherer(orw_pattern_resolver *pattern, orw_expr *name, bool is_last)
+static orw_status resolve_gatherer(orw_pattern_resolver *pattern, orw_expr *name, bool is_in_place)
 {
     ORW_TRY(orw_resolve_part(pattern, name, 1));
-    if (!is_last || (name->kind != ORW_EXPR_NAME && name->kind != ORW_EXPR_ANY)) {
+    if (!is_in_place || (name->kind != ORW_EXPR_NAME && name->kind != ORW_EXPR_ANY)) {
         orw_resolver_error(pattern->base, name->offset, "bad-pattern",
                            "in a pattern, `...` comes last and takes a name or `_`");
         return ORW_FAILED;
@@ -94,7 +94,8 @@ static orw_status resolve_children(orw_pattern_resolver *pattern, orw_expr *expr
     for (size_t i = 0; i < expr->operands.count; i++) {
         orw_expr *operand = expr->operands.items[i];
         if (operand->kind == ORW_EXPR_SPREAD) {
-            ORW_TRY(resolve_gatherer(pattern, operand->operands.items[0], i + 1 == expr->operands.count));
+            bool leads = i == 0 && expr->kind == ORW_EXPR_CALL && orw_ends_in_spread(expr);
+            ORW_TRY(resolve_gatherer(pattern, operand->operands.items[0], leads || i + 1 == expr->operands.count));
         } else {
             ORW_TRY(orw_resolve_part(pattern, operand, 1));
         }

@@ -56,6 +56,9 @@ static bool node_may_match(const orw_rule *rule, const orw_expr *call, const orw
     }
     for (size_t i = 0; levels > 0 && i < call->operands.count; i++) {
         const orw_expr *operand = call->operands.items[i];
+        if (operand->kind == ORW_EXPR_SPREAD) {
+            break; /* what follows has no fixed position */
+        }
         if (!input_may_match(rule, operand, orw_node_input(node, i), levels) &&
             !(i < 2 && input_may_match(rule, operand, orw_node_input(node, 1 - i), levels))) {
             return false;

@@ -135,6 +135,25 @@ static const orw_term *operator_term(orw_arena *arena, const orw_node *node)
     return orw_term_constant(arena, orw_tensor_scalar(arena, ORW_STRING, &(orw_bytes){label, strlen(label)}), false);
 }
 
+/* For `Op(...before, X, ...after)`: tries each length of the first list, from the shortest. */
+static bool solve_anywhere(orw_matcher *matcher, const orw_expr *pattern, orw_terms inputs, orw_goal base)
+{
+    orw_expr later = *pattern;
+    later.operands.items++;
+    later.operands.count--;
+    const orw_expr *before = pattern->operands.items[0]->operands.items[0];
+    for (size_t start = 0; start + later.operands.count - 1 <= inputs.count; start++) {
+        orw_goal first = base;
+        first.pattern = before;
+        first.term = orw_term_list(matcher->builder->arena, (orw_terms){inputs.items, start, start});
+        first.next = orw_push_items(matcher, &later, orw_terms_from(inputs, start), base);
+        if (orw_solve(matcher, push(matcher, first))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool solve_call(orw_matcher *matcher, const orw_expr *pattern, orw_node *node, const orw_goal *todo)
 {
     orw_call call = orw_call_of_node(matcher->builder->arena, node);
@@ -155,6 +174,9 @@ static bool solve_call(orw_matcher *matcher, const orw_expr *pattern, orw_node *
         todo = push(matcher,
                     (orw_goal){written->value, written->name ? attribute_or_default(matcher, &call, written) : rest,
                                node, written->name, todo});
+    }
+    if (pattern->operands.count > 1 && pattern->operands.items[0]->kind == ORW_EXPR_SPREAD) {
+        return solve_anywhere(matcher, pattern, call.inputs, (orw_goal){.node = node, .next = todo});
     }
     if (orw_solve(matcher, orw_push_items(matcher, pattern, call.inputs, (orw_goal){.node = node, .next = todo}))) {
         return true;
