@@ -5,4 +5,6 @@ include:
   - clean-transposes
   - clean-parts
   - clean-arithmetic
+  - clean-bounds
+  - clean-reductions
   - clean-sequences

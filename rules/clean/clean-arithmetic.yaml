@@ -106,3 +106,16 @@ rules:
       - "(float[3] A, float[3] B) => (float[3] Y) <bool C = {0}> { T = Where(C, A, B)  Y = Neg(T) }"
       - fires: false
         model: "(float[N] A, float[3] B) => (float[3] Y) <bool C = {1}> { T = Where(C, A, B)  Y = Neg(T) }"
+
+  - name: fold-outer-product
+    doc: Computes the outer product of two constant vectors, which tables of positions are made of.
+    match: Y = Einsum<equation = e>(A, B)
+    where: |
+      Text = [c for c in letters(e) if c != " "]
+      is_const(A) and is_const(B) and rank(A) == 1 and rank(B) == 1 and len(A) * len(B) <= 262144 and
+      Text[0] != Text[2] and Text == [Text[0], ",", Text[2], "-", ">", Text[0], Text[2]]
+    replace: Y = as_column(A) * B
+    examples:
+      - '(float[2,2] X) => (float[2,2] Y) <float[2] A = {1, 2}, float[2] B = {3, 5}> { T = Einsum<equation = "i,j->ij">(A, B)  Y = Add(X, T) }'
+      - fires: false
+        model: '(float[2,2] X) => (float[2,2] Y) <float[2] A = {1, 2}, float[2] B = {3, 5}> { T = Einsum<equation = "i,j->ji">(A, B)  Y = Add(X, T) }'

@@ -27,13 +27,16 @@ rules:
 
   - name: drop-cast
     doc: Removes a Cast to the type that its input has.
-    match: Y = Cast<to = t, ..._>(X)
-    where: dtype(X) == t
+    match: Y = Cast<to = t, saturate = s, ..._>(X)
+    # Saturating turns the infinities of this type into numbers.
+    where: dtype(X) == t and (t != float8e5m2 or s == 0)
     replace: Y = X
     examples:
       - "(float[3] X) => (float[3] Y) { T = Cast<to = 1>(X)  Y = Neg(T) }"
       - fires: false
         model: "(float[3] X) => (float[3] Y) { U = acme.Round(X)  T = Cast<to = 1>(U)  Y = Neg(T) }"
+      - fires: false
+        model: "(float8e5m2[3] X) => (float[3] Y) { T = Cast<to = 19>(X)  Y = Cast<to = 1>(T) }"
 
   - name: cast-from-cast-like
     doc: Turns a CastLike whose target type is known into a Cast.

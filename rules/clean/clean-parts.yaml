@@ -1,7 +1,7 @@
 doc: Removes and joins the nodes that cut, pad, repeat and concatenate.
 include: [clean-macros]
 define:
-  "is_empty(P, A)": is_const(P) and dim(P, A) == 0
+  "is_empty(P, A)": surely_same(dim(P, A), 0)
   "slice_axes(A, S)": if has(A) then Cast<to = int64>(A) else range(len(S))
   "slice_steps(T, S)": if has(T) then Cast<to = int64>(T) else [1 for s in S]
 
@@ -93,31 +93,25 @@ rules:
       - "(float[3] X) => (float[3] Y) { T = Concat<axis = 0>(X)  Y = Neg(T) }"
 
   - name: drop-empty-parts
-    doc: Takes the empty constants out of a Concat.
+    doc: Takes the empty inputs out of a Concat.
     match: Y = Concat<axis = a>(...parts)
     where: any([is_empty(P, a) for P in parts]) and not all([is_empty(P, a) for P in parts])
     replace: Y = Concat<axis = a>(...[P for P in parts if not is_empty(P, a)])
     examples:
       - "(float[2] X) => (float[4] Y) <float[0] E = {}> { Y = Concat<axis = 0>(X, E, X) }"
+      - "(float[N,2] X, float[N,0] E) => (float[N,2] Y) { Y = Concat<axis = -1>(E, X) }"
       - fires: false
         model: "(float[2] X) => (float[5] Y) <float[1] E = {0}> { Y = Concat<axis = 0>(X, E, X) }"
 
   - name: merge-concats
-    doc: Opens a Concat that is the first input of another on the same axis.
-    match: Y = Concat<axis = a>(Concat<axis = a>(...inner), ...after)
-    where: len(inner) < 32 # each merge copies the list
-    replace: Y = Concat<axis = a>(...inner, ...after)
+    aliases: [merge-concats-second]
+    doc: Opens a Concat that is an input of another on the same axis.
+    match: Y = Concat<axis = a>(...before, Concat<axis = b>(...inner), ...after)
+    # Each merge copies the lists.
+    where: len(inner) < 32 and len(before) + len(after) < 1024 and (a == b or from_front(a, Y) == from_front(b, Y))
+    replace: Y = Concat<axis = a>(...before, ...inner, ...after)
     examples:
       - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(T, A) }"
+      - "(float[1] A, float[2] B) => (float[7] Y) { T = Concat<axis = -1>(A, B)  Y = Concat<axis = 0>(A, B, T, A) }"
       - fires: false
-        model: "(float[1] A) => (float[33] Y) { T = Concat<axis = 0>(A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A)  Y = Concat<axis = 0>(T, A) }"
-
-  - name: merge-concats-second
-    doc: Opens a Concat that is the second input of another on the same axis.
-    match: Y = Concat<axis = a>(First, Concat<axis = a>(...inner), ...after)
-    where: len(inner) < 32
-    replace: Y = Concat<axis = a>(First, ...inner, ...after)
-    examples:
-      - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(A, T) }"
-      - fires: false
-        model: "(float[1] A) => (float[33] Y) { T = Concat<axis = 0>(A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A,A)  Y = Concat<axis = 0>(A, T) }"
+        model: "(float[N,M] A, float[P,Q] B) => (float[R,S] Y) { T = Concat<axis = 1>(A, A)  Y = Concat<axis = 0>(B, T) }"

@@ -9,9 +9,8 @@ define:
   "even_sizes(Each, Total)": "[Min(Each, Total - start) for start in range(0, Total, Each)]"
   # Runtimes disagree on whether `keepdims` counts beside one size for all parts.
   "has_listed_parts(X, Sizes, Axis, Keeps)": |
-    is_const(Sizes) and
-    (if rank(Sizes) == 1 then is_short(len(Sizes))
-     else Keeps == 1 and Sizes > 0 and is_short(Div(dim(X, Axis) - 1, as_int64(Sizes)) + 1))
+    if rank(Sizes) == 1 then is_short(len(Sizes))
+    else Keeps == 1 and Sizes > 0 and is_short(Div(dim(X, Axis) - 1, as_int64(Sizes)) + 1)
 
 rules:
   - name: read-sequence-item
@@ -103,5 +102,22 @@ rules:
     examples:
       - "(float[5] X) => (float[1] Y) <int64 Two = {2}> { S = SplitToSequence(X, Two)  Y = SequenceAt(S, Two) }"
       - "(float[5] X) => (float[3] Y) <int32[2] L = {2, 3}, int64 P = {-1}> { S = SplitToSequence(X, L)  Y = SequenceAt(S, P) }"
+      - |
+        (float[N] A, float[M] B) => (float[M] Y) <int64 P = {1}> {
+          X = Concat<axis = 0>(A, B)  I = Shape(A)  J = Shape(B)  L = Concat<axis = 0>(I, J)
+          S = SplitToSequence(X, L)  Y = SequenceAt(S, P)
+        }
       - fires: false
         model: "(float[2,3] X) => (float[A,B] Y) <int64 One = {1}> { S = SplitToSequence<keepdims = 0>(X, One)  Y = SequenceAt(S, One) }"
+
+  - name: read-sequence-slice
+    doc: Gathers the slice that a SequenceAt reads of a tensor that was cut into single slices.
+    match: Y = SequenceAt(SplitToSequence<axis = a, keepdims = k>(X), P)
+    shared: true
+    where: rank(P) == 0
+    replace: Y = Gather<axis = a>(X, if k == 0 then P else Unsqueeze(P, [0]))
+    examples:
+      - "(float[2,N] X) => (float[2] Y) <int64 P = {-1}> { S = SplitToSequence<axis = 1, keepdims = 0>(X)  Y = SequenceAt(S, P) }"
+      - "(float[3,2] X) => (float[1,2] Y) <int64 P = {1}> { S = SplitToSequence(X)  Y = SequenceAt(S, P) }"
+      - fires: false
+        model: "(float[2,3] X) => (float[N] Y) { P = acme.Pick(X)  S = SplitToSequence<keepdims = 0>(X)  Y = SequenceAt(S, P) }"

@@ -1,15 +1,15 @@
-/* The `simplify` command: the passes of pass/simplify/ and the packs clean and fuse, until nothing changes. */
+/* The `simplify` command: the passes of pass/simplify/ and the packs clean, fuse and absorb, until nothing changes. */
 #include "command/command.h"
 
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/suggest.h"
-#include "ir/select.h"
 #include "pass/simplify/simplify.h"
 #include "rule/drive/drive.h"
 #include "rule/load/library.h"
+#include "select/select.h"
 
-static const char *const packs[] = {"clean", "fuse"};
+static const char *const packs[] = {"clean", "fuse", "absorb"};
 
 /* `name` is for --skip, and the note reads "3 <subject>s <fate>". */
 static const struct {
@@ -58,6 +58,9 @@ static bool is_rule_skipped(plan *work, const orw_rule *rule, const char *pack)
     bool skipped = is_skipped(work, pack);
     skipped |= is_skipped(work, rule->file->stem);
     skipped |= is_skipped(work, rule->name);
+    for (size_t i = 0; i < rule->aliases.count; i++) {
+        skipped |= is_skipped(work, rule->aliases.items[i]);
+    }
     return skipped;
 }
 
@@ -125,7 +128,8 @@ static orw_status run_stage(bool *was_busy, orw_context *context, orw_model *mod
     }
     uint64_t edits = model->edits;
     context->totals = totals;
-    orw_status status = orw_drive_rules(&(orw_drive){.context = context, .model = model, .rules = work->rules[stage - 1]});
+    orw_status status =
+        orw_drive_rules(&(orw_drive){.context = context, .model = model, .rules = work->rules[stage - 1]});
     context->totals = NULL;
     *was_busy = model->edits != edits;
     return status;

@@ -59,7 +59,8 @@ DECODER = f"""(float[B,4,S,4] q, float[B,2,S,4] k, float[B,2,S,4] v, float[B,2,P
     int64[1] last = {{3}}, int64[5] twice = {{1, 1, 2, 1, 1}}, int64[4] heads = {{0, 4, -1, 4}}> {{
     both = Concat<axis = -1>(angles, angles) c = Cos(both) s = Sin(both)
     cos = Unsqueeze(c, second) sin = Unsqueeze(s, second) {rotated("q")} {rotated("k")}
-    keys = Concat<axis = -2>(old_k, k_rotated) values = Concat<axis = -2>(old_v, v) {repeated("keys")} {repeated("values")}
+    keys = Concat<axis = -2>(old_k, k_rotated) values = Concat<axis = -2>(old_v, v)
+    {repeated("keys")} {repeated("values")}
     kt = Transpose<perm = [0, 1, 3, 2]>(keys_all) qs = Mul(q_rotated, root) ks = Mul(kt, root) scores = MatMul(qs, ks)
     {MASKS["added lowest"]} weights = Softmax<axis = -1>(masked) y = MatMul(weights, values_all) }}"""
 

@@ -2,7 +2,7 @@
 #include "pass/simplify/sweep.h"
 
 #include "base/limits.h"
-#include "schema/traits.h"
+#include "op/row.h"
 
 /* The map of functions points into this. */
 static const orw_effect effects[] = {ORW_PURE, ORW_UNIQUE, ORW_OPAQUE};
@@ -43,12 +43,16 @@ static orw_effect function_effect(orw_sweep *sweep, const orw_function *function
     return effect;
 }
 
-static orw_effect operator_effect(const orw_schema *schema)
+/* A runtime's own operator is known if its row gives its shapes, and a standard one only at a version that the opset
+ * has. */
+static orw_effect operator_effect(const orw_node *node)
 {
-    if (!schema) {
+    const orw_op_row *row = orw_node_row(node);
+    bool is_known = orw_node_schema(node) || (row && !orw_node_operator(node) && (row->shape || row->pattern));
+    if (!is_known) {
         return ORW_OPAQUE;
     }
-    if (orw_operator_is(schema->op, ORW_RANDOM | ORW_QUANTIZES)) {
+    if (row->traits & (ORW_RANDOM | ORW_QUANTIZES)) {
         return ORW_UNIQUE;
     }
     return ORW_PURE;
@@ -57,7 +61,7 @@ static orw_effect operator_effect(const orw_schema *schema)
 static orw_effect node_effect(orw_sweep *sweep, const orw_node *node, int depth)
 {
     const orw_function *callee = orw_node_callee(node);
-    orw_effect effect = callee ? function_effect(sweep, callee, depth + 1) : operator_effect(orw_node_schema(node));
+    orw_effect effect = callee ? function_effect(sweep, callee, depth + 1) : operator_effect(node);
     for (size_t i = 0; orw_node_subgraph(node, i); i++) {
         effect = worse(effect, graph_effect(sweep, orw_node_subgraph(node, i), depth + 1));
     }

@@ -8,8 +8,8 @@
 #include <assert.h>
 
 enum {
-    FREE_GROWTH = 16 << 10, /* bytes by which a fold may grow the file, however many others do */
-    MOST_SHARERS = 64,      /* of one constant, each of which looks at all the others */
+    FREE_GROWTH = 16 << 10,  /* bytes by which a fold may grow the file, however many others do */
+    MOST_SHARERS = 64,       /* of one constant, each of which looks at all the others */
     CHEAP_TO_READ = 16 << 10 /* bytes of a constant that each of its readers may read for itself */
 };
 

@@ -122,7 +122,8 @@ static bool same_work(orw_arena *scratch, const orw_node *first, const orw_node 
     return same && has_attributes_of(scratch, first, second) && has_attributes_of(scratch, second, first);
 }
 
-/* A name that must stay can move to the earlier node, if that has none of its own to keep and lies in the same graph. */
+/* A name that must stay can move to the earlier node, if that has none of its own to keep and lies in the same graph.
+ */
 static bool can_take_names(const orw_node *earlier, const orw_node *node)
 {
     for (size_t i = 0; i < node->output_count; i++) {
