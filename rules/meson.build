@@ -35,6 +35,7 @@ rule_files = files(
   'alternatives/sequence-readers.yaml',
   'alternatives/signals.yaml',
   'alternatives/transposes.yaml',
+  'alternatives/workarounds.yaml',
   'clean/clean-arithmetic.yaml',
   'clean/clean-bounds.yaml',
   'clean/clean-casts.yaml',
@@ -78,9 +79,15 @@ rule_files = files(
   'steps/steps-reduce.yaml',
   'steps/steps-signal.yaml',
   'steps/steps-softmax.yaml',
+  'targets/mnn-3.6.yaml',
   'targets/onnxruntime-1.15.yaml',
   'targets/opencv-4.6.yaml',
+  'targets/opencv-5.1.yaml',
+  'targets/openvino-2026.5.yaml',
+  'targets/rknn-2.3.yaml',
   'targets/standard.yaml',
+  'targets/tensorrt-10.yaml',
+  'targets/tract-0.23.yaml',
 )
 
 builtin_rules = custom_target('builtin-rules',

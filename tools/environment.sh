@@ -18,6 +18,13 @@ install_python_tools() {
     cp tests/requirements.txt .venv/requirements.txt
 }
 
+install_runtimes() {
+    cmp -s tests/requirements-runtimes.txt .venv/requirements-runtimes.txt && return
+    echo "Installing into .venv with pip:" $(grep -v '^#' tests/requirements-runtimes.txt) >&2
+    .venv/bin/pip install --quiet --disable-pip-version-check --no-deps --requirement tests/requirements-runtimes.txt
+    cp tests/requirements-runtimes.txt .venv/requirements-runtimes.txt
+}
+
 # The arguments are options for meson.
 configure() {
     if [ -f "$build/build.ninja" ]; then

@@ -6,10 +6,11 @@ usage: adapters.py RUNTIME MODEL.onnx INPUTS.npz OUTPUTS.npz
 
 import ctypes
 import importlib
+import mmap
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,10 @@ END_OF_ANSWER = "onnxrw: done"
 # Importing either tool package reports its use over the network, and MNN's also runs pip.
 BARRED_MODULES = ("openvino.tools.ovc", "openvino_telemetry", "MNN.tools")
 ENVIRONMENT = {"RUST_BACKTRACE": "0", "ORT_DISABLE_TELEMETRY": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+# Protobuf's wire types, and ONNX's field numbers.
+VARINT, DELIMITED, FIXED_SIZES = 0, 2, {1: 8, 5: 4}
+MODEL_GRAPH, GRAPH_INPUT, GRAPH_OUTPUT, VALUE_NAME = 7, 11, 12, 1
 
 
 @dataclass
@@ -114,11 +119,42 @@ def prepare(adapter: Adapter) -> None:
     for module in BARRED_MODULES:
         sys.modules[module] = None  # type: ignore[assignment]
     try:
-        for module in ("numpy", "onnx", *adapter.modules):
+        for module in ("zipfile", "numpy", *adapter.modules):
             load(module)
     except ImportError as error:
-        sys.stderr.write(f"{sys.executable} needs `pip install onnx {adapter.package}`: {error}\n")
+        sys.stderr.write(f"{sys.executable} needs `pip install numpy {adapter.package}`: {error}\n")
         sys.exit(NOT_INSTALLED)
+
+
+def read_varint(message: memoryview, start: int) -> tuple[int, int]:
+    """The number, and where it ends."""
+    end = start
+    while message[end] >= 0x80:
+        end += 1
+    return sum((byte & 0x7F) << 7 * index for index, byte in enumerate(message[start : end + 1])), end + 1
+
+
+def fields(message: memoryview, number: int) -> Iterator[memoryview]:
+    """The texts or messages in one field of a protobuf message."""
+    at = 0
+    while at < len(message):
+        tag, at = read_varint(message, at)
+        size = FIXED_SIZES.get(tag & 7, 0)
+        if tag & 7 == VARINT:
+            _, at = read_varint(message, at)
+        elif tag & 7 == DELIMITED:
+            size, at = read_varint(message, at)
+        if tag == number << 3 | DELIMITED:
+            yield message[at : at + size]
+        at += size
+
+
+def declared_names(model: Path, field: int) -> list[str]:
+    """The onnx package would read every weight, and takes longer to import than most models take to run."""
+    with model.open("rb") as file:
+        content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    values = (value for graph in fields(content, MODEL_GRAPH) for value in fields(graph, field))
+    return [str(name, "utf-8") for value in values for name in fields(value, VALUE_NAME)]
 
 
 def named_arrays(name: str, result: Any) -> dict[str, Any]:
@@ -135,11 +171,9 @@ def named_arrays(name: str, result: Any) -> dict[str, Any]:
 
 def answer(adapter: Adapter, model: Path, inputs: Path, outputs: Path) -> None:
     numpy = load("numpy")
-    graph = load("onnx").load(model, load_external_data=False).graph
     given = numpy.load(inputs)
-    arrays = {value.name: given[value.name] for value in graph.input if value.name in given}
-    request = Request(str(model), arrays, [value.name for value in graph.output])
-    del graph
+    arrays = {name: given[name] for name in declared_names(model, GRAPH_INPUT) if name in given}
+    request = Request(str(model), arrays, declared_names(model, GRAPH_OUTPUT))
     os.chdir(outputs.parent)  # MNN leaves files in the working folder
     results = adapter.run(request)
     if len(results) != len(request.output_names):

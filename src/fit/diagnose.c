@@ -233,26 +233,53 @@ static denial_list forms_in(orw_fitter *fitter, const orw_lessons *lessons, cons
     return forms;
 }
 
-/* Gives the number of nodes that the piece has under the lessons, if that changes and mends it, or else 0. */
-static orw_status try_mended(size_t *size, orw_fitter *fitter, const orw_subject *subject, const orw_piece *piece,
-                             orw_lessons lessons)
-{
+/* The piece under one more denial. */
+typedef struct variant {
+    orw_denial *denial;
     orw_specimen specimen;
-    *size = 0;
-    ORW_TRY(orw_specimen_make(&specimen, piece, subject));
-    if (!specimen.model) {
+    size_t nodes;
+} variant;
+
+typedef ORW_VEC(variant) variant_list;
+
+/* Keeps the list in the order of size, and leaves out a denial that changes nothing. */
+static orw_status add_variant(variant_list *variants, orw_fitter *fitter, const orw_lessons *lessons,
+                              const orw_subject *subject, const orw_piece *piece, orw_denial *denial)
+{
+    variant added = {denial};
+    ORW_TRY(orw_specimen_make(&added.specimen, piece, subject));
+    orw_model *model = added.specimen.model;
+    if (!model) {
         return ORW_OK;
     }
-    uint64_t edits = specimen.model->edits;
-    orw_ruling ruling = {ORW_REJECTED};
-    if (orw_fitter_rewrite(fitter, specimen.model, &(orw_lessons){.denials = lessons.denials}) &&
-        specimen.model->edits != edits) {
-        ORW_TRY(orw_runner_try(&ruling, fitter->bench.runner, specimen.model, &specimen.sample, fitter->bench.leeway));
+    uint64_t edits = model->edits;
+    orw_lessons stricter = {.denials = orw_lessons_with(subject->arena, *lessons, denial).denials};
+    if (!orw_fitter_rewrite(fitter, model, &stricter) || model->edits == edits) {
+        orw_arena_free(model->arena);
+        return ORW_OK;
     }
-    if (ruling.kind == ORW_RIGHT) {
-        *size = orw_model_node_count(specimen.model) + 1;
+    added.nodes = orw_model_node_count(model);
+    ORW_PUSH(subject->arena, variants, added);
+    for (size_t i = variants->count - 1; i > 0 && variants->items[i - 1].nodes > added.nodes; i--) {
+        variants->items[i] = variants->items[i - 1];
+        variants->items[i - 1] = added;
     }
-    orw_arena_free(specimen.model->arena);
+    return ORW_OK;
+}
+
+static orw_status find_mending(orw_denial **out, const orw_fitter *fitter, const variant_list *variants)
+{
+    *out = NULL;
+    for (size_t i = 0; i < variants->count && !*out; i++) {
+        const orw_specimen *specimen = &variants->items[i].specimen;
+        orw_ruling ruling;
+        orw_progress(fitter->context->diags, "trying replacements", i, variants->count);
+        ORW_TRY(
+            orw_runner_try(&ruling, fitter->bench.runner, specimen->model, &specimen->sample, fitter->bench.leeway));
+        if (ruling.kind == ORW_RIGHT) {
+            *out = variants->items[i].denial;
+        }
+    }
     return ORW_OK;
 }
 
@@ -263,22 +290,20 @@ orw_status orw_mend_piece(orw_lessons *lessons, orw_fitter *fitter, const orw_su
     const char *doc =
         orw_format(subject->arena, "On %s the runner %s", orw_describe_nodes(subject->arena, nodes), ruling->reason);
     denial_list forms = forms_in(fitter, lessons, subject, piece);
-    orw_denial *best = NULL;
-    size_t least = SIZE_MAX;
+    variant_list variants = {0};
     for (size_t i = 0; i < forms.count; i++) {
-        size_t size;
-        orw_progress(fitter->context->diags, "trying replacements", i, forms.count);
-        ORW_TRY(try_mended(&size, fitter, subject, piece, orw_lessons_with(subject->arena, *lessons, forms.items[i])));
-        if (size > 0 && size < least) {
-            best = forms.items[i];
-            least = size;
-        }
+        ORW_TRY(add_variant(&variants, fitter, lessons, subject, piece, forms.items[i]));
     }
-    for (size_t i = 0; i < forms.count; i++) {
-        forms.items[i]->ground = best ? ORW_MENDS_A_PIECE : ORW_GUESSED;
-        if (!best || forms.items[i] == best) {
-            deny(lessons, fitter, forms.items[i], doc);
-        }
+    orw_denial *best;
+    ORW_TRY(find_mending(&best, fitter, &variants));
+    if (best) {
+        best->ground = ORW_MENDS_A_PIECE;
+        deny(lessons, fitter, best, doc);
+        return ORW_OK;
+    }
+    for (size_t i = 0; i < variants.count; i++) {
+        variants.items[i].denial->ground = ORW_GUESSED;
+        deny(lessons, fitter, variants.items[i].denial, doc);
     }
     return ORW_OK;
 }

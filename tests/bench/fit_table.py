@@ -17,7 +17,6 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import onnx
 
 ADAPTERS = Path(__file__).resolve().parents[2] / "src" / "fit" / "adapters.py"
 RUNTIMES = ("openvino", "opencv", "tract", "mnn")
@@ -45,9 +44,9 @@ def agrees(actual: Arrays | None, expected: Arrays, tolerance: float) -> bool:
     return True
 
 
-def tolerance_of(model: Path) -> float:
-    nodes = onnx.load(model, load_external_data=False).graph.node
-    return QUANTISED_TOLERANCE if any(node.op_type.endswith("QuantizeLinear") for node in nodes) else TOLERANCE
+def tolerance_of(onnxrw: str, model: Path) -> float:
+    operators = json.loads(subprocess.check_output([onnxrw, "info", "--format", "json", model]))["operators"]
+    return QUANTISED_TOLERANCE if any(name.endswith("QuantizeLinear") for name in operators) else TOLERANCE
 
 
 def fit(onnxrw: str, runtime: str, model: Path, result: Path, flags: list[str]) -> tuple[bool, str]:
@@ -59,7 +58,8 @@ def fit(onnxrw: str, runtime: str, model: Path, result: Path, flags: list[str]) 
 
 
 def score(onnxrw: str, runtime: str, model: Path, folder: Path, expected: Arrays) -> str:
-    if agrees(run(runtime, model, folder), expected, tolerance_of(model)):
+    tolerance = tolerance_of(onnxrw, model)
+    if agrees(run(runtime, model, folder), expected, tolerance):
         return "as is"
     result = folder / "result.onnx"
     fitted, notes = fit(onnxrw, runtime, model, result, [])
@@ -73,7 +73,7 @@ def score(onnxrw: str, runtime: str, model: Path, folder: Path, expected: Arrays
         outcome = "fixed shapes" if "' is now " in notes else "own inputs"
     if not fitted:
         return "refused"
-    return outcome if agrees(run(runtime, result, folder), expected, tolerance_of(model)) else "WRONG"
+    return outcome if agrees(run(runtime, result, folder), expected, tolerance) else "WRONG"
 
 
 def score_model(onnxrw: str, model: Path, runtimes: list[str]) -> dict[str, str]:

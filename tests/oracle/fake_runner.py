@@ -3,37 +3,40 @@
 usage: fake_runner.py FAULT WHAT [MODEL INPUTS OUTPUTS]
 
 WHAT is an operator, `A>B` for a B that reads an A, `opset>N`, `functions`, `open-sizes`, or `last-axis` for a Softmax
-over any other axis. Several are joined by commas. Without paths it is a worker.
+over any other axis. Several are joined by commas. Without paths it is a worker. $PRINTER is onnxrw.
 """
 
 import os
+import re
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 import numpy as np
-import onnx
-from harness import run, walk
+import onnxruntime
 
 
-def has(model, what):
-    nodes = list(walk(model))
-    if what == "functions":
-        return bool(model.functions)
-    if what == "open-sizes":
-        return any(not dim.dim_value for value in model.graph.input for dim in value.type.tensor_type.shape.dim)
-    if what == "last-axis":
-        return any(n.op_type == "Softmax" and n.attribute and n.attribute[0].i not in (-1, 2) for n in nodes)
+def has(text, what):
+    """Looks at the model as text, since importing onnx would take most of the tests' time."""
     first, _, second = what.partition(">")
     if first == "opset":
-        return model.opset_import[0].version > int(second)
-    made = {name for node in nodes if node.op_type == first for name in node.output}
-    return any(node.op_type == second and made & set(node.input) for node in nodes) if second else bool(made)
+        return int(re.search(r'"" ?: (\d+)', text)[1]) > int(second)
+    patterns = {
+        "functions": r"\bdomain:",
+        "open-sizes": r"float\[N",
+        "last-axis": r"Softmax ?<axis[^=]*= [01]>",
+    }
+    if second:
+        return re.search(rf"(?s)(\w+) = {first}\b.*= {second} ?\([^)]*\b\1\b", text)
+    return re.search(patterns.get(what, rf"= {what}\b"), text)
 
 
-def answer(fault, whats, model_path, inputs, outputs):
-    model = onnx.load(model_path)
-    fault = fault if any(has(model, what) for what in whats.split(",")) else None
+def answer(fault, whats, model, inputs, outputs):
+    text = subprocess.check_output([os.environ["PRINTER"], "print", model], text=True)
+    fault = fault if any(has(text, what) for what in whats.split(",")) else None
     if fault == "refuse":
         sys.stderr.write("cannot do that\n")
         return 3
@@ -43,13 +46,14 @@ def answer(fault, whats, model_path, inputs, outputs):
         sys.stdout.buffer.write(bytes(range(256)) * 1000)
         Path(outputs).write_bytes(b"PK\x03\x04" + bytes(range(256)))
         return 0
-    results = run(model_path, dict(np.load(inputs)))
+    session = onnxruntime.InferenceSession(model)
+    results = session.run(None, dict(np.load(inputs)))
     if fault == "wrong":
         results = [result + 1 for result in results]
     if fault == "shape":
         results = [np.stack([result, result]) for result in results]
     if fault != "silence":
-        np.savez(outputs, **{value.name: result for value, result in zip(model.graph.output, results, strict=True)})
+        np.savez(outputs, **{value.name: result for value, result in zip(session.get_outputs(), results, strict=True)})
     return 0
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 import pytest
 import yaml
-from harness import assert_same_results, census, cli, model_of, rewrite, write
+from harness import PROGRAM, assert_same_results, census, cli, model_of, rewrite, write
 
 FAKE = Path(__file__).with_name("fake_runner.py")
 
@@ -21,6 +21,11 @@ STUBBORN = "(float[3,3] X) => (float Y) { A = Relu(X)  B = Add(A, X)  D = Det(B)
 WITH_FUNCTIONS = """(float[4] X) => (float[4] Y) { A = f.Twice(X)  Y = f.Keep(A) }
     <domain: "f", opset_import: ["": 18]> Twice (I) => (O) { O = Add(I, I) }
     <domain: "f", opset_import: ["": 18]> Keep (I) => (O) { O = Tanh(I) }"""
+
+
+@pytest.fixture(autouse=True)
+def _name_the_printer(monkeypatch):
+    monkeypatch.setenv("PRINTER", str(PROGRAM))
 
 
 def runner(fault, what):
