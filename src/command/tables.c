@@ -25,12 +25,14 @@ extern const orw_command orw_command_inline_functions;
 extern const orw_command orw_command_outline;
 extern const orw_command orw_command_print;
 extern const orw_command orw_command_reduce;
+extern const orw_command orw_command_retype;
 extern const orw_command orw_command_rules;
 extern const orw_command orw_command_run;
 extern const orw_command orw_command_simplify;
 extern const orw_command orw_command_tap;
 extern const orw_command orw_command_verify;
 
+/* clang-format off */
 const orw_command *const orw_commands[] = {
     &orw_command_apply,
     &orw_command_check,
@@ -49,6 +51,7 @@ const orw_command *const orw_commands[] = {
     &orw_command_outline,
     &orw_command_print,
     &orw_command_reduce,
+    &orw_command_retype,
     &orw_command_rules,
     &orw_command_run,
     &orw_command_simplify,
@@ -56,6 +59,7 @@ const orw_command *const orw_commands[] = {
     &orw_command_verify,
     NULL,
 };
+/* clang-format on */
 
 const orw_action *const orw_actions[] = {&orw_action_hook, &orw_action_inline, &orw_action_tap, NULL};
 

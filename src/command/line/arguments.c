@@ -204,7 +204,7 @@ static orw_status check_operands(orw_command_line *out, orw_context *context, bo
 static orw_status check_combination(const orw_command_line *out, orw_context *context)
 {
     static const char *const rivals[][2] = {{"output", "in-place"}, {"external-data", "embed-data"}};
-    static const char *const of_verify[] = {"rtol", "atol", "dim", "ops-library"};
+    static const char *const of_verify[] = {"rtol", "atol", "input", "inputs", "dim", "ops-library"};
     for (size_t i = 0; i < out->shared.count && !out->rewrites; i++) {
         if (orw_flag_find(orw_rewriting_flags.flags, out->shared.items[i].name)) {
             orw_usage_error(context, out->command, "--%s needs --fix", out->shared.items[i].name);

@@ -2,6 +2,7 @@
 #include "command/line/invoke.h"
 
 #include "command/pipeline/files.h"
+#include "command/pipeline/flags.h"
 #include "command/pipeline/rewrite.h"
 #include "io/output.h"
 #include "os/stream.h"
@@ -99,6 +100,20 @@ static const char *objection_to(orw_arena *arena, const orw_command_line *line, 
     return NULL;
 }
 
+/* A command's own --dim or archive of --inputs hides the shared flag, and serves --verify too. */
+static orw_options with_verify_flags(orw_arena *arena, const orw_command_line *line)
+{
+    orw_options shared = line->shared;
+    for (size_t i = 0; i < line->own.count; i++) {
+        const orw_flag *flag = orw_flag_find(line->command->flags, line->own.items[i].name);
+        bool is_archive = strcmp(flag->name, "inputs") == 0 && strcmp(flag->argument, "FILE.npz") == 0;
+        if (is_archive || strcmp(flag->name, "dim") == 0) {
+            ORW_PUSH(arena, &shared, line->own.items[i]);
+        }
+    }
+    return shared;
+}
+
 static orw_status run_rewrite(const orw_command_line *line, orw_job *job)
 {
     orw_arena *arena = job->context->arena;
@@ -108,12 +123,7 @@ static orw_status run_rewrite(const orw_command_line *line, orw_job *job)
         orw_diag_help(orw_usage_error(job->context, NULL, "%s", objection), "name the output with -o FILE");
         return ORW_FAILED;
     }
-    /* A command's own --dim hides the shared one, and gives the sizes that --verify needs too. */
-    orw_options shared = line->shared;
-    orw_strings sizes = orw_options_all(arena, &line->own, "dim");
-    for (size_t i = 0; i < sizes.count; i++) {
-        ORW_PUSH(arena, &shared, (orw_option){"dim", sizes.items[i]});
-    }
+    orw_options shared = with_verify_flags(arena, line);
     return orw_run_rewrite(line->command, job, &shared, output);
 }
 

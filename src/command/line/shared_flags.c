@@ -13,6 +13,8 @@ const orw_flag_group orw_rewriting_flags = {
         {"verify", 0, NULL, "write only if ONNX Runtime gives the same results before and after"},
         {"rtol", 0, "NUMBER", "the relative tolerance of --verify"},
         {"atol", 0, "NUMBER", "the absolute tolerance of --verify"},
+        {"input", 0, "NAME=FILE.npy", "an input for --verify; the others are random", true},
+        {"inputs", 0, "FILE.npz", "inputs for --verify, under the keys NAME or in/NAME"},
         {"dim", 0, "NAME=N", "the size that --verify gives a symbolic dimension", true},
         {"ops-library", 0, "FILE", "a library of custom operators that --verify loads", true},
         {"force", 0, NULL, "write the result even if it is invalid"},

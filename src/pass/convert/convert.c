@@ -5,11 +5,13 @@
 #include "ir/walk.h"
 #include "pass/convert/denials.h"
 #include "pass/convert/functions.h"
+#include "pass/convert/types.h"
 #include "rule/drive/requirements.h"
 
 #include <inttypes.h>
 
 enum {
+    MOST_RETYPINGS = 2,
     IR_WITH_FREE_INITIALIZERS = 4
 };
 
@@ -91,6 +93,20 @@ static orw_status check_features(orw_context *context, const orw_model *model)
     return ORW_REFUSED;
 }
 
+/* A node may lack two types, of which a failure names only the first. */
+static orw_status legalise_and_retype(orw_converter *converter)
+{
+    bool changed = true;
+    for (int round = 0; changed; round++) {
+        ORW_TRY(orw_legalise_for_target(converter));
+        changed = false;
+        if (round < MOST_RETYPINGS) {
+            ORW_TRY(orw_retype_for_target(converter, &changed));
+        }
+    }
+    return ORW_OK;
+}
+
 static orw_status convert_model(orw_converter *converter, int64_t opset, int64_t ir_version)
 {
     bool sets_ir = opset || ir_version != converter->model->ir_version;
@@ -99,7 +115,7 @@ static orw_status convert_model(orw_converter *converter, int64_t opset, int64_t
     }
     ORW_TRY(orw_fit_functions(converter, sets_ir ? ir_version : 0));
     set_ir_version(converter, ir_version);
-    ORW_TRY(orw_legalise_for_target(converter));
+    ORW_TRY(legalise_and_retype(converter));
     if (!sets_ir || converter->failures.count > 0) {
         return ORW_OK;
     }

@@ -57,7 +57,7 @@ static bool is_only_a_parameter(const orw_value *value)
     return value->uses && !use;
 }
 
-static orw_dtype refused_dtype_of_node(const orw_requirements *require, const orw_node *node)
+orw_dtype orw_refused_dtype(const orw_requirements *require, const orw_node *node)
 {
     orw_dtype dtype = ORW_UNDEFINED;
     for (size_t i = 0; !dtype && i < node->input_count; i++) {
@@ -171,7 +171,7 @@ const char *orw_node_obstacle(orw_arena *arena, orw_context *context, const orw_
     if (!is_call && require->domains.count > 0 && !is_listed(&require->domains, orw_domain_label(node->domain))) {
         return orw_format(arena, "uses %s, whose domain the target lacks", label);
     }
-    orw_dtype dtype = refused_dtype_of_node(require, node);
+    orw_dtype dtype = orw_refused_dtype(require, node);
     if (dtype) {
         return orw_format(arena, "uses %s on %s, a type that the target lacks", label, orw_dtype_name(dtype));
     }

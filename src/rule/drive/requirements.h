@@ -7,6 +7,9 @@
 /* Why the node, which must have been inferred, is not allowed ("is a Gelu, which ..."), or NULL. Ignores its opset. */
 const char *orw_node_obstacle(orw_arena *arena, orw_context *context, const orw_requirements *require, orw_node *node);
 
+/* The first element type of the node that `types` does not allow, or ORW_UNDEFINED. */
+orw_dtype orw_refused_dtype(const orw_requirements *require, const orw_node *node);
+
 /* The nodes of the first denied pattern that matches at `root`, which comes first; or none. */
 orw_nodes orw_denied_nodes(orw_arena *arena, orw_context *context, const orw_requirements *require, orw_node *root);
 
