@@ -139,10 +139,11 @@ static const char *build_contributions(orw_match *match, void *closure)
 }
 
 /* Brings in what the draft's outputs need. The result maps them to the model's values. */
-static orw_cloner insert_draft(const orw_tape *tape, orw_graph *draft, const orw_value *named_after)
+static orw_cloner insert_draft(orw_tape *tape, orw_graph *draft, const orw_value *named_after)
 {
     orw_cloner cloner = {.arena = tape->scratch, .firing = tape->firing};
     orw_draft_prune(draft);
+    orw_tape_expand_fills(tape, draft);
     orw_draft_insert(&cloner, draft, tape->graph, NULL, orw_format(tape->scratch, "%s_grad", named_after->name));
     return cloner;
 }
@@ -178,7 +179,7 @@ orw_value *orw_tape_zeros(orw_tape *tape, orw_value *like)
     }
     orw_graph_add_output(builder.draft, zeros, NULL);
     orw_cloner cloner = insert_draft(tape, builder.draft, like);
-    return orw_clone_lookup(&cloner, zeros);
+    return orw_clone_lookup(&cloner, builder.draft->outputs.items[0]->use.value);
 }
 
 static void complain(orw_tape *tape, const orw_node *node, const char *reason)

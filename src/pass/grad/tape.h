@@ -25,6 +25,7 @@ typedef struct orw_tape {
     orw_map active;           /* the values that may vary smoothly with a variable */
     orw_map gradients;        /* for a value, the sum of the contributions so far */
     orw_map complaints;       /* a diagnostic for each kind of node that has no derivative */
+    orw_map fills;            /* the value that Expand gives for each type, element and shape */
     const orw_firing *firing; /* of every backward node */
 } orw_tape;
 
@@ -43,6 +44,11 @@ orw_values orw_tape_active_reads(const orw_tape *tape, const orw_node *node);
 /* Opens the compound nodes without a derivative between the variables and the outputs. Leaves the model inferred,
  * and `active` filled. */
 void orw_tape_open(orw_tape *tape);
+
+/* fills.c */
+
+/* Has the draft read each of its large constants of one value from an Expand node, which all drafts share. */
+void orw_tape_expand_fills(orw_tape *tape, orw_graph *draft);
 
 /* backward.c */
 
