@@ -1,6 +1,8 @@
 /* Encodes models, functions, graphs, nodes and attributes, copying each that was not edited. */
 #include "io/encoder.h"
 
+#include "io/records.h"
+
 #include <math.h>
 
 /* Fields 2 to 11, 14, 15, 22 and 23: those of orw_attribute_field(). */
@@ -115,7 +117,7 @@ static void encode_node(orw_message *outer, uint32_t number, const orw_node *nod
 {
     static const orw_layout layout = {ORW_BIT(NODE_INPUT) | ORW_BIT(NODE_OUTPUT) | ORW_BIT(NODE_NAME) |
                                           ORW_BIT(NODE_OP_TYPE) | ORW_BIT(NODE_ATTRIBUTE) | ORW_BIT(NODE_DOMAIN) |
-                                          ORW_BIT(NODE_OVERLOAD),
+                                          ORW_BIT(NODE_OVERLOAD) | ORW_BIT(NODE_DEVICES),
                                       ORW_BIT(NODE_DOC) | ORW_BIT(NODE_METADATA)};
     orw_message message;
     orw_message_open(&message, outer, number, node->origin, layout);
@@ -132,6 +134,7 @@ static void encode_node(orw_message *outer, uint32_t number, const orw_node *nod
     }
     orw_put_spelled_domain(&message, NODE_DOMAIN, node->domain);
     orw_put_optional_text(&message, NODE_OVERLOAD, node->overload);
+    orw_put_devices(&message, node);
     orw_message_close(&message);
 }
 
@@ -185,8 +188,12 @@ static void encode_graph(orw_message *outer, uint32_t number, const orw_graph *g
     if (orw_message_copy(outer, number, graph->origin)) {
         return;
     }
+    orw_layout fields = layout;
+    if (graph->first_annotation) {
+        fields.encoded |= ORW_BIT(GRAPH_QUANTIZATION);
+    }
     orw_message message;
-    orw_message_open(&message, outer, number, graph->origin, layout);
+    orw_message_open(&message, outer, number, graph->origin, fields);
     put_nodes(&message, GRAPH_NODE, graph);
     orw_put_text(&message, GRAPH_NAME, *graph->name ? graph->name : "graph"); /* ONNX requires a name */
     put_initializers(&message, GRAPH_INITIALIZER, graph);
@@ -197,6 +204,7 @@ static void encode_graph(orw_message *outer, uint32_t number, const orw_graph *g
         encode_declaration(&message, GRAPH_OUTPUT, graph->outputs.items[i]);
     }
     put_infos(&message, GRAPH_INFO, graph);
+    orw_put_annotations(&message, graph);
     put_initializers(&message, GRAPH_SPARSE_INITIALIZER, graph);
     orw_message_close(&message);
 }
@@ -289,6 +297,9 @@ static void put_model_content(orw_message *message, const orw_model *model)
     }
     for (const orw_function *function = model->first_function; function; function = function->next) {
         encode_function(message, function);
+    }
+    for (size_t i = 0; i < model->adopted_configurations.count; i++) {
+        orw_put_span(message, MODEL_CONFIGURATION, orw_content_span(model->adopted_configurations.items[i]));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "ir/link.h"
 #include "ir/names.h"
 #include "ir/walk.h"
+#include "io/records.h"
 
 static void read_node(orw_walk *walk, orw_graph *graph)
 {
@@ -277,5 +278,6 @@ void orw_read_model(orw_reader *reader, orw_origin place)
     orw_graphs graphs = reader->pins.count > 0 ? orw_model_graphs(reader->arena, model) : (orw_graphs){0};
     for (size_t i = 0; i < graphs.count; i++) {
         pin_graph(reader, graphs.items[i]);
+        orw_read_annotations(reader->arena, reader->pages, graphs.items[i]);
     }
 }

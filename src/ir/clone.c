@@ -3,6 +3,7 @@
 
 #include "ir/constant.h"
 #include "ir/names.h"
+#include "ir/annotation.h"
 
 /* The cloner's own address stands for "omitted", since a map cannot hold NULL. */
 void orw_clone_map(orw_cloner *cloner, const orw_value *original, orw_value *copy)
@@ -172,5 +173,6 @@ orw_graph *orw_clone_graph(orw_cloner *cloner, const orw_graph *graph, orw_graph
             orw_graph_add_info(copy, value, kept_type(info, copy))->origin = edited(info->origin);
         }
     }
+    orw_clone_annotations(cloner, graph, copy);
     return copy;
 }

@@ -54,7 +54,7 @@ struct orw_value {
     uint32_t use_count;
     uint32_t mark; /* see marks.h */
     bool is_input, is_initializer;
-    bool is_pinned;    /* named by a part that we do not edit, such as training_info; it must stay, under its name */
+    bool is_pinned;    /* named by training_info, an annotation or a sharding spec; rewrites keep it, under its name */
     bool is_droppable; /* in a draft: an optional output that its node leaves out if nothing reads it */
     bool is_renamed, is_removed;
 };
@@ -104,6 +104,7 @@ struct orw_graph {
     orw_declarations inputs, outputs;
     orw_declaration *first_info, *last_info;
     orw_value *first_initializer, *last_initializer;
+    struct orw_annotation *first_annotation, *last_annotation; /* see annotation.h */
     orw_origin origin;
 };
 

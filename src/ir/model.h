@@ -57,6 +57,7 @@ struct orw_model {
     int64_t unmodelled_ir_version;
     const char *unmodelled_feature;
     bool has_training_info;
+    ORW_VEC(orw_origin) adopted_configurations; /* of devices, from the models that were joined to this one */
     bool strip_docs; /* the writer drops every doc string, and the metadata of everything but the model */
 
     uint64_t edits;                     /* grows with every change */

@@ -6,6 +6,8 @@
 #include "ir/names.h"
 #include "pass/compose/composer.h"
 #include "pass/edit/edit.h"
+#include "ir/annotation.h"
+#include "io/configurations.h"
 
 #include <string.h>
 
@@ -68,6 +70,10 @@ static void copy_header(orw_model *host, const orw_model *model)
         const char *domain = model->imports.items[i].domain;
         orw_graph_set_opset(host->graph, domain, orw_graph_opset(model->graph, domain));
     }
+    if (model->unmodelled_ir_version > host->unmodelled_ir_version) {
+        host->unmodelled_ir_version = model->unmodelled_ir_version;
+        host->unmodelled_feature = model->unmodelled_feature;
+    }
     for (size_t i = 0; i < model->metadata.count; i++) {
         const orw_property *entry = &model->metadata.items[i];
         if (!orw_model_property(host, entry->key)) {
@@ -96,6 +102,7 @@ static void copy_stage(orw_composer *c, orw_stage *stage, orw_node *before)
             orw_graph_add_info(into, value, info->type)->origin = edited(info->origin);
         }
     }
+    orw_clone_annotations(&stage->cloner, graph, into);
 }
 
 static void remove_interface(const orw_graph *graph)
@@ -119,6 +126,7 @@ static void connect(orw_composer *c, orw_stage *stage, const orw_link *link)
         while (input->uses) {
             orw_use_set(input->uses, source);
         }
+        orw_annotations_redirect(c->host->graph, input, source);
         orw_value_retire(input);
     }
 }
@@ -163,12 +171,12 @@ static orw_value *through_identity(orw_graph *graph, orw_value *source, const ch
     return copy;
 }
 
-/* The port's own name, unless an earlier port or a pinned value has it. An inner value makes way. */
+/* The port's own name, unless an earlier port has it. An inner value makes way. */
 static const char *available_name(const interface *face, const port *entry)
 {
     const char *name = entry->name;
     const orw_value *holder = orw_map_get(&face->values, name);
-    if (!holder || !(holder->is_pinned || orw_map_get(&face->public, name))) {
+    if (!holder || !orw_map_get(&face->public, name)) {
         return name;
     }
     for (unsigned suffix = 2; holder && holder != entry->value; suffix++) {
@@ -245,13 +253,15 @@ static void keep_link_types(const orw_composer *c, const orw_stage *stage)
 
 static orw_status check_movable(const orw_composer *c, const orw_stage *stage)
 {
-    bool is_pinned = false;
-    for (size_t i = 0; stage->model == c->host && i < stage->links.count; i++) {
-        is_pinned |= stage->links.items[i]->input->use.value->is_pinned;
-    }
-    if (stage->model->has_training_info || is_pinned) {
+    if (stage->model->has_training_info) {
         orw_error(c->context->diags, "pinned-value", stage->model->path,
-                  "the model has training or quantization records, which name values that joining would change");
+                  "the model has training_info, which names values that joining would change");
+        return ORW_REFUSED;
+    }
+    const char *clash = stage->model == c->host ? NULL : orw_adopt_configurations(c->arena, c->host, stage->model);
+    if (clash) {
+        orw_error(c->context->diags, "name-clash", stage->model->path,
+                  "another model has a different device configuration named '%s'", clash);
         return ORW_REFUSED;
     }
     return ORW_OK;
@@ -309,6 +319,7 @@ static orw_status compose(orw_parts *out, orw_composer *c, const orw_composition
     ports open = open_ports(c);
     landmarks found = find_landmarks(c);
     move_stages(c);
+    orw_annotations_deduplicate(c->arena, c->host->graph);
     build_interface(c, open);
     for (orw_stage *stage = c->stages; stage < c->stages + c->count; stage++) {
         keep_link_types(c, stage);
