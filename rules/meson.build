@@ -1,6 +1,7 @@
 # The built-in rules, embedded as C data.
 rule_files = files(
   'absorb.yaml',
+  'batching.yaml',
   'clean.yaml',
   'contrib.yaml',
   'decompose.yaml',
@@ -36,6 +37,12 @@ rule_files = files(
   'alternatives/signals.yaml',
   'alternatives/transposes.yaml',
   'alternatives/workarounds.yaml',
+  'batching/batching-algebra.yaml',
+  'batching/batching-indices.yaml',
+  'batching/batching-layers.yaml',
+  'batching/batching-layout.yaml',
+  'batching/batching-macros.yaml',
+  'batching/batching-quantised.yaml',
   'clean/clean-arithmetic.yaml',
   'clean/clean-bounds.yaml',
   'clean/clean-casts.yaml',

@@ -1,12 +1,13 @@
 /* The `extract` command: cuts out a part of a model. */
-#include "pass/extract.h"
+#include "pass/extract/extract.h"
 
 #include "command/command.h"
 #include "pass/module_border.h"
 
 static const orw_flag flags[] = {
-    {"inputs", 0, "A,B", "the values at which the part starts; by default the inputs that it needs", true},
-    {"outputs", 0, "C,D", "the values at which it ends; by default the model's outputs", true},
+    {"inputs", 0, "A,B", "the values or nodes, or globs, at which the part starts; by default the inputs that it needs",
+     true},
+    {"outputs", 0, "C,D", "those at which it ends; by default the model's outputs", true},
     {"scope", 0, "GLOB", "by default, start and end where the modules with this name do", true},
     {0},
 };

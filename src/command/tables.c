@@ -1,6 +1,7 @@
 /* The tables of commands and of actions. */
 #include "command/command.h"
 
+#include "pass/batch/batch.h"
 #include "pass/hook/hook.h"
 #include "pass/inline/inline.h"
 #include "pass/tap.h"
@@ -61,7 +62,8 @@ const orw_command *const orw_commands[] = {
 };
 /* clang-format on */
 
-const orw_action *const orw_actions[] = {&orw_action_hook, &orw_action_inline, &orw_action_tap, NULL};
+const orw_action *const orw_actions[] = {&orw_action_batch, &orw_action_hook, &orw_action_inline, &orw_action_tap,
+                                         NULL};
 
 const orw_command *orw_command_find(const char *name)
 {

@@ -1,10 +1,10 @@
 /* Splits models, functions and graphs into items, and builds each. Building marks things as edited, so each gets its
  * origin last. */
 #include "io/reader.h"
+#include "io/records.h"
 #include "ir/link.h"
 #include "ir/names.h"
 #include "ir/walk.h"
-#include "io/records.h"
 
 static void read_node(orw_walk *walk, orw_graph *graph)
 {

@@ -1,9 +1,9 @@
 /* Copying nodes and subgraphs. */
 #include "ir/clone.h"
 
+#include "ir/annotation.h"
 #include "ir/constant.h"
 #include "ir/names.h"
-#include "ir/annotation.h"
 
 /* The cloner's own address stands for "omitted", since a map cannot hold NULL. */
 void orw_clone_map(orw_cloner *cloner, const orw_value *original, orw_value *copy)

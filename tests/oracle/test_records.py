@@ -7,7 +7,9 @@ CHAIN = "(float[2] X) => (float[2] Y) <float step = {0.5}, float other = {2}> { 
 
 
 def annotate(graph, tensor, scale):
-    graph.quantization_annotation.add(tensor_name=tensor).quant_parameter_tensor_names.add(key="SCALE_TENSOR", value=scale)
+    graph.quantization_annotation.add(tensor_name=tensor).quant_parameter_tensor_names.add(
+        key="SCALE_TENSOR", value=scale
+    )
 
 
 def annotations(graph):
@@ -32,7 +34,10 @@ def assert_specs_follow(model, count):
         (placed,) = node.device_configurations
         assert placed.configuration_id in [configuration.name for configuration in model.configuration]
         assert placed.pipeline_stage == 1
-        assert [(spec.tensor_name, *spec.device) for spec in placed.sharding_spec] == [(node.input[0], 0), (node.output[0], 1)]
+        assert [(spec.tensor_name, *spec.device) for spec in placed.sharding_spec] == [
+            (node.input[0], 0),
+            (node.output[0], 1),
+        ]
 
 
 def test_compose_keeps_every_models_records():
@@ -45,7 +50,9 @@ def test_compose_keeps_every_models_records():
     negated = [node.output[0] for node in whole.graph.node if node.op_type == "Neg"]
     found = annotations(whole.graph)
     scales = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in whole.graph.initializer}
-    assert {name: scales[scale] for name, scale in found.items()} == dict.fromkeys(negated, 0.5) | {whole.graph.node[3].input[0]: 2}
+    assert {name: scales[scale] for name, scale in found.items()} == dict.fromkeys(negated, 0.5) | {
+        whole.graph.node[3].input[0]: 2
+    }
     assert len(set(found.values())) == 3
 
 

@@ -180,8 +180,6 @@ def test_extract(flags, inputs, outputs, kept):
         (PARTS, ["--inputs", "S"], "needs 'Z'"),
         (PARTS, ["--inputs", "L", "--outputs", "S"], "needs 'X'"),
         (BRANCHES, ["--inputs", "T,C"], "needs 'X'"),
-        (BRANCHES, ["--outputs", "inner"], "If_1/then_branch"),
-        (BRANCHES, ["--outputs", "Mul_0"], "whose output is 'T'"),
         ("(float[2] X) => (float[2] Y) { T = acme.Op(X) Y = acme.Op(T) }", ["--outputs", "T"], "type of 'T'"),
     ],
 )

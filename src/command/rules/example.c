@@ -4,6 +4,7 @@
 #include "check/check.h"
 #include "command/pipeline/rewrite.h"
 #include "command/pipeline/steps.h"
+#include "pass/batch/batch.h"
 #include "pass/convert/convert.h"
 #include "pass/grad/grad.h"
 #include "runtime/session.h"
@@ -17,6 +18,7 @@
 #include <string.h>
 
 enum {
+    ITEMS_IN_BATCH = 3,
     OLDEST_RUNNABLE_OPSET = 7
 };
 
@@ -130,6 +132,12 @@ static orw_status fire(void *closure, orw_model *model)
     variant *v = closure;
     const orw_rule *rule = v->trial->rule;
     const orw_options *params = &v->trial->example->with;
+    if (rule->action == &orw_action_batch) {
+        orw_batch_request request = {.size = {ORW_UNKNOWN, "items"}, .rules = {&rule, 1, 1}};
+        orw_status status = orw_batch_model(&v->context, model, &request);
+        v->fired = request.fired;
+        return status;
+    }
     if (rule->is_derivative) {
         return orw_apply_derivative(&v->fired, &v->context, model, rule, params);
     }
@@ -243,6 +251,12 @@ static stage compare_lowered(variant *v, orw_model *expected, orw_model *after)
     return reached;
 }
 
+static orw_status repeat(void *closure, orw_model *model)
+{
+    variant *v = closure;
+    return orw_repeat_model(&v->context, model, ITEMS_IN_BATCH);
+}
+
 static stage judge_result(variant *v, orw_model *before, orw_model *after)
 {
     const orw_text *same_as = v->trial->example->expected;
@@ -257,6 +271,9 @@ static stage judge_result(variant *v, orw_model *before, orw_model *after)
         if (!expected || orw_check_model(expected, v->context.diags) != ORW_OK) {
             return stop(v, NOT_RUN, "`same_as` is invalid");
         }
+    }
+    if (v->trial->rule->action == &orw_action_batch && orw_edit_model(&v->context, expected, repeat, v) != ORW_OK) {
+        return stop(v, NOT_RUN, "it cannot be repeated for each item");
     }
     bool *is_done = has_run(v, expected, after);
     if (*is_done) {

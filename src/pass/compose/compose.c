@@ -1,13 +1,13 @@
 /* Moves models into one graph, and gives it the interface that their links leave open. */
 #include "pass/compose/compose.h"
 
+#include "io/configurations.h"
+#include "ir/annotation.h"
 #include "ir/identity.h"
 #include "ir/link.h"
 #include "ir/names.h"
 #include "pass/compose/composer.h"
 #include "pass/edit/edit.h"
-#include "ir/annotation.h"
-#include "io/configurations.h"
 
 #include <string.h>
 

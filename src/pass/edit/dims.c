@@ -30,7 +30,9 @@ typedef struct resizer {
     orw_map of_inputs;   /* the symbols that the inputs had */
     orw_map reached;     /* the values and nodes of the main graph that depend on a changed input */
     bool changes_number; /* so that numbers further on are suspect */
+    bool changes_batch;  /* the first size of an input was 1 */
     bool reaches_call;
+    orw_map former_types; /* of every value, if the batch changes */
     ORW_VEC(stale_type) stale;
     ORW_VEC(freed_input) freed;
 } resizer;
@@ -111,6 +113,7 @@ static void compare_numbers(resizer *state, orw_declaration *input, const orw_ty
     for (int i = 0; i < orw_type_rank(input->type) && i < orw_type_rank(type); i++) {
         int64_t former = input->type->dims[i].size;
         state->changes_number |= former >= 0 && former != type->dims[i].size;
+        state->changes_batch |= i == 0 && former == 1 && type->dims[0].size != 1;
         is_freed |= former >= 0 && type->dims[i].size < 0;
     }
     if (is_freed) {
@@ -280,11 +283,24 @@ static const orw_node *first_misfit(const resizer *state)
     return node;
 }
 
+static orw_status check_batch(const resizer *state)
+{
+    const orw_node *node = state->changes_batch ? orw_find_baked_batch(state->model, &state->former_types) : NULL;
+    if (!node) {
+        return ORW_OK;
+    }
+    orw_diag_help(orw_node_report(state->diags, ORW_ERROR, "baked-batch", node,
+                                  "has a batch of 1 baked into its constant input, and would mix or drop the items"),
+                  "`onnxrw edit --batch N` rewrites such nodes");
+    return ORW_REFUSED;
+}
+
 static orw_status refuse_misfit(const resizer *state, const orw_node *node, const char *circumstance)
 {
     orw_diag *diag =
         orw_node_report(state->diags, ORW_ERROR, "shape-conflict", node, "%s%s", orw_infer_fault(node), circumstance);
-    orw_diag_help(diag, "a weight, a constant or another input fixes that size");
+    orw_diag_help(diag, "a weight, a constant or another input fixes that size%s",
+                  state->changes_batch ? "; for a batch, `onnxrw edit --batch N` rewrites such nodes" : "");
     return ORW_REFUSED;
 }
 
@@ -311,6 +327,7 @@ static orw_status check_freed(const resizer *state)
     if (node) {
         return refuse_misfit(state, node, " once the freed dimensions are doubled");
     }
+    ORW_TRY(check_batch(state));
     for (size_t i = 0; i < state->freed.count; i++) {
         orw_declaration_set_type(state->freed.items[i].declaration, state->freed.items[i].type);
     }
@@ -323,12 +340,15 @@ static orw_status check_fit(const resizer *state)
     if (node) {
         return refuse_misfit(state, node, "");
     }
-    return state->freed.count > 0 ? check_freed(state) : ORW_OK;
+    return state->freed.count > 0 ? check_freed(state) : check_batch(state);
 }
 
 static orw_status resize(resizer *state)
 {
     const orw_declarations *inputs = &state->model->graph->inputs;
+    if (state->resizing->inputs.count > 0) {
+        state->former_types = orw_remember_types(state->arena, state->model);
+    }
     for (size_t i = 0; i < inputs->count; i++) {
         ORW_TRY(resize_input(state, inputs->items[i]));
     }

@@ -39,6 +39,8 @@ typedef struct orw_renaming {
     const char *from, *to;
 } orw_renaming;
 
+/* What the graph defines: its inputs, its initializers, and then its nodes' outputs. */
+orw_values orw_graph_values(orw_arena *arena, const orw_graph *graph);
 /* The main graph's defined values by name. */
 orw_map orw_main_values(orw_arena *arena, const orw_model *model);
 /* The names in comma-separated lists. The last of a list may hold commas, if `values` has that name. */
@@ -48,7 +50,32 @@ orw_status orw_refuse_value_name(orw_arena *arena, const orw_model *model, const
 /* Renames all at once, so two may swap. A name means the main graph's value, or else each inner one that has it. */
 orw_status orw_rename_values(orw_model *model, const orw_renaming *renamings, size_t count, orw_diags *diags);
 
-/* edit/settings.c */
+/* edit/ports.c. A port is the declaration of an input or an output of the main graph. */
+
+/* The results stay the same for values that both types hold. */
+orw_status orw_port_set_dtype(orw_declaration *port, orw_dtype dtype, orw_diags *diags);
+/* Axis `i` of the port becomes what its axis `order[i]` was. */
+orw_status orw_port_transpose(orw_declaration *port, const int64_t *order, int rank, orw_diags *diags);
+void orw_freeze_input(orw_declaration *input, const orw_tensor *tensor);
+
+/* edit/shapes.c */
+
+typedef struct orw_inferred_types {
+    size_t written;
+    size_t open; /* values whose element type or rank is unknown */
+} orw_inferred_types;
+
+/* Declares what inference knows of each value that a node gives. */
+orw_inferred_types orw_declare_inferred_types(orw_model *model);
+
+/* edit/baked.c */
+
+/* The shapes that inference gives at present, for orw_find_baked_batch(). */
+orw_map orw_remember_types(orw_arena *arena, orw_model *model);
+/* The first node whose constant sizes or indices hold on to the former batch, now that the inputs have another. */
+const orw_node *orw_find_baked_batch(orw_model *model, const orw_map *former);
+
+/* edit/metadata.c */
 
 /* The entry of the model's metadata, or NULL. */
 orw_property *orw_model_property(const orw_model *model, const char *key);

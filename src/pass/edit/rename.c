@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static orw_values values_of(orw_arena *arena, const orw_graph *graph)
+orw_values orw_graph_values(orw_arena *arena, const orw_graph *graph)
 {
     orw_values values = {0};
     for (size_t i = 0; i < graph->inputs.count; i++) {
@@ -31,7 +31,7 @@ static orw_values values_of(orw_arena *arena, const orw_graph *graph)
 static orw_map values_by_name(orw_arena *arena, const orw_graph *graph)
 {
     orw_map names = {0};
-    orw_values values = values_of(arena, graph);
+    orw_values values = orw_graph_values(arena, graph);
     for (size_t i = 0; i < values.count; i++) {
         *orw_map_slot(arena, &names, values.items[i]->name) = values.items[i];
     }
@@ -82,7 +82,7 @@ orw_status orw_refuse_value_name(orw_arena *arena, const orw_model *model, const
         }
     }
     orw_nearest nearest = {.typed = name};
-    orw_values values = values_of(arena, model->graph);
+    orw_values values = orw_graph_values(arena, model->graph);
     for (size_t i = 0; i < values.count; i++) {
         orw_nearest_offer(&nearest, values.items[i]->name);
     }
@@ -121,9 +121,9 @@ static orw_status choose_value(renamer *state, orw_value *value, const char *nam
         orw_error(state->diags, "name-clash", state->model->path, "'%s' is renamed twice", value->name);
         return ORW_REFUSED;
     }
-    if (value->is_pinned) {
+    if (value->is_pinned && value->graph->model->has_training_info) {
         orw_error(state->diags, "pinned-value", state->model->path,
-                  "'%s' must keep its name, because the model's training or quantization records use it", value->name);
+                  "'%s' must keep its name, because the model's training_info may use it", value->name);
         return ORW_REFUSED;
     }
     *slot = orw_strdup(state->arena, name);

@@ -1,53 +1,17 @@
-/* The `edit` command: reads the requested changes to the interface, and says what came of them. */
-#include "pass/edit/edit.h"
+/* Reads the flags of `edit` that change sizes: --dim, --shape and --batch. */
+#include "command/edit/editor.h"
 
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/suggest.h"
-#include "command/pipeline/assignment.h"
+#include "command/pipeline/steps.h"
 #include "infer/infer.h"
+#include "pass/batch/batch.h"
 #include "pass/declared.h"
+#include "rule/load/library.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum {
-    DIM,
-    SHAPE,
-    RENAME,
-    METADATA,
-    STRIP,
-    INITIALIZERS
-};
-
-static const orw_flag flags[] = {
-    [DIM] = {"dim", 0, "NAME=N", "give a named dimension a size, another name, or `?` for neither", true},
-    [SHAPE] = {"shape", 0, "NAME=1x3x8x8",
-               "set the shape of an input, or of an output that has none; a name or `?` frees a size", true},
-    [RENAME] = {"rename", 0, "OLD=NEW", "rename a value, after the other changes", true},
-    [METADATA] = {"metadata", 0, "K=V", "set an entry of the model's metadata", true},
-    [STRIP] = {"strip", 0, NULL, "drop doc strings, and the metadata of nodes and values, such as stack traces", false},
-    [INITIALIZERS] = {"initializers", 0, "constants|inputs", "take initializers out of the inputs, or put them in",
-                      false},
-    {0},
-};
-
-/* A shape for an output that is declared without one. */
-typedef struct stated_shape {
-    orw_declaration *output;
-    const orw_type *type;
-} stated_shape;
-
-typedef struct editor {
-    orw_job *job;
-    orw_model *model;
-    orw_arena *arena;
-    orw_diags *diags;
-    orw_resizing resizing;
-    ORW_VEC(stated_shape) stated;
-} editor;
-
-/* Dimensions */
 
 static bool parse_dim(orw_arena *arena, const char *text, size_t size, orw_dim *dim)
 {
@@ -87,7 +51,7 @@ static orw_type *parse_shape(orw_arena *arena, const char *text, orw_dtype dtype
 }
 
 /* The first wish for a symbol counts. A later one applies to its own input only, unless both are numbers. */
-static orw_status bind(editor *editing, const char *symbol, orw_dim dim)
+static orw_status bind(orw_editor *editing, const char *symbol, orw_dim dim)
 {
     const orw_dim_binding *earlier = orw_resizing_find(&editing->resizing, (orw_dim){ORW_UNKNOWN, symbol});
     if (!earlier) {
@@ -102,7 +66,7 @@ static orw_status bind(editor *editing, const char *symbol, orw_dim dim)
     return ORW_OK;
 }
 
-static orw_status require_symbol(const editor *editing, orw_strings symbols, const char *name)
+static orw_status require_symbol(const orw_editor *editing, orw_strings symbols, const char *name)
 {
     if (orw_strings_have(&symbols, name)) {
         return ORW_OK;
@@ -118,10 +82,10 @@ static orw_status require_symbol(const editor *editing, orw_strings symbols, con
     return ORW_REFUSED;
 }
 
-static orw_status read_dims(editor *editing)
+static orw_status read_dims(orw_editor *editing)
 {
     orw_assignments pairs;
-    ORW_TRY(orw_job_assignments(&pairs, editing->job, &flags[DIM]));
+    ORW_TRY(orw_job_assignments(&pairs, editing->job, &orw_edit_flags[ORW_EDIT_DIM]));
     if (pairs.count == 0) {
         return ORW_OK;
     }
@@ -130,7 +94,7 @@ static orw_status read_dims(editor *editing)
         orw_assignment pair = pairs.items[i];
         orw_dim dim;
         if (!parse_dim(editing->model->arena, pair.right, strlen(pair.right), &dim)) {
-            return orw_job_bad_assignment(editing->job, &flags[DIM], pair,
+            return orw_job_bad_assignment(editing->job, &orw_edit_flags[ORW_EDIT_DIM], pair,
                                           "a dimension is a whole number, a name or `?`");
         }
         ORW_TRY(require_symbol(editing, symbols, pair.left));
@@ -139,7 +103,7 @@ static orw_status read_dims(editor *editing)
     return ORW_OK;
 }
 
-static const orw_declaration *find_input(const editor *editing, const char *name)
+orw_declaration *orw_editor_input(const orw_editor *editing, const char *name)
 {
     const orw_declarations *inputs = &editing->model->graph->inputs;
     orw_nearest nearest = {.typed = name};
@@ -155,7 +119,7 @@ static const orw_declaration *find_input(const editor *editing, const char *name
     return NULL;
 }
 
-static orw_status set_shape(editor *editing, const orw_declaration *input, const orw_type *type)
+orw_status orw_editor_set_shape(orw_editor *editing, const orw_declaration *input, const orw_type *type)
 {
     const orw_type *former = input->type;
     if (!orw_type_dtype(former) || (former->rank >= 0 && former->rank != type->rank)) {
@@ -175,7 +139,7 @@ static orw_status set_shape(editor *editing, const orw_declaration *input, const
 }
 
 /* Returns whether it is for such an output. An input that is also an output passes its shape on by itself. */
-static bool note_output_shape(editor *editing, const char *name, orw_type *type)
+static bool note_output_shape(orw_editor *editing, const char *name, orw_type *type)
 {
     const orw_declarations *outputs = &editing->model->graph->outputs;
     size_t count = editing->stated.count;
@@ -185,19 +149,19 @@ static bool note_output_shape(editor *editing, const char *name, orw_type *type)
         if (orw_type_dtype(output->type) && output->type->rank < 0 && !value->is_input &&
             strcmp(value->name, name) == 0) {
             type->dtype = orw_type_dtype(output->type);
-            ORW_PUSH(editing->arena, &editing->stated, (stated_shape){output, type});
+            ORW_PUSH(editing->arena, &editing->stated, (orw_stated_shape){output, type});
         }
     }
     return editing->stated.count > count;
 }
 
-static orw_status state_output_shapes(const editor *editing)
+static orw_status state_output_shapes(const orw_editor *editing)
 {
     if (editing->stated.count > 0) {
         orw_infer_model(editing->model);
     }
     for (size_t i = 0; i < editing->stated.count; i++) {
-        const stated_shape *entry = &editing->stated.items[i];
+        const orw_stated_shape *entry = &editing->stated.items[i];
         const orw_value *value = entry->output->use.value;
         const orw_type *found = orw_type_public(editing->model->arena, value->type);
         if (orw_types_conflict(entry->type, found)) {
@@ -211,119 +175,72 @@ static orw_status state_output_shapes(const editor *editing)
     return ORW_OK;
 }
 
-static orw_status read_shapes(editor *editing)
+static orw_status read_shapes(orw_editor *editing)
 {
     orw_assignments pairs;
-    ORW_TRY(orw_job_assignments(&pairs, editing->job, &flags[SHAPE]));
+    ORW_TRY(orw_job_assignments(&pairs, editing->job, &orw_edit_flags[ORW_EDIT_SHAPE]));
     for (size_t i = 0; i < pairs.count; i++) {
         orw_type *type = parse_shape(editing->model->arena, pairs.items[i].right, ORW_UNDEFINED);
         if (!type) {
-            return orw_job_bad_assignment(editing->job, &flags[SHAPE], pairs.items[i],
+            return orw_job_bad_assignment(editing->job, &orw_edit_flags[ORW_EDIT_SHAPE], pairs.items[i],
                                           "each dimension is a whole number, a name or `?`");
         }
         if (note_output_shape(editing, pairs.items[i].left, type)) {
             continue;
         }
-        const orw_declaration *input = find_input(editing, pairs.items[i].left);
+        const orw_declaration *input = orw_editor_input(editing, pairs.items[i].left);
         if (!input) {
             return ORW_REFUSED;
         }
         type->dtype = orw_type_dtype(input->type);
-        ORW_TRY(set_shape(editing, input, type));
+        ORW_TRY(orw_editor_set_shape(editing, input, type));
     }
     return ORW_OK;
 }
 
-static orw_status resize(editor *editing)
+orw_status orw_editor_resize(orw_editor *editing)
 {
     ORW_TRY(read_dims(editing));
     ORW_TRY(read_shapes(editing));
-    const orw_graph *graph = editing->model->graph;
-    orw_declarations all = orw_graph_declarations(editing->arena, graph);
-    size_t count = graph->inputs.count + graph->outputs.count;
-    const orw_type **former = ORW_ARRAY(editing->arena, const orw_type *, count);
-    for (size_t i = 0; i < count; i++) {
-        former[i] = all.items[i]->type;
-    }
+    ORW_TRY(orw_editor_bind_formulas(editing));
     ORW_TRY(orw_model_resize(editing->model, &editing->resizing, editing->diags));
-    ORW_TRY(state_output_shapes(editing));
-    for (size_t i = 0; i < count; i++) {
-        if (!orw_type_equal(former[i], all.items[i]->type)) {
-            orw_note(editing->diags, "edit", "%s '%s' is now %s", i < graph->inputs.count ? "input" : "output",
-                     all.items[i]->use.value->name, orw_type_describe(editing->arena, all.items[i]->type));
-        }
+    return state_output_shapes(editing);
+}
+
+static orw_status add_rules(orw_rule_list *rules, const orw_job *job, const char *name)
+{
+    orw_found found;
+    ORW_TRY(orw_library_find(&found, job->context->library, orw_job_rules(job, name), job->context->diags));
+    if (found.rule) {
+        ORW_PUSH(job->context->arena, rules, found.rule);
+    }
+    for (size_t i = 0; !found.rule && i < found.file->rules.count; i++) {
+        ORW_PUSH(job->context->arena, rules, found.file->rules.items[i]);
     }
     return ORW_OK;
 }
 
-/* The rest */
-
-static orw_status rename_values(const editor *editing)
+orw_status orw_editor_batch(const orw_editor *editing)
 {
-    orw_assignments pairs;
-    ORW_TRY(orw_job_assignments(&pairs, editing->job, &flags[RENAME]));
-    orw_renaming *renamings = ORW_ARRAY(editing->arena, orw_renaming, pairs.count);
-    for (size_t i = 0; i < pairs.count; i++) {
-        if (!*pairs.items[i].right) {
-            return orw_job_bad_assignment(editing->job, &flags[RENAME], pairs.items[i], NULL);
-        }
-        renamings[i] = (orw_renaming){pairs.items[i].left, pairs.items[i].right};
+    const orw_job *job = editing->job;
+    const char *size = orw_options_get(&job->options, orw_edit_flags[ORW_EDIT_BATCH].name);
+    orw_strings files = orw_options_all(editing->arena, &job->options, orw_edit_flags[ORW_EDIT_RULES].name);
+    orw_batch_request request = {0};
+    if (!size && files.count == 0) {
+        return ORW_OK;
     }
-    if (pairs.count > 0) {
-        ORW_TRY(orw_rename_values(editing->model, renamings, pairs.count, editing->diags));
+    if (!size) {
+        orw_diag_help(orw_error(editing->diags, "usage", NULL, "--rules serves only --batch"),
+                      "`onnxrw apply` runs other rules");
+        return ORW_FAILED;
     }
-    for (size_t i = 0; i < pairs.count; i++) {
-        orw_note(editing->diags, "edit", "renamed '%s' to '%s'", renamings[i].from, renamings[i].to);
+    if (!parse_dim(editing->model->arena, size, strlen(size), &request.size) ||
+        (request.size.size < 1 && !request.size.symbol)) {
+        orw_error(editing->diags, "bad-value", NULL, "--batch takes a name or a number from 1 up, not '%s'", size);
+        return ORW_FAILED;
     }
-    return ORW_OK;
+    for (size_t i = 0; i < files.count; i++) {
+        ORW_TRY(add_rules(&request.rules, job, files.items[i]));
+    }
+    return orw_batch_model(job->context, editing->model, &request);
 }
-
-static orw_status set_metadata(const editor *editing)
-{
-    orw_assignments pairs;
-    ORW_TRY(orw_job_assignments(&pairs, editing->job, &flags[METADATA]));
-    for (size_t i = 0; i < pairs.count; i++) {
-        orw_model_set_property(editing->model, pairs.items[i].left, pairs.items[i].right);
-        orw_note(editing->diags, "edit", "set the metadata '%s'", pairs.items[i].left);
-    }
-    return ORW_OK;
-}
-
-static void move_initializers(const editor *editing)
-{
-    const char *place = orw_options_get(&editing->job->options, flags[INITIALIZERS].name);
-    if (!place) {
-        return;
-    }
-    if (strcmp(place, "inputs") == 0) {
-        size_t moved = orw_list_initializers(editing->model);
-        orw_note(editing->diags, "edit", "moved %zu initializer%s into the inputs", moved, orw_plural(moved));
-    } else {
-        size_t moved = orw_unlist_initializers(editing->model);
-        orw_note(editing->diags, "edit", "moved %zu initializer%s out of the inputs", moved, orw_plural(moved));
-    }
-}
-
-static orw_status edit(orw_job *job, orw_model *model)
-{
-    editor editing = {.job = job, .model = model, .arena = job->context->arena, .diags = job->context->diags};
-    move_initializers(&editing);
-    ORW_TRY(resize(&editing));
-    ORW_TRY(rename_values(&editing));
-    ORW_TRY(set_metadata(&editing));
-    if (orw_options_on(&job->options, flags[STRIP].name)) {
-        model->strip_docs = true;
-        orw_model_touch(model);
-        orw_note(editing.diags, "edit", "stripped doc strings and inner metadata");
-    }
-    return ORW_OK;
-}
-
-const orw_command orw_command_edit = {
-    .name = "edit",
-    .summary = "change dimensions, names and metadata",
-    .operands = "[MODEL]",
-    .example = "onnxrw edit --dim batch=1 --rename input=image model.onnx",
-    .flags = flags,
-    .rewrite = edit,
-};

@@ -1,12 +1,15 @@
 /* Gives a model a new interface, and lets dead-code removal do the cutting. */
-#include "pass/extract.h"
+#include "pass/extract/extract.h"
 
 #include "base/escape.h"
 #include "infer/infer.h"
+#include "ir/annotation.h"
+#include "ir/constant.h"
 #include "ir/names.h"
 #include "ir/walk.h"
 #include "pass/declared.h"
 #include "pass/edit/edit.h"
+#include "pass/extract/cut.h"
 #include "pass/prune.h"
 
 /* An entry of the new interface. */
@@ -23,7 +26,6 @@ typedef struct extractor {
     orw_model *model;
     orw_graph *graph;
     orw_diags *diags;
-    orw_map values;
     ports inputs, outputs;
 } extractor;
 
@@ -68,28 +70,12 @@ static orw_status check_type(const extractor *extraction, const port *entry)
     return ORW_OK;
 }
 
-static orw_status choose_value(extractor *extraction, ports *chosen, orw_map *seen, const char *name)
+static orw_status choose(extractor *extraction, ports *chosen, const orw_values *values)
 {
-    orw_value *value = orw_map_get(&extraction->values, name);
-    if (!value) {
-        return orw_refuse_value_name(extraction->arena, extraction->model, name, extraction->diags);
-    }
-    void **slot = orw_map_slot_pointer(extraction->arena, seen, value);
-    if (*slot) {
-        return ORW_OK;
-    }
-    *slot = value;
-    ORW_PUSH(extraction->arena, chosen, port_of(extraction, value));
-    return check_type(extraction, &chosen->items[chosen->count - 1]);
-}
-
-static orw_status choose(extractor *extraction, ports *chosen, orw_strings lists)
-{
-    orw_map seen = {0};
     bool refused = false;
-    orw_strings names = orw_split_names(extraction->arena, &extraction->values, lists);
-    for (size_t i = 0; i < names.count; i++) {
-        refused |= choose_value(extraction, chosen, &seen, names.items[i]) != ORW_OK;
+    for (size_t i = 0; i < values->count; i++) {
+        ORW_PUSH(extraction->arena, chosen, port_of(extraction, values->items[i]));
+        refused |= check_type(extraction, &chosen->items[i]) != ORW_OK;
     }
     return refused ? ORW_REFUSED : ORW_OK;
 }
@@ -173,6 +159,43 @@ static void remove_unread_inputs(const extractor *extraction)
     }
 }
 
+/* A record that names a value keeps nothing in the part, except the stored scales of a tensor that stays. */
+static void pin_scales_only(const extractor *extraction)
+{
+    orw_values values = orw_graph_values(extraction->arena, extraction->graph);
+    for (size_t i = 0; i < values.count; i++) {
+        values.items[i]->is_pinned = false;
+    }
+    for (const orw_annotation *note = extraction->graph->first_annotation; note; note = note->next) {
+        for (size_t i = 1; i < note->values.count && orw_annotation_holds(note); i++) {
+            orw_value *parameter = note->values.items[i];
+            if (parameter && orw_value_constant(parameter)) {
+                parameter->is_pinned = true;
+            }
+        }
+    }
+}
+
+/* The second round takes the scales of the tensors that the first took. */
+static orw_pruned prune(const extractor *extraction)
+{
+    orw_pruned total = {0};
+    for (int round = 0; round < 1 + (extraction->graph->first_annotation != NULL); round++) {
+        pin_scales_only(extraction);
+        orw_pruned pruned = orw_prune_model(extraction->model);
+        remove_unread_inputs(extraction);
+        total.nodes += pruned.nodes;
+        total.initializers += pruned.initializers;
+        total.functions += pruned.functions;
+    }
+    for (const orw_annotation *note = extraction->graph->first_annotation; note; note = note->next) {
+        if (note->values.items[0] && orw_annotation_holds(note)) {
+            note->values.items[0]->is_pinned = true;
+        }
+    }
+    return total;
+}
+
 /* Judging */
 
 static const char *first_reader(const extractor *extraction, const orw_value *value)
@@ -219,9 +242,10 @@ static void describe(const extractor *extraction, const char *role, const ports 
 static orw_status extract(extractor *extraction, orw_strings inputs, orw_strings outputs)
 {
     orw_infer_model(extraction->model);
-    extraction->values = orw_main_values(extraction->arena, extraction->model);
-    orw_status inputs_status = choose(extraction, &extraction->inputs, inputs);
-    ORW_TRY(choose(extraction, &extraction->outputs, outputs));
+    orw_cut cut;
+    ORW_TRY(orw_find_cut(&cut, extraction->arena, extraction->model, inputs, outputs, extraction->diags));
+    orw_status inputs_status = choose(extraction, &extraction->inputs, &cut.inputs);
+    ORW_TRY(choose(extraction, &extraction->outputs, &cut.outputs));
     ORW_TRY(inputs_status);
     if (extraction->outputs.count > 0) {
         set_outputs(extraction);
@@ -229,8 +253,8 @@ static orw_status extract(extractor *extraction, orw_strings inputs, orw_strings
     if (extraction->inputs.count > 0) {
         set_inputs(extraction);
     }
-    orw_pruned pruned = orw_prune_model(extraction->model);
-    remove_unread_inputs(extraction);
+    orw_pruned pruned = prune(extraction);
+    orw_cut_restore_names(&cut, extraction->arena, extraction->model);
     ORW_TRY(check_inputs(extraction));
     describe(extraction, "input", &extraction->inputs);
     describe(extraction, "output", &extraction->outputs);
