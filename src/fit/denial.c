@@ -219,7 +219,7 @@ orw_denial *orw_denial_of(orw_context *context, orw_node *node)
     orw_arena *arena = context->arena;
     orw_denial *denial = ORW_NEW(arena, orw_denial);
     for (precision level = WITH_ATTRIBUTES; level <= BY_NAME; level++) {
-        *denial = (orw_denial){.op = operator_of(arena, node)};
+        *denial = (orw_denial){.op = operator_of(arena, node), .holds_graphs = orw_node_subgraph(node, 0)};
         if (level != BY_NAME && !orw_node_callee(node)) {
             denial->match = pattern_of(arena, node, level);
             denial->where = condition_of(arena, node);

@@ -253,8 +253,11 @@ static orw_status add_variant(variant_list *variants, orw_fitter *fitter, const 
         return ORW_OK;
     }
     uint64_t edits = model->edits;
+    size_t graphs = orw_model_graphs(model->arena, model).count;
     orw_lessons stricter = {.denials = orw_lessons_with(subject->arena, *lessons, denial).denials};
-    if (!orw_fitter_rewrite(fitter, model, &stricter) || model->edits == edits) {
+    bool is_changed = orw_fitter_rewrite(fitter, model, &stricter) && model->edits != edits;
+    /* A loop is also unrolled to get at a node inside it, which would then be blamed for the loop's fault. */
+    if (!is_changed || (!denial->holds_graphs && orw_model_graphs(model->arena, model).count < graphs)) {
         orw_arena_free(model->arena);
         return ORW_OK;
     }

@@ -119,7 +119,7 @@ static orw_status give_up(orw_hunt *hunt)
     if (hunt->piece.has && fitting->failure_path) {
         ORW_TRY(save_piece(hunt, fitting->failure_path));
     }
-    if (fitting->target_path) {
+    if (fitting->target_path && fitting->failure_path) {
         ORW_TRY(save_evidence(fitter, fitting->target_path, target_of(hunt)));
     }
     return ORW_REFUSED;

@@ -11,7 +11,7 @@ typedef struct orw_fitting {
     orw_workshop workshop;
     bool may_fix_shapes;
     const char *target_path;  /* where to save what was learnt; may be NULL */
-    const char *failure_path; /* where to save a small model that still fails; may be NULL */
+    const char *failure_path; /* where to save a small model that still fails; NULL: a failure writes nothing */
 } orw_fitting;
 
 /* Refuses, and leaves the model as it was, if nothing makes the runner get it right. */

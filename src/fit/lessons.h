@@ -16,6 +16,7 @@ typedef struct orw_denial {
         ORW_MENDS_A_PIECE,
         ORW_GUESSED
     } ground;
+    bool holds_graphs;
     bool is_for_all_forms; /* as far as was seen */
 } orw_denial;
 

@@ -287,7 +287,9 @@ bool orw_piece_cut(orw_sample *out, orw_model *model, const orw_piece *piece, co
     remove_leftovers(model);
     orw_imports_settle(model, imports);
     bool lost_inputs = model->graph->inputs.count == 0 && subject->model->graph->inputs.count > 0;
-    return cut.is_usable && model->graph->outputs.count > 0 && !lost_inputs;
+    /* Open sizes alone, with no values to go with them, trouble runtimes in ways that no whole model does. */
+    bool is_only_sizes = piece->is_dynamic && is_all_settled(piece, subject);
+    return cut.is_usable && !is_only_sizes && model->graph->outputs.count > 0 && !lost_inputs;
 }
 
 orw_status orw_specimen_make(orw_specimen *out, const orw_piece *piece, const orw_subject *subject)
@@ -314,6 +316,7 @@ orw_status orw_piece_try(orw_ruling *out, orw_piece *piece, const orw_subject *s
     if (orw_piece_nodes(specimen.model->arena, piece, subject).count == 1) {
         leeway = orw_leeway_of(specimen.model, bench->options, true);
     }
+    leeway.may_saturate = true;
     orw_status status = orw_runner_try(out, bench->runner, specimen.model, &specimen.sample, leeway);
     orw_arena_free(specimen.model->arena);
     return status;

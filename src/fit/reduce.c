@@ -1,11 +1,16 @@
 /* Shrinks a failing model: to its first failing nodes, then from the front, then by leaving out ever smaller groups. */
 #include "fit/subject.h"
 
+#include <ctype.h>
+
+static const double least_familiar_share = 0.75;
+
 typedef struct reducer {
     const orw_subject *subject;
     orw_piece piece; /* the smallest that is known to fail */
     orw_nodes nodes; /* its nodes */
     orw_ruling ruling;
+    const char *complaint; /* about the whole model */
 } reducer;
 
 static void adopt(reducer *reducing, orw_piece piece, orw_ruling ruling)
@@ -17,11 +22,33 @@ static void adopt(reducer *reducing, orw_piece piece, orw_ruling ruling)
     orw_progress(subject->bench->diags, "reducing", subject->nodes.count - reducing->nodes.count, subject->nodes.count);
 }
 
+/* A piece may be refused for a reason of its own, so most words of the complaint must be the whole model's too. */
+static bool is_familiar(orw_arena *arena, const char *complaint, const char *original)
+{
+    size_t words = 0;
+    size_t familiar = 0;
+    for (const char *word = complaint; *word; word++) {
+        size_t size = 0;
+        while (isalpha((unsigned char)word[size])) {
+            size++;
+        }
+        if (size > 0) {
+            words++;
+            familiar += strstr(original, orw_strndup(arena, word, size)) != NULL;
+            word += size - 1;
+        }
+    }
+    return (double)familiar >= least_familiar_share * (double)words;
+}
+
 static orw_status try_piece(bool *fails, reducer *reducing, orw_piece piece)
 {
     orw_ruling ruling;
     ORW_TRY(orw_piece_try(&ruling, &piece, reducing->subject));
     *fails = ruling.kind == reducing->ruling.kind && ruling.exit_code == reducing->ruling.exit_code;
+    if (*fails && ruling.kind == ORW_REJECTED) {
+        *fails = is_familiar(reducing->subject->arena, ruling.printed, reducing->complaint);
+    }
     if (*fails) {
         adopt(reducing, piece, ruling);
     }
@@ -93,7 +120,7 @@ static orw_status close_sizes(reducer *reducing)
 
 orw_status orw_reduce(orw_piece *out, orw_ruling *ruling, const orw_subject *subject)
 {
-    reducer reducing = {subject};
+    reducer reducing = {subject, .complaint = ruling->printed};
     orw_piece whole = orw_piece_new(subject, 0, subject->nodes.count);
     whole.is_dynamic = !orw_has_fixed_inputs(subject->model);
     adopt(&reducing, whole, *ruling);

@@ -6,6 +6,7 @@
 #include "schema/traits.h"
 #include "verify/compare.h"
 
+#include <float.h>
 #include <math.h>
 
 static const double float_share = 1e-3;
@@ -118,6 +119,11 @@ static double distance_at(const orw_tensor *expected, const orw_tensor *actual, 
     return isfinite(ours) && isfinite(theirs) ? fabs(theirs - ours) : INFINITY;
 }
 
+static bool is_saturated(double expected, double actual)
+{
+    return isinf(expected) && fabs(actual) >= FLT_MAX && (expected < 0) == (actual < 0);
+}
+
 static orw_ruling rule_on_numbers(orw_arena *arena, const orw_datum *expected, const orw_tensor *actual,
                                   orw_leeway leeway)
 {
@@ -127,6 +133,9 @@ static orw_ruling rule_on_numbers(orw_arena *arena, const orw_datum *expected, c
     size_t worst = 0;
     for (size_t i = 0, count = (size_t)orw_tensor_count(wanted); i < count; i++) {
         double error = distance_at(wanted, actual, i);
+        if (leeway.may_saturate && is_saturated(orw_tensor_get_double(wanted, i), orw_tensor_get_double(actual, i))) {
+            continue;
+        }
         if (error > 0 && isfinite(error)) {
             error /= allowed_error(leeway, wanted->dtype, scale, orw_tensor_get_double(wanted, i));
         }

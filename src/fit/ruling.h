@@ -25,6 +25,7 @@ typedef struct orw_ruling {
 typedef struct orw_leeway {
     double share;      /* of an output's largest magnitude */
     double rtol, atol; /* the user's, which replace the share; negative if not given */
+    bool may_saturate; /* the largest finite number passes for infinity, as it mostly does in an inner value */
 } orw_leeway;
 
 /* For the types that the model computes in. Rounding to integers makes small differences large, but only in the nodes
