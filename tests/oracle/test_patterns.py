@@ -211,6 +211,15 @@ def test_or_between_conditions_is_a_node_and_no_slip():
     assert (found.out, found.err) == ("1\n", "")
 
 
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [("Neg(X) | Abs(Z)", "nothing binds 'Z'"), ("T = Neg(X); Abs(X) | X", "does not lead"), ("m(X) | X", "only operators")],
+)
+def test_a_mistake_in_a_macro_for_patterns_is_reported_unused(body, message):
+    Path("rules.yaml").write_text(json.dumps({"define": {"m(X)": body}}))
+    assert message in cli("rules", "list", "rules.yaml", code=2).err
+
+
 def test_an_alias_names_its_rule():
     rule = {"name": "new", "aliases": ["old"], "match": "Relu(X)", "replace": "Max(X, 0)"}
     Path("rules.yaml").write_text(json.dumps({"rules": [rule], "steps": [{"use": "old"}]}))

@@ -69,7 +69,7 @@ const orw_term *orw_folded_term(orw_builder *builder, const orw_call *call, cons
 void orw_note_unfolded(orw_builder *builder, const orw_call *call, const orw_term *output)
 {
     const orw_type *type = output->kind == ORW_TERM_VALUE ? output->value->type : NULL;
-    if (call->folding != ORW_FOLD_IF_SMALL || !orw_type_is_static(type) || !type->dtype) {
+    if (call->folding != ORW_FOLD_IF_SMALL || !type || !type->dtype || !orw_type_is_static(type)) {
         return;
     }
     orw_tensor outline = {

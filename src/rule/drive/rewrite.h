@@ -21,7 +21,7 @@ typedef struct orw_rewrite {
 /* An orw_accept that builds the rule's `replace` into the orw_rewrite at `closure`. */
 const char *orw_build_replacement(orw_match *match, void *closure);
 /* Makes a rewrite of the terms for the root's outputs (absent, or NULL, for none). Returns NULL, or why it cannot. */
-const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *builder, orw_node *root, const orw_term *const *results);
+const char *orw_rewrite_finish(orw_rewrite *out, orw_builder *builder, orw_node *root, const orw_term *const *terms);
 /* Removes what none of the draft's outputs needs. */
 void orw_draft_prune(orw_graph *draft);
 
