@@ -54,7 +54,7 @@ typedef struct orw_rule {
      */
     ORW_VEC(const orw_statement *) further_roots;
     int64_t lowest_opset, highest_opset; /* 0: no bound */
-    int64_t step_from, step_to;          /* 0 unless it is a version step */
+    int64_t version_from, version_to;    /* 0 unless it is a version step */
     bool allows_shared;                  /* inner values may have other readers */
 
     bool retypes;             /* a result may differ from the matched value in type or shape */

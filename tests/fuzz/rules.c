@@ -65,7 +65,7 @@ static void try_examples(orw_context *context, const orw_rule *rule)
     for (size_t i = 0; i < rule->examples.count && i < MOST_EXAMPLES; i++) {
         const orw_example *example = &rule->examples.items[i];
         try_on(&(application){context, {rule->file, rule}, &example->with}, example->model,
-               example->opset ? example->opset : rule->step_from);
+               example->opset ? example->opset : rule->version_from);
     }
 }
 

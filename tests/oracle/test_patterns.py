@@ -213,7 +213,7 @@ def test_or_between_conditions_is_a_node_and_no_slip():
 
 @pytest.mark.parametrize(
     ("body", "message"),
-    [("Neg(X) | Abs(Z)", "nothing binds 'Z'"), ("T = Neg(X); Abs(X) | X", "does not lead"), ("m(X) | X", "only operators")],
+    [("Neg(X) | Abs(Z)", "nothing binds 'Z'"), ("T = Neg(X); Abs(X) | X", "does not lead"), ("m(X) | X", "holds only")],
 )
 def test_a_mistake_in_a_macro_for_patterns_is_reported_unused(body, message):
     Path("rules.yaml").write_text(json.dumps({"define": {"m(X)": body}}))

@@ -42,7 +42,7 @@ static orw_status bind_rule(orw_bound_rules *out, const use *usage, const orw_ru
 
 static const char *why_left_out(const orw_rule *rule)
 {
-    if (rule->step_from) {
+    if (rule->version_from) {
         return "it is a version step, which only `convert` runs";
     }
     if (rule->is_derivative) {
@@ -57,7 +57,7 @@ static const char *why_left_out(const orw_rule *rule)
 static orw_status run_rule(const use *usage, const orw_rule *rule)
 {
     orw_drive drive = {usage->context, usage->model, {0}, usage->selector, usage->is_named};
-    if (rule->step_from || rule->is_derivative) {
+    if (rule->version_from || rule->is_derivative) {
         orw_error(usage->context->diags, "bad-use", NULL, "cannot apply '%s': %s", rule->name, why_left_out(rule));
         return ORW_FAILED;
     }
@@ -343,8 +343,8 @@ orw_status orw_apply_rule(size_t *fired, orw_context *context, orw_model *model,
 {
     size_t matches = context->matches;
     orw_status status;
-    if (rule->step_from) {
-        orw_conversion conversion = {.opset = rule->step_to,
+    if (rule->version_from) {
+        orw_conversion conversion = {.opset = rule->version_to,
                                      .ir_version = model->ir_version,
                                      .preferred = rule,
                                      .allows_approximate = rule->is_approximate};

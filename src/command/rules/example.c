@@ -373,7 +373,7 @@ static int64_t fixed_opset(const trial *t)
         }
         return orw_newest_opset("");
     }
-    return t->example->opset ? t->example->opset : t->rule->step_from;
+    return t->example->opset ? t->example->opset : t->rule->version_from;
 }
 
 static void try_variants(trial *t)

@@ -75,7 +75,7 @@ static orw_status load_body(const orw_batcher *batcher, orw_batch_rule *entry)
 static orw_status add_rule(orw_batcher *batcher, const orw_rule *rule, bool is_given)
 {
     orw_diags *diags = batcher->context->diags;
-    bool opens = rule->replace && !rule->step_from && !rule->is_approximate && !rule->select && !rule->retypes &&
+    bool opens = rule->replace && !rule->version_from && !rule->is_approximate && !rule->select && !rule->retypes &&
                  rule->match->statements.count == 1;
     if (rule->action != &orw_action_batch && !opens) {
         if (is_given) {

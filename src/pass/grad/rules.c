@@ -22,7 +22,7 @@ static orw_map *select_roots(const orw_tape *tape, const orw_bound_rule *bound)
 static orw_status add_rule(orw_tape *tape, const orw_rule *rule, const orw_options *with)
 {
     orw_diags *diags = tape->context->diags;
-    if (!rule->is_derivative && (!rule->replace || rule->step_from || rule->is_approximate)) {
+    if (!rule->is_derivative && (!rule->replace || rule->version_from || rule->is_approximate)) {
         if (with) {
             orw_note(diags, rule->name, "left out: `grad` runs only derivatives and exact replacements");
         }

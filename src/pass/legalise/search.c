@@ -279,17 +279,17 @@ static bool extend_chain(chain *out, const contest *race, const orw_rule *rule)
 static bool can_take_version_step(const orw_rule *rule, const orw_node *node)
 {
     const orw_schema *schema = orw_node_schema(node);
-    if (rule->step_from > rule->step_to) {
-        return orw_node_opset(node) > rule->step_to;
+    if (rule->version_from > rule->version_to) {
+        return orw_node_opset(node) > rule->version_to;
     }
-    return orw_node_opset(node) < rule->step_to || (schema && schema->is_deprecated);
+    return orw_node_opset(node) < rule->version_to || (schema && schema->is_deprecated);
 }
 
 static void try_rule(contest *race, const orw_bound_rule *bound)
 {
     const orw_rule *rule = bound->rule;
     chain link;
-    if (!orw_rule_may_match(rule, race->node) || (rule->step_from && !can_take_version_step(rule, race->node)) ||
+    if (!orw_rule_may_match(rule, race->node) || (rule->version_from && !can_take_version_step(rule, race->node)) ||
         !extend_chain(&link, race, rule) || ++race->search->attempts > MOST_ATTEMPTS) {
         return;
     }

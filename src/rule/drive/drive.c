@@ -118,7 +118,7 @@ static orw_status drive_all(orw_driver *driver)
         if (bound->rule->action) {
             ORW_TRY(orw_sweep_until_settled(driver));
             ORW_TRY(run_action(driver, bound));
-        } else if (bound->rule->replace && !bound->rule->step_from) {
+        } else if (bound->rule->replace && !bound->rule->version_from) {
             add_entry(driver, bound);
         }
     }

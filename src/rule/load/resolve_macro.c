@@ -28,7 +28,9 @@ static orw_status expand_body(orw_pattern_resolver *inner, orw_expr *out, size_t
     const orw_text *outer_text = inner->base->text;
     inner->base->text = body->text;
     orw_statement *statements = orw_copy(arena, body->statements.items, last * sizeof *statements);
-for (size_t i = 0; i < last; i++) { orw_statement *statement = &statements[i]; statement->is_read = false;
+    for (size_t i = 0; i < last; i++) {
+        orw_statement *statement = &statements[i];
+        statement->is_read = false;
         statement->assignees.items =
             orw_copy(arena, statement->assignees.items, statement->assignees.count * sizeof(orw_assignee));
         statement->value = orw_copy_expr(arena, statement->value);
@@ -36,8 +38,14 @@ for (size_t i = 0; i < last; i++) { orw_statement *statement = &statements[i]; s
     }
     orw_expr *value = orw_copy_expr(arena, body->statements.items[last].value);
     ORW_TRY(orw_resolve_part(inner, value, output_count));
-    for (size_t i = 0; i < last; i++) { if (!statements[i].is_read) { orw_resolver_error(inner->base, orw_statement_offset(&statements[i]), "unused-name", "this statement does not lead to the macro's last one"); return ORW_FAILED; } }
-inner->base->text = outer_text;
+    for (size_t i = 0; i < last; i++) {
+        if (!statements[i].is_read) {
+            orw_resolver_error(inner->base, orw_statement_offset(&statements[i]), "unused-name",
+                               "this statement does not lead to the macro's last one");
+            return ORW_FAILED;
+        }
+    }
+    inner->base->text = outer_text;
     value->offset = out->offset;
     *out = *value;
     return ORW_OK;

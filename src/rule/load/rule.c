@@ -28,7 +28,7 @@ static const orw_action finding = {.name = "find"};
 
 static orw_status load_match(const orw_loader *loader, orw_rule *rule, const orw_yaml *match, const orw_yaml *where)
 {
-    orw_resolver resolver = resolver_for(loader, rule, rule->step_from);
+    orw_resolver resolver = resolver_for(loader, rule, rule->version_from);
     orw_block *block;
     ORW_TRY(orw_load_block(&block, loader, match));
     ORW_TRY(orw_resolve_pattern(&resolver, block));
@@ -72,9 +72,9 @@ static orw_status load_opsets(const orw_loader *loader, orw_rule *rule)
         return ORW_OK;
     }
     ORW_TRY(orw_yaml_expect_map(step, "`step`", keys, loader->diags));
-    ORW_TRY(orw_yaml_count_value(&rule->step_from, orw_yaml_get(step, "from"), loader->diags));
-    ORW_TRY(orw_yaml_count_value(&rule->step_to, orw_yaml_get(step, "to"), loader->diags));
-    if (!rule->step_from || !rule->step_to || !orw_yaml_get(rule->source, "replace")) {
+    ORW_TRY(orw_yaml_count_value(&rule->version_from, orw_yaml_get(step, "from"), loader->diags));
+    ORW_TRY(orw_yaml_count_value(&rule->version_to, orw_yaml_get(step, "to"), loader->diags));
+    if (!rule->version_from || !rule->version_to || !orw_yaml_get(rule->source, "replace")) {
         orw_yaml_error(loader->diags, step, "bad-value", "a version step needs `from`, `to` and a `replace`");
         return ORW_FAILED;
     }
@@ -248,7 +248,7 @@ orw_status orw_load_rule(const orw_rule **out, const orw_loader *loader, const o
         return load_derivatives(loader, rule, action);
     }
     orw_block *replace;
-    orw_resolver resolver = resolver_for(loader, rule, rule->step_to);
+    orw_resolver resolver = resolver_for(loader, rule, rule->version_to);
     ORW_TRY(orw_load_block(&replace, loader, action));
     return orw_resolve_replacement(&resolver, replace);
 }
