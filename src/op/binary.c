@@ -2,10 +2,9 @@
 #include "op/row.h"
 
 #include "op/kernel/cursor.h"
-#include "op/kernel/scalar.h"
+#include "op/kernel/combine.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The common case, in which the second operand leaves the first one's shape as it is. */
 static bool fits_into(const orw_type *second, const orw_type *first)
@@ -90,92 +89,11 @@ static void infer_where(orw_site *site)
     orw_give_elements(site, result);
 }
 
-typedef struct pairing {
-    orw_operation operation;
-    const orw_tensor *a, *b;
-    orw_cursor in_a, in_b;
-    orw_tensor *result;
-    size_t count;
-} pairing;
-
-static bool pair_reals(pairing *pair)
-{
-    bool truncates = orw_dtype_is_integer(pair->result->dtype);
-    for (size_t i = 0; i < pair->count; i++) {
-        double a = orw_real_at(pair->a, orw_cursor_next(&pair->in_a));
-        double b = orw_real_at(pair->b, orw_cursor_next(&pair->in_b));
-        double number = orw_combine_reals(pair->operation, a, b);
-        if (truncates && !orw_real_fits(pair->result->dtype, number)) {
-            return false;
-        }
-        orw_real_put(pair->result, i, number);
-    }
-    return true;
-}
-
-static bool pair_integers(pairing *pair)
-{
-    for (size_t i = 0; i < pair->count; i++) {
-        int64_t a = orw_tensor_get_int(pair->a, orw_cursor_next(&pair->in_a));
-        int64_t b = orw_tensor_get_int(pair->b, orw_cursor_next(&pair->in_b));
-        int64_t number;
-        if (!orw_combine_integers(&number, pair->operation, pair->a->dtype, a, b)) {
-            return false;
-        }
-        orw_tensor_set_int(pair->result, i, number);
-    }
-    return true;
-}
-
-/* Only Equal takes strings. */
-static bool pair_strings(pairing *pair)
-{
-    for (size_t i = 0; i < pair->count; i++) {
-        orw_bytes a = ((const orw_bytes *)pair->a->data)[orw_cursor_next(&pair->in_a)];
-        orw_bytes b = ((const orw_bytes *)pair->b->data)[orw_cursor_next(&pair->in_b)];
-        orw_tensor_set_int(pair->result, i, a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0));
-    }
-    return true;
-}
-
-/* The result becomes the first output. NULL to refuse. */
-static const orw_tensor *combine(const orw_operands *call, orw_operation operation, const orw_tensor *a,
-                                 const orw_tensor *b)
-{
-    orw_shape shape = orw_shape_of(a);
-    pairing pair;
-    if (orw_shape_broadcast(&shape, b->rank, b->dims)) {
-        pair.result = orw_new_output(call, operation >= ORW_DO_EQUAL ? ORW_BOOL : a->dtype, &shape);
-    } else {
-        pair.result = NULL;
-    }
-    if (!pair.result) {
-        return NULL;
-    }
-    pair.operation = operation;
-    pair.a = a;
-    pair.b = b;
-    pair.count = orw_element_count(pair.result);
-    orw_cursor_broadcast(&pair.in_a, &shape, a->rank, a->dims);
-    orw_cursor_broadcast(&pair.in_b, &shape, b->rank, b->dims);
-    if (orw_dtype_is_float(a->dtype) || orw_dtype_is_float(b->dtype)) {
-        if (!pair_reals(&pair)) {
-            return NULL;
-        }
-        return pair.result;
-    }
-    bool is_done = a->dtype == ORW_STRING ? pair_strings(&pair) : pair_integers(&pair);
-    if (is_done) {
-        return pair.result;
-    }
-    return NULL;
-}
-
 static bool compute_binary(const orw_operands *call)
 {
     /* Before opset 7 an `axis` chose another way of broadcasting. */
     return !orw_operand_attribute(call, "axis") &&
-           combine(call, (orw_operation)call->kernel->variant, call->inputs[0], call->inputs[1]);
+           orw_combine(call, (orw_operation)call->kernel->variant, call->inputs[0], call->inputs[1]);
 }
 
 static bool compute_modulo(const orw_operands *call)
@@ -184,7 +102,7 @@ static bool compute_modulo(const orw_operands *call)
     if (orw_operand_int(call, "fmod", 0)) {
         operation = ORW_DO_REMAINDER;
     }
-    return combine(call, operation, call->inputs[0], call->inputs[1]);
+    return orw_combine(call, operation, call->inputs[0], call->inputs[1]);
 }
 
 static bool compute_bit_shift(const orw_operands *call)
@@ -198,7 +116,7 @@ static bool compute_bit_shift(const orw_operands *call)
         }
     }
     return (left || orw_operand_says(call, "direction", "RIGHT")) &&
-           combine(call, left ? ORW_DO_SHIFT_LEFT : ORW_DO_SHIFT_RIGHT, call->inputs[0], places);
+           orw_combine(call, left ? ORW_DO_SHIFT_LEFT : ORW_DO_SHIFT_RIGHT, call->inputs[0], places);
 }
 
 static bool compute_variadic(const orw_operands *call)
@@ -208,7 +126,7 @@ static bool compute_variadic(const orw_operands *call)
     bool done = orw_output_view(call, total, &shape);
     for (size_t i = 1; done && i < call->input_count; i++) {
         const orw_tensor *partial = total;
-        total = combine(call, (orw_operation)call->kernel->variant, partial, call->inputs[i]);
+        total = orw_combine(call, (orw_operation)call->kernel->variant, partial, call->inputs[i]);
         done = total != NULL;
         if (i > 1) {
             orw_discard(call->arena, partial->data, partial->size);
@@ -220,7 +138,7 @@ static bool compute_variadic(const orw_operands *call)
 static bool compute_mean(const orw_operands *call)
 {
     const orw_tensor *count = orw_tensor_scalar(call->arena, ORW_DOUBLE, &(double){(double)call->input_count});
-    return compute_variadic(call) && combine(call, ORW_DO_DIVIDE, call->evaluation->outputs[0], count);
+    return compute_variadic(call) && orw_combine(call, ORW_DO_DIVIDE, call->evaluation->outputs[0], count);
 }
 
 static bool holds_infinity(const orw_tensor *tensor, double infinity)
@@ -248,7 +166,7 @@ static const orw_tensor *clip_side(const orw_operands *call, const orw_tensor *t
     if (!is_number) {
         return NULL;
     }
-    return combine(call, upper ? ORW_DO_MIN : ORW_DO_MAX, tensor, bound);
+    return orw_combine(call, upper ? ORW_DO_MIN : ORW_DO_MAX, tensor, bound);
 }
 
 static bool compute_clip(const orw_operands *call)

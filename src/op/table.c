@@ -8,6 +8,7 @@
 extern const orw_op_row orw_attention_rows[];
 extern const orw_op_row orw_binary_rows[];
 extern const orw_op_row orw_cast_rows[];
+extern const orw_op_row orw_concat_rows[];
 extern const orw_op_row orw_control_rows[];
 extern const orw_op_row orw_convolution_rows[];
 extern const orw_op_row orw_cumulative_rows[];
@@ -47,7 +48,8 @@ static const orw_op_family families[] = {
     {"", orw_attention_rows},
     {"", orw_binary_rows},
     {"", orw_cast_rows},
-    {"", orw_control_rows},
+    {"", orw_concat_rows},
+{"", orw_control_rows},
     {"", orw_convolution_rows},
     {"", orw_cumulative_rows},
     {"", orw_einsum_rows},
