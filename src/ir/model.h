@@ -60,12 +60,11 @@ struct orw_model {
     ORW_VEC(orw_origin) adopted_configurations; /* of devices, from the models that were joined to this one */
     bool strip_docs; /* the writer drops every doc string, and the metadata of everything but the model */
 
-    uint64_t edits;                     /* grows with every change */
-    uint64_t inferred_at;               /* `edits` when infer/ last ran; 0 if it has not */
-    uint64_t internal_symbols;          /* how many infer/ has made up */
-    const struct orw_family **families; /* private to infer/ */
-    struct orw_source *source;          /* private to io/ */
-    struct orw_owner *owner;            /* private to the public API */
+    uint64_t edits;            /* grows with every change */
+    uint64_t inferred_at;      /* `edits` when infer/ last ran; 0 if it has not */
+    uint64_t internal_symbols; /* how many infer/ has made up */
+    struct orw_source *source; /* private to io/ */
+    struct orw_owner *owner;   /* private to the public API */
 
     /* Private to ir/. */
     orw_arena *nodes; /* packed apart from all else, so that a walk over them stays in the cache */

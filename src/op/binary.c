@@ -1,8 +1,8 @@
 /* Operators that combine several tensors position by position, with broadcasting. */
 #include "op/row.h"
 
-#include "op/kernel/cursor.h"
 #include "op/kernel/combine.h"
+#include "op/kernel/cursor.h"
 
 #include <math.h>
 

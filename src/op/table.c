@@ -49,7 +49,7 @@ static const orw_op_family families[] = {
     {"", orw_binary_rows},
     {"", orw_cast_rows},
     {"", orw_concat_rows},
-{"", orw_control_rows},
+    {"", orw_control_rows},
     {"", orw_convolution_rows},
     {"", orw_cumulative_rows},
     {"", orw_einsum_rows},

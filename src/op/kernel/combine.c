@@ -54,7 +54,7 @@ static bool pair_strings(pairing *pair)
 }
 
 const orw_tensor *orw_combine(const orw_operands *call, orw_operation operation, const orw_tensor *a,
-                                 const orw_tensor *b)
+                              const orw_tensor *b)
 {
     orw_shape shape = orw_shape_of(a);
     pairing pair;

@@ -6,6 +6,7 @@
 #include "op/kernel/scalar.h"
 
 /* The result becomes the first output. NULL to refuse. */
-const orw_tensor *orw_combine(const orw_operands *call, orw_operation operation, const orw_tensor *a, const orw_tensor *b);
+const orw_tensor *orw_combine(const orw_operands *call, orw_operation operation, const orw_tensor *a,
+                              const orw_tensor *b);
 
 #endif

@@ -66,7 +66,8 @@ static bool size_by_scale(scaling *axis, const resampling *how, double scale)
     }
     *axis = (scaling){axis->before, (int64_t)exact, scale};
     /* Runtimes differ on whether the fraction that was dropped still counts. */
-    bool needs_whole = how->alignment == CORNERS || axis->after == axis->before || (how->alignment == PYTORCH && axis->after == 1);
+    bool needs_whole =
+        how->alignment == CORNERS || axis->after == axis->before || (how->alignment == PYTORCH && axis->after == 1);
     return !needs_whole || exact == floor(exact);
 }
 
