@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails if a folder of src/ includes a later one, or a library that belongs to another folder."""
+"""Fails if a folder of src/ includes a later one, or a library or POSIX header that belongs to another folder."""
 
 import graphlib
 import re
@@ -13,11 +13,23 @@ FOLDERS = (
 )
 # Within these folders, a subfolder includes only those before it and the folder's own files, which include none.
 SUBFOLDERS = {"rule": ("load", "build", "match", "drive")}
-LIBRARY_OWNERS = {"protobuf-c/protobuf-c.h": "io", "onnx.pb-c.h": "io", "yaml.h": "rule"}
+LIBRARY_OWNERS = {"protobuf-c/protobuf-c.h": "io", "onnx.pb-c.h": "io", "zlib.h": "io", "yaml.h": "rule"}
+# Any other system header is for os/ alone. <signal.h> and <time.h> are C's too, but mostly bring in POSIX.
+C_HEADERS = re.compile(
+    r"(assert|complex|ctype|errno|fenv|float|inttypes|limits|locale|math|setjmp|std\w+|string|\w+intrin|arm_neon|cpuid)\.h"
+    r"|sanitizer/.*"
+)
+# os/ is built on arenas and buffers, so these two cannot go through it.
+BELOW_OS = {("base/arena.c", "sys/mman.h"), ("base/number.c", "langinfo.h")}
 
 
 def includes(path: Path) -> list[str]:
     return re.findall(r'^\s*#\s*include [<"](.+?)[>"]', path.read_text(encoding="utf-8"), re.MULTILINE)
+
+
+def posix_headers(path: Path) -> list[str]:
+    system = re.findall(r"^\s*#\s*include <(.+?)>", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return [header for header in system if header not in LIBRARY_OWNERS and not C_HEADERS.fullmatch(header)]
 
 
 def library_owners(source: Path, header: str, seen: set[str]) -> Iterator[str]:
@@ -54,6 +66,9 @@ def problems(source: Path, path: Path) -> Iterator[str]:
         return
     if folder in SUBFOLDERS:
         yield from subfolder_problems(path.relative_to(source).parts, includes(path))
+    for header in posix_headers(path):
+        if (folder != "os" or path.suffix == ".h") and (path.relative_to(source).as_posix(), header) not in BELOW_OS:
+            yield f"includes <{header}>, which only the .c files of os/ may see"
     for header in includes(path):
         if header.startswith("../") or header.split("/")[0] in FOLDERS[FOLDERS.index(folder) + 1 :]:
             yield f"includes {header}, which does not come before {folder}/"

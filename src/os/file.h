@@ -4,8 +4,6 @@
 
 #include "os/path.h"
 
-#include <sys/stat.h>
-
 typedef struct orw_file {
     const char *path;     /* NULL for a temporary file */
     int descriptor;       /* -1 for a file that is opened for each read, so that a model may have thousands */

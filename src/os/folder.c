@@ -90,14 +90,14 @@ int orw_folder_temporary(const char **out, orw_arena *arena)
 {
     folder *temporary = ORW_NEW(arena, folder);
     temporary->path = orw_format(arena, "%s/onnxrw-XXXXXX", orw_folder_for_temporaries());
-    const sigset_t *held = orw_hold_signals(arena); /* until the folder has a sweeper, or is gone */
+    const orw_signals *held = orw_hold_signals(arena); /* until the folder has a sweeper, or is gone */
     orw_arena_defer(arena, remove_folder, temporary);
     temporary->exists = mkdtemp(temporary->path) != NULL;
     if (!temporary->exists) {
         return errno;
     }
     if (start_sweeper(temporary)) {
-        sigprocmask(SIG_UNBLOCK, held, NULL);
+        orw_release_signals(held);
     }
     *out = temporary->path;
     return 0;

@@ -4,11 +4,13 @@
 
 #include "base/arena.h"
 
-#include <signal.h>
+typedef struct orw_signals orw_signals;
 
 /* They arrive when the arena is freed. Returns those that were not held or ignored already. */
-const sigset_t *orw_hold_signals(orw_arena *arena);
+const orw_signals *orw_hold_signals(orw_arena *arena);
+/* Lets them arrive before that. */
+void orw_release_signals(const orw_signals *held);
 /* Whether one of them is waiting. */
-bool orw_is_interrupted(const sigset_t *held);
+bool orw_is_interrupted(const orw_signals *held);
 
 #endif

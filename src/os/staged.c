@@ -27,7 +27,7 @@ struct orw_staged {
     const char *folder;
     int descriptor;
     const char *temporary; /* the name that it has for now, if any */
-    const sigset_t *held;  /* while it has such a name */
+    const orw_signals *held;  /* while it has such a name */
     bool is_stream, is_durable, kernel_refuses;
 };
 

@@ -4,9 +4,9 @@
 #include "base/buffer.h"
 #include "base/number.h"
 #include "base/suggest.h"
+#include "os/words.h"
 
 #include <string.h>
-#include <strings.h>
 
 const orw_yaml *orw_yaml_get(const orw_yaml *map, const char *key)
 {
@@ -177,7 +177,7 @@ orw_status orw_yaml_bool(bool *out, const orw_yaml *node, orw_diags *diags)
         return ORW_OK;
     }
     for (size_t i = 0; i < ORW_COUNT(words); i++) {
-        if (strcasecmp(node->text, words[i]) == 0) {
+        if (orw_same_letters(node->text, words[i], SIZE_MAX)) {
             *out = i % 2;
             return ORW_OK;
         }

@@ -3,8 +3,8 @@
 
 #include "base/suggest.h"
 #include "select/modules.h"
+#include "os/words.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 typedef enum field {
@@ -36,7 +36,7 @@ bool orw_selector_is_empty(const orw_selector *selector)
 
 bool orw_glob_matches(const char *pattern, const char *name)
 {
-    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+    return strcmp(pattern, name) == 0 || orw_fits_glob(pattern, name);
 }
 
 /* The names that a node answers to in a field, by index, and then NULL. */

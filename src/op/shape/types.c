@@ -1,8 +1,9 @@
 /* Joining types, and merging declared ones into inferred ones. */
 #include "op/shape/types.h"
 
+#include "os/words.h"
+
 #include <string.h>
-#include <strings.h>
 
 enum {
     MAX_SYMBOL = 1024 /* bytes, as types copy their symbols */
@@ -20,7 +21,7 @@ static bool is_believable(const char *symbol, orw_trust trust)
         return false;
     }
     for (size_t i = 0; i < ORW_COUNT(placeholders); i++) {
-        if (strcasecmp(symbol, placeholders[i]) == 0) {
+        if (orw_same_letters(symbol, placeholders[i], SIZE_MAX)) {
             return false;
         }
     }
