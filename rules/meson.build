@@ -100,4 +100,5 @@ rule_files = files(
 builtin_rules = custom_target('builtin-rules',
   input: rule_files,
   output: 'builtin_rules.c',
+  depend_files: '../tools/rule_parts.py',
   command: [find_program('../tools/embed.py'), '@OUTPUT@', '@INPUT@'])

@@ -6,7 +6,7 @@
 #include "base/suggest.h"
 #include "pass/simplify/simplify.h"
 #include "rule/drive/drive.h"
-#include "rule/load/library.h"
+#include "rule/load/narrow.h"
 #include "select/select.h"
 
 static const char *const packs[] = {"clean", "fuse", "absorb"};
@@ -37,6 +37,7 @@ typedef struct plan {
     ORW_VEC(skip) skips;
     orw_simplifier simplifier;
     orw_bound_rules rules[ORW_COUNT(packs)];
+    orw_narrow narrow; /* where the rules come from */
 } plan;
 
 static bool is_skipped(plan *work, const char *name)
@@ -64,15 +65,24 @@ static bool is_rule_skipped(plan *work, const orw_rule *rule, const char *pack)
     return skipped;
 }
 
-static orw_status choose_rules(plan *work, orw_context *context, size_t pack)
+static orw_status choose_pack(plan *work, orw_context *context, orw_library *library, size_t pack)
 {
+    work->rules[pack] = (orw_bound_rules){0};
     orw_found found;
-    ORW_TRY(orw_library_find(&found, context->library, packs[pack], context->diags));
+    ORW_TRY(orw_library_find(&found, library, packs[pack], context->diags));
     for (size_t i = 0; i < found.file->rules.count; i++) {
         const orw_rule *rule = found.file->rules.items[i];
         if (!is_rule_skipped(work, rule, packs[pack])) {
             ORW_PUSH(context->arena, &work->rules[pack], (orw_bound_rule){.rule = rule});
         }
+    }
+    return ORW_OK;
+}
+
+static orw_status choose_rules(plan *work, orw_context *context, orw_library *library)
+{
+    for (size_t i = 0; i < ORW_COUNT(packs); i++) {
+        ORW_TRY(choose_pack(work, context, library, i));
     }
     return ORW_OK;
 }
@@ -102,9 +112,10 @@ static orw_status make_plan(plan *work, const orw_job *job)
     for (size_t i = 0; i < ORW_SIMPLIFICATION_COUNT; i++) {
         work->simplifier.skips[i] = is_skipped(work, passes[i].name);
     }
-    for (size_t i = 0; i < ORW_COUNT(packs); i++) {
-        ORW_TRY(choose_rules(work, context, i));
-    }
+    /* Only these two need the rules that cannot match. */
+if (globs.count > 0 || context->explain) {
+ORW_TRY(choose_rules(work, context, context->library));
+}
     return refuse_idle_skips(work, context->diags);
 }
 
@@ -126,6 +137,9 @@ static orw_status run_stage(bool *was_busy, orw_context *context, orw_model *mod
         *was_busy = orw_simplify_once(model, &work->simplifier);
         return ORW_OK;
     }
+if (!context->explain && orw_narrow_to(&work->narrow, model)) {
+ORW_TRY(choose_rules(work, context, work->narrow.library));
+}
     uint64_t edits = model->edits;
     context->totals = totals;
     orw_status status =
@@ -139,7 +153,7 @@ static orw_status run_stage(bool *was_busy, orw_context *context, orw_model *mod
 static orw_status simplify(orw_job *job, orw_model *model)
 {
     const size_t stages = 1 + ORW_COUNT(packs);
-    plan work = {0};
+    plan work = {.narrow = {.whole = job->context->library}};
     orw_map totals = {0};
     size_t idle = 0;
     ORW_TRY(make_plan(&work, job));

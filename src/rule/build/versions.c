@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "rule/load/load.h"
+#include "rule/load/narrow.h"
 
 #include "schema/traits.h"
 
@@ -36,28 +37,39 @@ typedef struct version_step {
 } version_step;
 
 typedef struct orw_version_table {
-    orw_map entries;       /* operator name -> orw_yaml */
+    orw_map files; /* operator name -> the orw_rule_file that has only its entry, parsed on demand */
     orw_map version_steps; /* schema -> step, parsed on demand */
-    orw_rule_file file;
 } version_table;
 
-static version_table *table_of(orw_library *library, orw_diags *diags)
+static version_table *table_of(orw_library *library)
 {
-    if (library->versions) {
-        return library->versions;
+    if (!library->versions) {
+        library->versions = ORW_NEW(library->arena, version_table);
     }
-    version_table *table = ORW_NEW(library->arena, version_table);
-    orw_found found;
-    if (orw_library_builtin(&found, library, "versions", diags) == ORW_OK && found.file) {
-        const orw_yaml *map = orw_yaml_get(found.file->root, "versions");
-        table->file = *found.file;
-        for (size_t i = 0; i < map->items.count; i++) {
-            *orw_map_slot(library->arena, &table->entries, map->items.items[i]->key->text) =
-                (void *)map->items.items[i];
-        }
+    return library->versions;
+}
+
+/* Parsing the whole table would take longer than all else that a small job does. */
+static orw_rule_file *file_for(orw_library *library, const orw_operator *op, orw_diags *diags)
+{
+    orw_rule_file *file = orw_map_get(&table_of(library)->files, op->name);
+    if (file) {
+        return file;
     }
-    library->versions = table;
-    return table;
+    const orw_builtin *table = orw_builtins;
+    while (strcmp(table->stem, "versions") != 0) {
+        table++;
+    }
+    orw_map operators = {0};
+    *orw_map_slot(library->arena, &operators, op->name) = library;
+    (void)orw_rule_file_parse(&file, library, table->path, orw_narrow_text(library->arena, table, &operators), diags);
+    *orw_map_slot(library->arena, &table_of(library)->files, op->name) = file;
+    return file;
+}
+
+static const orw_yaml *entry_in(const orw_rule_file *file, const orw_operator *op)
+{
+    return orw_yaml_get(orw_yaml_get(file->root, "versions"), op->name);
 }
 
 static orw_status parse_where(const orw_block **out, const orw_loader *loader, const orw_yaml *where,
@@ -115,16 +127,17 @@ static void parse_version_step(version_step *out, const orw_loader *loader, cons
 
 static const version_step *version_step_into(orw_library *library, const orw_schema *schema, orw_diags *diags)
 {
-    version_table *table = table_of(library, diags);
+    version_table *table = table_of(library);
     version_step *found = orw_map_get_pointer(&table->version_steps, schema);
     if (found) {
         return found;
     }
     found = ORW_NEW(library->arena, version_step);
-    const orw_yaml *entry = orw_map_get(&table->entries, schema->op->name);
+    orw_rule_file *file = file_for(library, schema->op, diags);
+    const orw_yaml *entry = entry_in(file, schema->op);
     const orw_yaml *node = orw_yaml_get(entry, orw_format(library->arena, "%d", (int)schema->since));
     if (node) {
-        parse_version_step(found, &(orw_loader){library->arena, library, diags, &table->file}, node, schema);
+        parse_version_step(found, &(orw_loader){library->arena, library, diags, file}, node, schema);
     }
     *orw_map_slot_pointer(library->arena, &table->version_steps, schema) = found;
     return found;
@@ -136,7 +149,7 @@ orw_status orw_versions_verify(orw_library *library, orw_diags *diags)
     size_t errors = diags->errors;
     const orw_operator *operators = orw_operators(&count);
     for (const orw_operator *op = operators; op < operators + count; op++) {
-        const orw_yaml *entry = orw_map_get(&table_of(library, diags)->entries, op->name);
+        const orw_yaml *entry = entry_in(file_for(library, op, diags), op);
         for (size_t i = 1; i < op->version_count; i++) {
             if (version_step_into(library, &op->versions[i], diags)->class == UNCLASSIFIED) {
                 orw_error(diags, "unclassified-step", "versions.yaml", "%s %d is not classified", op->name,

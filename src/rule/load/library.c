@@ -3,13 +3,10 @@
 
 #include "base/limits.h"
 #include "os/file.h"
-#include "rule/load/builtin.h"
+#include "rule/load/narrow.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 orw_library *orw_library_new(orw_arena *arena, const orw_action *const *actions)
 {
@@ -49,7 +46,11 @@ static orw_status load_builtin(const orw_rule_file **out, orw_library *library, 
                                orw_diags *diags)
 {
     orw_rule_file *file;
-    ORW_TRY(parse_once(&file, library, builtin->path, builtin->path, builtin->text, diags));
+    orw_bytes text = builtin->text;
+if (library->operators && !orw_map_get(&library->files, builtin->path)) {
+text = orw_narrow_text(library->arena, builtin, library->operators);
+}
+    ORW_TRY(parse_once(&file, library, builtin->path, builtin->path, text, diags));
     file->is_builtin = true;
     *out = file;
     return ORW_OK;
@@ -62,6 +63,15 @@ static bool has_rule(const orw_builtin *builtin, const char *name)
         known++;
     }
     return *known;
+}
+
+/* What stands for a rule that a narrow library left out. */
+static const orw_rule_file *without_rules(orw_arena *arena, const orw_rule_file *file)
+{
+    orw_rule_file *empty = orw_copy(arena, file, sizeof *file);
+    empty->own_rules = (orw_rule_list){0};
+    empty->rules = (orw_rule_list){0};
+    return empty;
 }
 
 orw_status orw_library_builtin(orw_found *out, orw_library *library, const char *name, orw_diags *diags)
@@ -77,6 +87,9 @@ orw_status orw_library_builtin(orw_found *out, orw_library *library, const char 
                     out->rule = rule;
                 }
             }
+if (!out->rule && library->operators) {
+out->file = without_rules(library->arena, out->file);
+}
             return ORW_OK;
         }
         if (strcmp(builtin->stem, name) == 0) {
@@ -101,9 +114,9 @@ orw_status orw_library_read(const orw_rule_file **out, orw_library *library, con
     if (error) {
         return ORW_FAILED;
     }
-    char real[PATH_MAX];
+    const char *real = orw_real_path(library->arena, path);
     orw_rule_file *file;
-    const char *key = orw_format(library->arena, "/%s", realpath(path, real) ? real : path);
+    const char *key = orw_format(library->arena, "/%s", real ? real : path);
     ORW_TRY(parse_once(&file, library, key, path, content, diags));
     *out = file;
     return ORW_OK;
@@ -139,7 +152,7 @@ orw_status orw_library_find(orw_found *out, orw_library *library, const char *na
     if (out->file) {
         return ORW_OK;
     }
-    if (orw_looks_like_path(name) || access(name, F_OK) == 0) {
+    if (orw_looks_like_path(name) || orw_path_exists(name)) {
         return orw_library_read(&out->file, library, name, diags);
     }
     orw_nearest nearest = {.typed = name};
