@@ -125,27 +125,22 @@ def simplify_with_onnxsim(model: Any) -> Any:
     return onnxsim.simplify(model)[0]
 
 
-def fold_with_numpy(model: Any) -> Any:
+def with_numpy(change: Callable[[Any], Any], source: Path, target: Path) -> None:
+    """Only the weight of 8,192 rows, from file to file, without the cost of importing onnx."""
     import numpy as np
-    from onnx import numpy_helper
 
-    weight = model.graph.initializer[-1]
-    node = next(node for node in model.graph.node if weight.name in node.input)
-    values = numpy_helper.to_array(weight)
-    folded = values.T if node.op_type == "Transpose" else values.astype(np.float16)
-    weight.CopyFrom(numpy_helper.from_array(folded, node.output[0]))
-    model.graph.node.remove(node)
-    return model
+    change(np.fromfile(f"{source}.data", np.float32).reshape(8192, -1)).tofile(target)
 
 
 JOBS: dict[str, dict[str, Callable[[Any], Any]]] = {
     "hook": {"onnx": hook_with_onnx, "onnx-ir": hook_with_ir},
     "leaky": {"onnx": leaky_with_onnx, "onnx-ir": leaky_with_ir},
-    "fold": {"numpy": fold_with_numpy},
     "inline": {"onnx": inline_with_onnx, "onnx-ir": inline_with_ir},
     "simplify": {"onnx-ir": simplify_with_ir, "onnxslim": simplify_with_onnxslim, "onnxsim": simplify_with_onnxsim},
+    "transpose": {"numpy": lambda weight: weight.T.copy()},
+    "cast": {"numpy": lambda weight: weight.astype("float16")},
 }
 
 if __name__ == "__main__":
     tool, job, *paths = sys.argv[1:]
-    (with_ir if tool == "onnx-ir" else with_onnx)(JOBS[job][tool], *map(Path, paths))
+    {"onnx-ir": with_ir, "numpy": with_numpy}.get(tool, with_onnx)(JOBS[job][tool], *map(Path, paths))

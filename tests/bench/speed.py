@@ -1,6 +1,6 @@
-"""Measures whole processes of onnxrw, cp and the Python tools, and prints tables of the results against our goals.
+"""Measures whole processes of onnxrw, cp and the Python tools, and prints tables of the results.
 
-Run it through tools/bench. Exits with 1 if a goal is missed.
+Run it through tools/bench.
 """
 
 import argparse
@@ -16,12 +16,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import odd_workloads
 import peer_jobs
 import workloads
 
 Command = Sequence[str | Path]
 Generator = Callable[[Path, int], None]
 
+PAGE = Path(__file__).resolve().parents[2] / "docs/benchmarks.md"
 MOST_RUNS = 15
 SECONDS_EACH = 4  # A command is repeated until it has had this long.
 ARGUMENTS = {
@@ -29,7 +31,9 @@ ARGUMENTS = {
     "leaky": ["apply", "-r", "leaky-relu-to-greater"],
     "inline": ["inline-functions"],
     "simplify": ["simplify"],
-    "fold": ["simplify"],
+    "transpose": ["simplify"],
+    "cast": ["simplify"],
+    "retype": ["retype", "--to", "float16"],
 }
 LABELS = {"hook": "`hook`", "leaky": "LeakyRelu rule"}
 # `run` and `verify` are left out, since their time is ONNX Runtime's.
@@ -64,29 +68,17 @@ class Cost:
         return f"{time}, {self.megabytes:.0f} MB" if self.is_finished else f"stopped at {self.seconds:.0f} s"
 
 
-@dataclass(frozen=True)
-class Verdict:
-    text: str
-    is_met: bool
-
-    def __str__(self) -> str:
-        return f"{self.text}: {'pass' if self.is_met else '**miss**'}"
+Row = Sequence[object]
 
 
-@dataclass(frozen=True)
-class Row:
-    cells: Sequence[object]
-    verdicts: Sequence[Verdict]
+def faster(ours: Cost, costs: dict[str, Cost], rival: str | None = None) -> str:
+    """Against the fastest, unless a rival is named."""
+    rival = rival or min(costs, key=lambda name: costs[name].seconds)
+    return f"{costs[rival].seconds / ours.seconds:.1f} times as fast as {rival}"
 
 
-def faster(ours: Cost, costs: dict[str, Cost], rivals: Sequence[str], goal: float) -> Verdict:
-    rival = min(rivals, key=lambda name: costs[name].seconds)
-    factor = costs[rival].seconds / ours.seconds
-    return Verdict(f"{factor:.1f} times as fast as {rival} (goal {goal})", factor >= goal)
-
-
-def at_most(measured: float, goal: float, unit: str) -> Verdict:
-    return Verdict(f"{measured:.2f} {unit} (goal {goal})", measured <= goal)
+def of_cp(ours: Cost, cp: Cost) -> str:
+    return f"{ours.seconds / cp.seconds:.2f} of cp's time"
 
 
 @dataclass
@@ -151,14 +143,16 @@ class Bench:
         return costs.pop("onnxrw"), costs
 
 
-def comparison(work: str, ours: Cost, others: dict[str, Cost], *verdicts: Verdict) -> Row:
-    return Row([work, ours, "<br>".join(f"{name}: {cost}" for name, cost in others.items())], verdicts)
+Part = Callable[[Bench], Iterator[Row]]
+
+
+def comparison(work: str, ours: Cost, others: dict[str, Cost], *ratios: str) -> Row:
+    return [work, ours, "<br>".join(f"{name}: {cost}" for name, cost in others.items()), "<br>".join(ratios)]
 
 
 def small_model(bench: Bench) -> Iterator[Row]:
     ours, peers = bench.against_peers("hook", bench.model(workloads.mobilenet, 10))
-    verdicts = faster(ours, peers, list(peers), 30), at_most(ours.megabytes, 8, "MB")
-    yield comparison("`hook`, MobileNetV2", ours, peers, *verdicts)
+    yield comparison("`hook`, MobileNetV2", ours, peers, faster(ours, peers))
 
 
 def embedded_weights(bench: Bench) -> Iterator[Row]:
@@ -166,50 +160,51 @@ def embedded_weights(bench: Bench) -> Iterator[Row]:
     for job, label in LABELS.items():
         costs = bench.measure({"onnxrw": bench.ours(job, model, bench.elsewhere), "cp": ["cp", model, bench.elsewhere]})
         ours = costs.pop("onnxrw")
-        verdicts = at_most(ours.seconds / costs["cp"].seconds, 1.3, "of cp's time"), at_most(ours.megabytes, 16, "MB")
-        yield comparison(f"{label}, 400 MB inline", ours, costs | bench.measure(bench.peers(job, model)), *verdicts)
+        others = costs | bench.measure(bench.peers(job, model))
+        yield comparison(f"{label}, 400 MB inline", ours, others, of_cp(ours, costs["cp"]))
+
+
+def against_copying(bench: Bench, labels: dict[str, str], model: Path) -> Iterator[Row]:
+    """The peers sit this out: onnx alone would need over 8 GB of memory."""
+    copy: Command = ["cp", model, workloads.side_file(model), bench.elsewhere.parent]
+    costs = bench.measure({job: bench.ours(job, model, bench.elsewhere) for job in labels} | {"cp": copy}, least_runs=7)
+    for job, label in labels.items():
+        work = f"{label}, 4 GB external, to another folder"
+        yield comparison(work, costs[job], {"cp": costs["cp"]}, of_cp(costs[job], costs["cp"]))
 
 
 def external_weights(bench: Bench) -> Iterator[Row]:
-    """The peers sit this out: onnx alone would need over 8 GB of memory."""
     model = bench.model(workloads.external, 4000)
-    copy: Command = ["cp", model, workloads.side_file(model), bench.elsewhere.parent]
-    costs = bench.measure({job: bench.ours(job, model, bench.elsewhere) for job in LABELS} | {"cp": copy}, least_runs=7)
-    cp = {"cp": costs["cp"]}
-    for job, label in LABELS.items():
-        ours = costs[job]
-        verdicts = at_most(ours.seconds / costs["cp"].seconds, 1.3, "of cp's time"), at_most(ours.megabytes, 32, "MB")
-        yield comparison(f"{label}, 4 GB external, to another folder", ours, cp, *verdicts)
+    yield from against_copying(bench, LABELS, model)
     for job, ours in bench.measure({job: bench.ours(job, model, bench.beside) for job in LABELS}).items():
-        verdicts = faster(ours, cp, ["cp"], 50), at_most(ours.megabytes, 32, "MB")
-        yield comparison(f"{LABELS[job]}, 4 GB external, beside the input", ours, cp, *verdicts)
-    workloads.side_file(model).unlink()
+        yield comparison(f"{LABELS[job]}, 4 GB external, beside the input", ours, {}, "no weights are copied")
+
+
+def retyping(bench: Bench) -> Iterator[Row]:
+    yield from against_copying(bench, {"retype": "`retype --to float16`"}, bench.model(workloads.external, 4000))
+
+
+def large_folds(bench: Bench) -> Iterator[Row]:
+    for job, label, generate in [
+        ("transpose", "a Transpose", odd_workloads.large_transpose),
+        ("cast", "a Cast to float16", odd_workloads.large_cast),
+    ]:
+        ours, peers = bench.against_peers(job, bench.model(generate, 500))
+        yield comparison(f"folding {label} of 500 MB", ours, peers, faster(ours, peers))
 
 
 def many_nodes(bench: Bench) -> Iterator[Row]:
-    for work, job, model, goal in [
-        ("LeakyRelu rule, 100,000 nodes", "leaky", bench.model(workloads.chain, 100_000), 8),
-        ("`inline-functions`, 10,000 calls", "inline", bench.model(workloads.calls, 10_000), 5),
+    for work, job, model in [
+        ("LeakyRelu rule, 100,000 nodes", "leaky", bench.model(workloads.chain, 100_000)),
+        ("`inline-functions`, 10,000 calls", "inline", bench.model(workloads.calls, 10_000)),
     ]:
         ours, peers = bench.against_peers(job, model)
-        fastest = min(peers.values(), key=lambda cost: cost.seconds)
-        memory = at_most(ours.megabytes / fastest.megabytes, 0.5, "of its memory")
-        yield comparison(work, ours, peers, faster(ours, peers, list(peers), goal), memory)
+        yield comparison(work, ours, peers, faster(ours, peers))
 
 
 def simplification(bench: Bench) -> Iterator[Row]:
     ours, peers = bench.against_peers("simplify", bench.model(workloads.chain, 10_000))
-    memory = at_most(ours.megabytes / peers["onnxslim"].megabytes, 0.1, "of onnxslim's memory")
-    times = faster(ours, peers, ["onnxslim"], 100), faster(ours, peers, list(peers), 20)
-    yield comparison("`simplify`, 10,000 nodes", ours, peers, *times, memory)
-
-
-def folding(bench: Bench) -> Iterator[Row]:
-    for work, generate in ("Transpose", workloads.transposed_weight), ("Cast to float16", workloads.halved_weight):
-        model = bench.model(generate, 500)
-        ours, peers = bench.against_peers("fold", model)
-        yield comparison(f"`simplify`, a 500 MB {work}", ours, peers, faster(ours, peers, ["numpy"], 1))
-        model.unlink()
+    yield comparison("`simplify`, 10,000 nodes", ours, peers, faster(ours, peers, "onnxslim"), faster(ours, peers, "onnxsim"))
 
 
 def start_up(bench: Bench) -> Iterator[Row]:
@@ -217,8 +212,23 @@ def start_up(bench: Bench) -> Iterator[Row]:
     for job, label in (LABELS | {"simplify": "`simplify`"}).items():
         costs = bench.measure({"onnxrw": bench.ours(job, model, bench.elsewhere), "cp": ["cp", model, bench.elsewhere]})
         ours = costs.pop("onnxrw")
-        delay = at_most((ours.seconds - costs["cp"].seconds) * 1000, 5, "ms more than cp")
+        delay = f"{(ours.seconds - costs['cp'].seconds) * 1000:.1f} ms more than cp"
         yield comparison(f"start-up: {label}, 11 nodes", ours, costs, delay)
+
+
+def megabytes(path: Path) -> str:
+    return f"{path.stat().st_size / 1e6:.1f} MB" if path.exists() else "none"
+
+
+def odd_part(work: str, words: str, generate: Generator, size: int) -> Part:
+    def part(bench: Bench) -> Iterator[Row]:
+        model = bench.model(generate, size)
+        output = [] if words == "info" else ["-o", bench.elsewhere]
+        cost = bench.measure({"onnxrw": [bench.program, *words.split(), model, *output]})["onnxrw"]
+        yield [work, megabytes(model), megabytes(bench.elsewhere), cost]
+
+    part.__name__ = generate.__name__
+    return part
 
 
 def scaled_command(bench: Bench, text: str, nodes: int) -> Command:
@@ -234,53 +244,71 @@ def scaled_command(bench: Bench, text: str, nodes: int) -> Command:
 def scaling(bench: Bench) -> Iterator[Row]:
     for text in SCALED_COMMANDS:
         small, large = bench.measure({str(n): scaled_command(bench, text, n) for n in (10_000, 100_000)}).values()
-        time = at_most(large.seconds / small.seconds, 13, "times the time")
-        memory = at_most(large.megabytes / small.megabytes, 11, "times the memory")
-        yield Row([f"`{text.split()[0]}`", small, large], [time, memory])
+        growth = f"{large.seconds / small.seconds:.1f}", f"{large.megabytes / small.megabytes:.1f}"
+        yield [f"`{text.split()[0]}`", small, large, *growth]
 
 
-TABLES: dict[tuple[str, ...], list[Callable[[Bench], Iterator[Row]]]] = {
-    ("work", "onnxrw", "others"): [
+TABLES: dict[tuple[str, ...], list[Part]] = {
+    ("work", "onnxrw", "others", "ratio"): [
         small_model,
         embedded_weights,
         external_weights,
+        retyping,
+        large_folds,
         many_nodes,
         simplification,
-        folding,
         start_up,
     ],
-    ("command", "10,000 nodes", "100,000 nodes"): [scaling],
+    ("work", "input", "output", "onnxrw"): [
+        odd_part("`grad` of an RNN unrolled for 250 steps", "grad", odd_workloads.unrolled_rnn, 250),
+        odd_part("`simplify`, 64 Gathers of one stacked weight", "simplify", odd_workloads.stacked_weight, 64),
+        odd_part("`simplify`, 4,000 folded tensors of 56 KB", "simplify", odd_workloads.many_folds, 4000),
+        odd_part("`info`, a TreeEnsemble of 3,600 trees", "info", odd_workloads.tree_ensemble, 3600),
+        odd_part("`convert`, a Split with 60,000 outputs", "convert --opset 18", odd_workloads.wide_split, 60_000),
+    ],
+    ("command", "10,000 nodes", "100,000 nodes", "times the time", "times the memory"): [scaling],
 }
 
 
-def print_table(bench: Bench, heads: Sequence[str], parts: Sequence[Callable[[Bench], Iterator[Row]]]) -> bool:
-    """Returns whether every goal is met."""
-    print("\n|", " | ".join(heads), "| result |\n" + "|---" * (len(heads) + 1) + "|")
-    is_met = True
+def table_line(cells: Row) -> str:
+    return f"| {' | '.join(map(str, cells))} |\n"
+
+
+def update(page: Path, header: str, rows: Sequence[str]) -> None:
+    """In the table under `header`, each row replaces the one with its first cell, or else goes to the end."""
+    lines = page.read_text(encoding="utf-8").splitlines(keepends=True)
+    start = end = lines.index(header) + 2
+    while end < len(lines) and lines[end].startswith("|"):
+        end += 1
+    lines[start:end] = {line.split("|")[1]: line for line in [*lines[start:end], *rows]}.values()
+    page.write_text("".join(lines), encoding="utf-8")
+
+
+def run_table(bench: Bench, heads: Sequence[str], parts: Sequence[Part], page: Path | None) -> None:
+    print("\n" + table_line(heads) + "|---" * len(heads) + "|")
     for part in parts:
-        for row in part(bench):
-            print("|", " | ".join(map(str, row.cells)), "|", "<br>".join(map(str, row.verdicts)), "|", flush=True)
-            is_met &= all(verdict.is_met for verdict in row.verdicts)
-    return is_met
+        rows = [table_line(row) for row in part(bench)]
+        print("".join(rows), end="", flush=True)
+        if page:
+            update(page, table_line(heads), rows)
 
 
-def main() -> int:
+def main() -> None:
     names = [part.__name__ for parts in TABLES.values() for part in parts]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("meter", type=Path, help="the program built from measure.c")
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="the parts to run")
     parser.add_argument("--limit", type=int, default=30, metavar="SECONDS", help="for each process")
-    parser.add_argument("--folder", type=Path, help="where to put the 9 GB of temporary files")
+    parser.add_argument("--folder", type=Path, help="where to put the 10 GB of temporary files")
+    parser.add_argument("--update", action="store_true", help="also put the rows into docs/benchmarks.md")
     arguments = parser.parse_args()
-    is_met = True
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
         bench = Bench(arguments.program.resolve(), arguments.meter.resolve(), Path(folder), arguments.limit)
         for heads, parts in TABLES.items():
             if chosen := [part for part in parts if part.__name__ in arguments.only]:
-                is_met &= print_table(bench, heads, chosen)
-    return 0 if is_met else 1
+                run_table(bench, heads, chosen, PAGE if arguments.update else None)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

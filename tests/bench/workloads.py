@@ -143,24 +143,5 @@ def external(path: Path, mebibytes: int) -> None:
         save_layers(path, mebibytes, append)
 
 
-def one_weight(path: Path, megabytes: int, op_type: str, **attributes: Any) -> None:
-    """A node to fold, on a single weight of floats inside the model's file."""
-    net = Network([1, 1, 1, 1])
-    weight = net.constant(net.random.random((megabytes * 25, 10_000), np.float32))
-    folded = net.node(op_type, weight, **attributes)
-    rows = net.node("Gather", folded, net.node("Cast", net.stem, to=TensorProto.INT64))
-    net.node("ReduceSum", net.node("Cast", rows, to=TensorProto.FLOAT), keepdims=0)
-    net.node("Add", net.stem, net.nodes[-1].output[0])
-    net.save(path)
-
-
-def transposed_weight(path: Path, megabytes: int) -> None:
-    one_weight(path, megabytes, "Transpose")
-
-
-def halved_weight(path: Path, megabytes: int) -> None:
-    one_weight(path, megabytes, "Cast", to=TensorProto.FLOAT16)
-
-
 def side_file(path: Path) -> Path:
     return path.with_suffix(".onnx.data")
