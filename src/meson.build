@@ -22,6 +22,7 @@ library_sources = files(
   'os/staged.c',
   'os/stream.c',
   'os/words.c',
+  'os/workers.c',
 
   'ir/annotation.c',
   'ir/attribute.c',
@@ -191,6 +192,7 @@ library_sources = files(
   'rule/load/action_block.c',
   'rule/load/file.c',
   'rule/load/library.c',
+  'rule/load/narrow.c',
   'rule/load/params.c',
   'rule/load/parse.c',
   'rule/load/parse_operand.c',
@@ -356,6 +358,7 @@ library_sources = files(
   'command/line/arguments.c',
   'command/line/invoke.c',
   'command/line/shared_flags.c',
+  'command/line/tasks.c',
   'command/outline.c',
   'command/pipeline/assignment.c',
   'command/pipeline/files.c',
@@ -372,6 +375,11 @@ library_sources = files(
   'command/tables.c',
   'command/tap.c',
   'command/verify.c',
+  'command/weights/export.c',
+  'command/weights/inventory.c',
+  'command/weights/replace.c',
+  'command/weights/safetensors.c',
+  'command/weights/weights.c',
 
   'api/command.c',
   'api/diags.c',
@@ -385,6 +393,7 @@ program_sources = files(
   'cli/help.c',
   'cli/main.c',
   'cli/manual.c',
+  'cli/many.c',
   'cli/render.c',
   'cli/table_json.c',
 )

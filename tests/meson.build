@@ -9,6 +9,7 @@ suites = [
   'test_infer',
   'test_inline',
   'test_ir',
+  'test_narrow',
   'test_npy',
   'test_op',
   'test_payload',

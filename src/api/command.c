@@ -23,8 +23,12 @@ static orw_status run_command(void *closure)
         orw_usage_error(context, line.command, "the library leaves the standard streams alone, so it needs paths");
         return ORW_FAILED;
     }
+    if (line.is_for_many) {
+        orw_usage_error(context, line.command, "the library rewrites one model at a time, to a file");
+        return ORW_FAILED;
+    }
     orw_buffer out = {.arena = context->arena};
-    orw_status status = orw_invoke(context, &line, &out, false);
+    orw_status status = orw_invoke(context, &line, &out, false, NULL);
     call->report = orw_strdup(context->diags->arena, orw_buffer_text(&out));
     return status;
 }

@@ -113,3 +113,15 @@ void orw_json_null(orw_json *json, const char *key)
 {
     orw_json_string(json, key, NULL);
 }
+
+void orw_json_document(orw_json *json, const char *key, const char *text)
+{
+    start_item(json, key);
+    for (; *text; text++) {
+        if (*text != '\n') {
+            orw_buffer_add(json->out, text, 1);
+        } else if (text[1]) {
+            break_line(json);
+        }
+    }
+}

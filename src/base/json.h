@@ -39,5 +39,7 @@ void orw_json_count(orw_json *json, const char *key, uint64_t count);
 void orw_json_double(orw_json *json, const char *key, double number);
 void orw_json_bool(orw_json *json, const char *key, bool truth);
 void orw_json_null(orw_json *json, const char *key);
+/* A whole document that another writer made, indented to its place. */
+void orw_json_document(orw_json *json, const char *key, const char *text);
 
 #endif

@@ -1,6 +1,7 @@
 /* The onnxrw program: parses the command line, runs the command and renders what it has to say. */
 #include "cli/console.h"
 #include "cli/help.h"
+#include "cli/many.h"
 #include "cli/render.h"
 #include "command/line/invoke.h"
 #include "os/stream.h"
@@ -17,6 +18,7 @@ typedef struct program {
     orw_context context;
     orw_command_line arguments;
     orw_report_format format;
+    orw_rewrite_record record;
     orw_stream *data; /* standard output, unless the model goes there */
 } program;
 
@@ -58,8 +60,10 @@ static orw_status run_command(program *self)
     if (orw_line_writes_stdout(self->context.arena, &self->arguments)) {
         self->data = &self->console.err;
     }
-    return orw_invoke(&self->context, &self->arguments, &self->data->buffer, self->data->colour);
+    return orw_invoke(&self->context, &self->arguments, &self->data->buffer, self->data->colour, &self->record);
 }
+
+static int run_task(void *closure, orw_task task, bool is_alone);
 
 static orw_status dispatch(program *self)
 {
@@ -72,6 +76,9 @@ static orw_status dispatch(program *self)
     if (!self->arguments.command) {
         return run_without_command(self);
     }
+    if (self->arguments.is_for_many) {
+return orw_rewrite_many(&self->context, &self->arguments, &self->console, run_task, self);
+}
     return run_command(self);
 }
 
@@ -83,6 +90,10 @@ static bool render_as_data(program *self, orw_severity least)
         orw_render_github(out, &self->diags, least);
         return true;
     }
+    if (self->format == ORW_FORMAT_JSON && self->record.input) {
+orw_render_rewrite_json(out, &self->record, &self->diags, least);
+return true;
+}
     if (self->format == ORW_FORMAT_JSON && !self->data->is_used && out->size == 0) {
         orw_render_json(out, &self->diags, least);
         return true;
@@ -122,6 +133,40 @@ static orw_status run_program(void *closure)
     return finish(self, status);
 }
 
+/* Runs `work` and frees the program's arena. */
+static int exit_code_of(program *self, orw_status (*work)(void *))
+{
+    orw_arena *arena = self->context.arena;
+    orw_status status = arena ? orw_guard(&arena, 1, work, self) : ORW_NO_MEMORY;
+    orw_arena_free(arena);
+    if (status == ORW_NO_MEMORY) {
+        orw_console_clear_progress(&self->console);
+        fputs("error[out-of-memory]: there is not enough memory\n", stderr);
+        return ORW_FAILED;
+    }
+    return (int)status;
+}
+
+static orw_status run_alone(void *closure)
+{
+    program *self = closure;
+    orw_task task = {self->record.input, self->record.output};
+    self->arguments = orw_task_line(self->context.arena, &self->arguments, task);
+    return finish(self, run_command(self));
+}
+
+/* In a worker, whose copy of the program becomes one for a single model. */
+static int run_task(void *closure, orw_task task, bool is_alone)
+{
+    program *self = closure;
+    self->record = (orw_rewrite_record){.has_company = !is_alone, .input = task.input, .output = task.output};
+    self->console.out.buffer.size = 0;
+    self->console.out.buffer.error = 0;
+    self->console.is_shown = false;
+    self->diags.progress = NULL;
+    return exit_code_of(self, run_alone);
+}
+
 int main(int argc, char **argv)
 {
     orw_arena *arena = orw_arena_root();
@@ -129,12 +174,5 @@ int main(int argc, char **argv)
         .words = argv + (argc > 0), .context = {.arena = arena, .diags = &self.diags}, .data = &self.console.out};
     self.diags = (orw_diags){.arena = arena, .progress = orw_console_progress, .progress_context = &self.console};
     orw_console_open(&self.console, arena);
-    orw_status status = arena ? orw_guard(&arena, 1, run_program, &self) : ORW_NO_MEMORY;
-    orw_arena_free(arena);
-    if (status == ORW_NO_MEMORY) {
-        orw_console_clear_progress(&self.console);
-        fputs("error[out-of-memory]: there is not enough memory\n", stderr);
-        return ORW_FAILED;
-    }
-    return (int)status;
+    return exit_code_of(&self, run_program);
 }

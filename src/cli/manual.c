@@ -46,7 +46,7 @@ static void put_commands(orw_buffer *out, const markup *style)
 
 static void put_shared_flags(orw_buffer *out, const markup *style)
 {
-    const orw_flag_group groups[] = {orw_rewriting_flags, orw_reporting_flags, orw_general_flags, orw_program_flags};
+    const orw_flag_group groups[] = {orw_rewriting_flags, orw_general_flags, orw_program_flags};
     for (size_t i = 0; i < ORW_COUNT(groups); i++) {
         style->heading(out, groups[i].title);
         put_flags(out, style, groups[i].flags);

@@ -152,19 +152,47 @@ static void put_json(orw_json *json, const orw_diag *diag)
     orw_json_end(json);
 }
 
+static void put_json_diags(orw_json *json, const orw_diags *diags, orw_severity least)
+{
+    orw_json_count(json, "errors", diags->errors);
+    orw_json_count(json, "warnings", diags->warnings);
+    orw_json_list(json, "diagnostics", ORW_JSON_BLOCK);
+    for (size_t i = 0; i < diags->list.count; i++) {
+        if (diags->list.items[i]->severity >= least) {
+            put_json(json, diags->list.items[i]);
+        }
+    }
+    orw_json_end(json);
+}
+
 void orw_render_json(orw_buffer *out, const orw_diags *diags, orw_severity least)
 {
     orw_json json = {.out = out};
     orw_json_object(&json, NULL, ORW_JSON_INLINE);
-    orw_json_count(&json, "errors", diags->errors);
-    orw_json_count(&json, "warnings", diags->warnings);
-    orw_json_list(&json, "diagnostics", ORW_JSON_BLOCK);
-    for (size_t i = 0; i < diags->list.count; i++) {
-        if (diags->list.items[i]->severity >= least) {
-            put_json(&json, diags->list.items[i]);
-        }
-    }
+    put_json_diags(&json, diags, least);
     orw_json_end(&json);
+}
+
+void orw_render_rewrite_json(orw_buffer *out, const orw_rewrite_record *record, const orw_diags *diags, orw_severity least)
+{
+    orw_json json = {.out = out};
+    orw_json_object(&json, NULL, ORW_JSON_INLINE);
+    orw_json_string(&json, "input", record->input);
+    orw_json_string(&json, "output", record->output);
+    orw_json_bool(&json, "written", record->is_written);
+    if (record->is_rewritten) {
+        orw_json_bool(&json, "changed", record->is_changed);
+        orw_json_count(&json, "nodes_before", record->nodes_before);
+        orw_json_count(&json, "nodes_after", record->nodes_after);
+    } else {
+        orw_json_null(&json, "changed");
+        orw_json_null(&json, "nodes_before");
+        orw_json_null(&json, "nodes_after");
+    }
+    if (record->diff) {
+        orw_json_document(&json, "diff", record->diff);
+    }
+    put_json_diags(&json, diags, least);
     orw_json_end(&json);
 }
 

@@ -28,6 +28,17 @@ typedef struct orw_joint {
 
 typedef ORW_VEC(orw_joint) orw_joints;
 
+/* What became of one model of a rewriting command, for `--format json`. */
+typedef struct orw_rewrite_record {
+    bool has_company; /* set by the caller: other models get the same flags */
+    const char *input, *output;
+    bool is_rewritten; /* the next three are known */
+    bool is_changed;
+    size_t nodes_before, nodes_after;
+    bool is_written;
+    const char *diff; /* a JSON document, or NULL */
+} orw_rewrite_record;
+
 /* One use of a command, from the command line or from a step. */
 typedef struct orw_job {
     orw_context *context;
@@ -39,6 +50,7 @@ typedef struct orw_job {
     orw_report_format format;
     bool colour;
     orw_joints *joints; /* where `compose` leaves a record for --verify; NULL if none is wanted */
+    orw_rewrite_record *record; /* NULL if none is wanted */
 } orw_job;
 
 typedef struct orw_command {

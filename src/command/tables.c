@@ -32,6 +32,7 @@ extern const orw_command orw_command_run;
 extern const orw_command orw_command_simplify;
 extern const orw_command orw_command_tap;
 extern const orw_command orw_command_verify;
+extern const orw_command orw_command_weights;
 
 /* clang-format off */
 const orw_command *const orw_commands[] = {
@@ -58,6 +59,7 @@ const orw_command *const orw_commands[] = {
     &orw_command_simplify,
     &orw_command_tap,
     &orw_command_verify,
+    &orw_command_weights,
     NULL,
 };
 /* clang-format on */

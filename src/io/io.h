@@ -30,6 +30,8 @@ typedef enum orw_data_placement {
     ORW_DATA_EMBEDDED
 } orw_data_placement;
 
+/* Reports why the model could not go to `path`, as far as that does not depend on its nodes. */
+orw_status orw_check_destination(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags);
 /* Writes the model atomically to `path`, or to standard output for "-". */
 orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags);
 

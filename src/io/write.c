@@ -278,6 +278,15 @@ static orw_status end(const writer *writing, orw_status status)
     return status;
 }
 
+orw_status orw_check_destination(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags)
+{
+    writer *writing;
+    ORW_TRY(begin(&writing, model, path, diags));
+    orw_status status = check_destination(writing, placement);
+    orw_arena_free(writing->arena);
+    return status;
+}
+
 orw_status orw_write_binary(orw_model *model, const char *path, orw_data_placement placement, orw_diags *diags)
 {
     writer *writing;

@@ -89,3 +89,9 @@ def test_writers_at_once_leave_a_model_with_its_own_weights():
         at_once(commands)
         assert onnx.load("a.onnx").graph.node[0].name == f"n{weight('a.onnx'):g}"
         assert side_files() == ["a.onnx.data"]
+
+
+def test_edits_at_once_all_arrive():
+    path = source(1)
+    at_once([["edit", "-i", path, "--metadata", f"key{index}=1"] for index in range(24)])
+    assert len(onnx.load(path).metadata_props) == 24

@@ -1,7 +1,9 @@
 /* Parses a command line by the table of commands. */
 #include "command/line/arguments.h"
 
+#include "base/number.h"
 #include "base/suggest.h"
+#include "command/pipeline/files.h"
 #include "command/pipeline/flags.h"
 
 #include <string.h>
@@ -58,7 +60,7 @@ static orw_status unknown_flag(parser *parsing, const char *label, const char *w
     bool wants_file = strcmp(label, "-o") == 0 || strcmp(label, "--output") == 0;
     if (command && command->report && wants_file) {
         orw_diag_help(diag, "a report goes to standard output; add `> FILE` to keep it");
-    } else if (command && command->report && strcmp(label, "--json") == 0) {
+    } else if (command && strcmp(label, "--json") == 0) {
         orw_diag_help(diag, "did you mean --format json?");
     } else if (nearest.best && strlen(nearest.typed) > 1) {
         orw_diag_help(diag, "did you mean --%s?", nearest.best);
@@ -172,6 +174,31 @@ static operand_range range_of(const char *form)
     return range;
 }
 
+/* Without one of these flags a second model is more likely a misplaced output, and without a folder a mistaken glob. */
+static bool is_for_many(const orw_command_line *line, size_t first_model)
+{
+    const char *output = orw_options_get(&line->shared, "output");
+    bool has_many = line->operands.count > first_model + 1 || orw_path_is_folder(line->operands.items[first_model]);
+    if (!output) {
+        return has_many && (orw_options_on(&line->shared, "in-place") || orw_options_on(&line->shared, "dry-run"));
+    }
+    if (orw_path_is_folder(output) || orw_has_suffix(output, "/")) {
+        return true;
+    }
+    return has_many && *output && !orw_is_model_path(output) && !orw_path_is_stream(output);
+}
+
+static orw_status check_jobs(const orw_command_line *line, orw_context *context)
+{
+    const char *text = orw_options_get(&line->shared, "jobs");
+    int64_t jobs;
+    if (text && (!orw_parse_int(text, &jobs) || jobs < 1)) {
+        orw_error(context->diags, "bad-value", NULL, "`--jobs` takes a number from 1, not '%s'", text);
+        return ORW_FAILED;
+    }
+    return ORW_OK;
+}
+
 static orw_status check_operands(orw_command_line *out, orw_context *context, bool input_is_piped)
 {
     const orw_command *command = out->command;
@@ -188,12 +215,16 @@ static orw_status check_operands(orw_command_line *out, orw_context *context, bo
         orw_usage_error(context, command, "`%s` needs %s", command->name, lacks_model ? "a model" : form);
         return ORW_FAILED;
     }
-    if (out->operands.count > range.most) {
+    if (out->rewrites) {
+out->first_model = range.most == SIZE_MAX ? out->operands.count - 1 : range.most - 1;
+out->is_for_many = is_for_many(out, out->first_model);
+}
+    if (out->operands.count > range.most && !out->is_for_many) {
         orw_diag *diag = orw_usage_error(context, command, "`%s` takes %s, so '%s' is one too many", command->name,
                                          range.most == 1 && range.ends_with_model ? "one model" : form,
                                          out->operands.items[range.most]);
         if (out->rewrites && !orw_options_get(&out->shared, "output")) {
-            orw_diag_help(diag, "name the output with -o, and quote any glob");
+            orw_diag_help(diag, "name the output with -o, or a folder for many models, and quote any glob");
         }
         return ORW_FAILED;
     }
@@ -207,7 +238,7 @@ static orw_status check_combination(const orw_command_line *out, orw_context *co
     static const char *const of_verify[] = {"rtol", "atol", "input", "inputs", "dim", "ops-library"};
     for (size_t i = 0; i < out->shared.count && !out->rewrites; i++) {
         if (orw_flag_find(orw_rewriting_flags.flags, out->shared.items[i].name)) {
-            orw_usage_error(context, out->command, "--%s needs --fix", out->shared.items[i].name);
+            orw_usage_error(context, out->command, "--%s needs --%s", out->shared.items[i].name, out->command->rewriting_flag);
             return ORW_FAILED;
         }
     }
@@ -226,6 +257,15 @@ static orw_status check_combination(const orw_command_line *out, orw_context *co
     return ORW_OK;
 }
 
+static bool has_rewriting_flag(const orw_command_line *line)
+{
+    const orw_flag *flag = orw_flag_find(line->command->flags, line->command->rewriting_flag);
+    if (flag->argument) {
+        return orw_options_get(&line->own, flag->name) != NULL;
+    }
+    return orw_options_on(&line->own, flag->name);
+}
+
 orw_status orw_parse_arguments(orw_command_line *out, orw_context *context, char *const *words, bool input_is_piped)
 {
     parser parsing = {out, context, words};
@@ -242,7 +282,8 @@ orw_status orw_parse_arguments(orw_command_line *out, orw_context *context, char
     if (!out->command || orw_options_on(&out->shared, "help")) {
         return ORW_OK;
     }
-    out->rewrites = out->command->rewrite && (!out->command->report || orw_options_on(&out->own, "fix"));
+    out->rewrites = out->command->rewrite && (!out->command->report || has_rewriting_flag(out));
     ORW_TRY(check_combination(out, context));
+    ORW_TRY(check_jobs(out, context));
     return check_operands(out, context, input_is_piped);
 }

@@ -9,7 +9,7 @@ typedef struct orw_flag_group {
     const orw_flag *flags;
 } orw_flag_group;
 
-extern const orw_flag_group orw_rewriting_flags, orw_reporting_flags, orw_general_flags, orw_program_flags;
+extern const orw_flag_group orw_rewriting_flags, orw_general_flags, orw_program_flags;
 
 typedef ORW_VEC(const orw_flag *) orw_flag_list;
 
@@ -21,6 +21,8 @@ typedef struct orw_command_line {
     orw_options own, shared;
     orw_strings operands;
     bool rewrites;
+    bool is_for_many;   /* several models, a folder of them, or a folder to write to */
+    size_t first_model; /* then, the first operand that is such a model or folder */
 } orw_command_line;
 
 /* `words` follows the program's name and ends with NULL. Piped input stands in for a missing model, as "-". */

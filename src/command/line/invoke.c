@@ -127,7 +127,7 @@ static orw_status run_rewrite(const orw_command_line *line, orw_job *job)
     return orw_run_rewrite(line->command, job, &shared, output);
 }
 
-orw_status orw_invoke(orw_context *context, const orw_command_line *line, orw_buffer *out, bool colour)
+orw_status orw_invoke(orw_context *context, const orw_command_line *line, orw_buffer *out, bool colour, orw_rewrite_record *record)
 {
     context->library = orw_library_new(context->arena, orw_actions);
     context->explain = orw_options_on(&line->shared, "explain") || orw_options_on(&line->own, "explain");
@@ -138,6 +138,7 @@ orw_status orw_invoke(orw_context *context, const orw_command_line *line, orw_bu
         .operands = line->operands,
         .out = out,
         .format = format,
+        .record = record,
         .colour = colour && format == ORW_FORMAT_TEXT,
     };
     if (line->rewrites) {

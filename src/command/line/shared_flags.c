@@ -5,8 +5,9 @@
 const orw_flag_group orw_rewriting_flags = {
     "Flags of every rewriting command",
     (const orw_flag[]){
-        {"output", 'o', "FILE", "write here, not to MODEL.rw.onnx; - is standard output"},
+        {"output", 'o', "FILE", "write here, not to MODEL.rw.onnx; - is standard output; a folder takes many models"},
         {"in-place", 'i', NULL, "replace the input"},
+        {"jobs", 'j', "N", "rewrite this many models at once"},
         {"dry-run", 0, NULL, "do everything but write"},
         {"diff", 0, NULL, "show what changed"},
         {"explain", 0, NULL, "say why rules did not fire"},
@@ -24,17 +25,10 @@ const orw_flag_group orw_rewriting_flags = {
     },
 };
 
-const orw_flag_group orw_reporting_flags = {
-    "Flags of every reporting command",
-    (const orw_flag[]){
-        {"format", 0, "text|json|github", "write for people, for programs or for GitHub Actions"},
-        {0},
-    },
-};
-
 const orw_flag_group orw_general_flags = {
     "Flags of every command",
     (const orw_flag[]){
+        {"format", 0, "text|json|github", "write for people, for programs or for GitHub Actions"},
         {"quiet", 'q', NULL, "leave out the notes on what was done"},
         {"help", 'h', NULL, "show the help"},
         {0},
@@ -71,9 +65,6 @@ orw_flag_list orw_flags_of(orw_arena *arena, const orw_command *command)
     add_flags(arena, &list, command->flags, NULL);
     if (command->rewrite) {
         add_flags(arena, &list, orw_rewriting_flags.flags, command->flags);
-    }
-    if (command->report) {
-        add_flags(arena, &list, orw_reporting_flags.flags, command->flags);
     }
     add_flags(arena, &list, orw_general_flags.flags, command->flags);
     return list;

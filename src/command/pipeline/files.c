@@ -17,6 +17,11 @@ bool orw_is_text_path(const char *path)
     return orw_has_suffix(path, ".onnxtxt");
 }
 
+bool orw_is_model_path(const char *path)
+{
+    return orw_has_suffix(path, ".onnx") || orw_is_text_path(path);
+}
+
 bool orw_is_same_file(orw_arena *arena, const char *a, const char *b)
 {
     return orw_is_same_inode(a, b) || (strcmp(orw_path_name(a), orw_path_name(b)) == 0 &&
@@ -130,6 +135,20 @@ static bool clashes(orw_arena *arena, const char *side, orw_model *model, const 
                        orw_is_same_file(arena, side, orw_format(arena, "%s.data", output))));
 }
 
+orw_status orw_check_saving(orw_context *context, orw_model *model, const char *path, orw_data_placement placement)
+{
+    if (orw_is_text_path(path) && placement == ORW_DATA_EXTERNAL) {
+        orw_diag_help(
+            orw_error(context->diags, "text-with-external-data", path, "is text, so it cannot get a side file"),
+            "end its name in .onnx");
+        return ORW_FAILED;
+    }
+if (orw_is_text_path(path)) {
+return ORW_OK;
+}
+return orw_check_destination(model, path, placement, context->diags);
+}
+
 orw_status orw_save_model(orw_context *context, orw_model *model, const char *path, orw_data_placement placement)
 {
     for (size_t i = 0; i < context->side_files.count; i++) {
@@ -141,11 +160,8 @@ orw_status orw_save_model(orw_context *context, orw_model *model, const char *pa
             return ORW_FAILED;
         }
     }
-    if (path && orw_is_text_path(path) && placement == ORW_DATA_EXTERNAL) {
-        orw_diag_help(
-            orw_error(context->diags, "text-with-external-data", path, "is text, so it cannot get a side file"),
-            "end its name in .onnx");
-        return ORW_FAILED;
-    }
+    if (path) {
+ORW_TRY(orw_check_saving(context, model, path, placement));
+}
     return save_rest(&(saving){context, model, path, placement, 0});
 }

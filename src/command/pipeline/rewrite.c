@@ -4,8 +4,10 @@
 #include "base/escape.h"
 #include "check/check.h"
 #include "command/pipeline/files.h"
+#include "io/output.h"
 #include "ir/invariants.h"
 #include "ir/link.h"
+#include "os/lock.h"
 #include "os/stream.h"
 #include "pass/fix.h"
 #include "pass/imports.h"
@@ -199,9 +201,27 @@ static orw_status verify_result(const rewrite *rewriting, orw_model *original)
     return orw_verify_rewrite(trusted, rewriting->model, rewriting->shared, diags);
 }
 
+static orw_status show_diff(const rewrite *rewriting, orw_model *original)
+{
+    const orw_job *job = rewriting->job;
+    orw_buffer document = {.arena = job->context->arena};
+    bool is_recorded = job->record && job->format == ORW_FORMAT_JSON;
+    orw_diff_style style = job->colour ? ORW_DIFF_COLOUR : ORW_DIFF_PLAIN;
+    if (job->format == ORW_FORMAT_JSON) {
+        style = ORW_DIFF_JSON;
+    }
+    orw_buffer *out = is_recorded ? &document : job->out;
+    if (orw_diff_models(out, original, rewriting->model, style, job->context->diags) == ORW_FAILED) {
+        return ORW_FAILED;
+    }
+    if (is_recorded) {
+        job->record->diff = orw_buffer_text(&document);
+    }
+    return ORW_OK;
+}
+
 static orw_status compare_with_original(const rewrite *rewriting)
 {
-    orw_context *context = rewriting->job->context;
     bool diff = orw_options_on(rewriting->shared, "diff");
     bool verify = orw_options_on(rewriting->shared, "verify");
     orw_model *original = NULL;
@@ -209,10 +229,9 @@ static orw_status compare_with_original(const rewrite *rewriting)
         return ORW_OK;
     }
     ORW_TRY(load_for_comparison(&original, rewriting, rewriting->input));
-    orw_diff_style style = rewriting->job->colour ? ORW_DIFF_COLOUR : ORW_DIFF_PLAIN;
-    if (diff && orw_diff_models(rewriting->job->out, original, rewriting->model, style, context->diags) == ORW_FAILED) {
-        return ORW_FAILED;
-    }
+    if (diff) {
+ORW_TRY(show_diff(rewriting, original));
+}
     return verify ? verify_result(rewriting, original) : ORW_OK;
 }
 
@@ -240,18 +259,25 @@ static void note_result(const rewrite *rewriting, const char *verb)
              change);
 }
 
+static bool is_in_place(const rewrite *rewriting)
+{
+    return strcmp(rewriting->output, "-") != 0 &&
+           orw_is_same_file(rewriting->job->context->arena, rewriting->input, rewriting->output);
+}
+
 static orw_status write_result(const rewrite *rewriting)
 {
     orw_context *context = rewriting->job->context;
     orw_data_placement placement = placement_of(rewriting->shared);
     bool is_dry = orw_options_on(rewriting->shared, "dry-run");
-    bool is_in_place =
-        strcmp(rewriting->output, "-") != 0 && orw_is_same_file(context->arena, rewriting->input, rewriting->output);
-    bool is_kept = is_in_place && !is_edited(rewriting) && placement == ORW_DATA_AS_IS &&
+    bool is_kept = is_in_place(rewriting) && !is_edited(rewriting) && placement == ORW_DATA_AS_IS &&
                    orw_is_text_path(rewriting->input) == orw_is_text_path(rewriting->output);
     if (!is_dry) {
         ORW_TRY(orw_save_model(context, rewriting->model, is_kept ? NULL : rewriting->output, placement));
     }
+    if (rewriting->job->record) {
+rewriting->job->record->is_written = !is_dry && !is_kept;
+}
     const char *verb = is_dry ? "would write" : "wrote";
     for (size_t i = 0; i < context->side_files.count; i++) {
         orw_note(context->diags, NULL, "%s %s", verb, context->side_files.items[i].path);
@@ -268,18 +294,62 @@ static orw_status call_command(void *closure, orw_model *model)
     return rewriting->command->rewrite(&job, model);
 }
 
+/* An input that stays unchanged needs no writing, and one that is missing is the first thing to report. */
+static orw_status prepare_output(const rewrite *rewriting)
+{
+    orw_context *context = rewriting->job->context;
+    if (is_in_place(rewriting)) {
+        orw_lock_name(context->arena, rewriting->output);
+        return ORW_OK;
+    }
+    if (strcmp(rewriting->input, "-") != 0 && !orw_path_exists(rewriting->input)) {
+        return ORW_OK;
+    }
+    return orw_check_output(rewriting->output, context->diags);
+}
+
+static orw_status record_result(const rewrite *rewriting)
+{
+    orw_context *context = rewriting->job->context;
+    orw_rewrite_record *record = rewriting->job->record;
+    if (!record) {
+        return ORW_OK;
+    }
+    record->is_rewritten = true;
+    record->is_changed = is_edited(rewriting);
+    record->nodes_before = rewriting->nodes_before;
+    record->nodes_after = orw_model_node_count(rewriting->model);
+    if (record->has_company && context->side_files.count > 0) {
+        orw_diag_help(orw_error(context->diags, "file-clash", context->side_files.items[0].path,
+                                "would be written for each of the models"),
+                      "rewrite them one at a time");
+        return ORW_FAILED;
+    }
+    return ORW_OK;
+}
+
 orw_status orw_run_rewrite(const orw_command *command, orw_job *job, const orw_options *shared, const char *output)
 {
     assert(command->rewrite && job->operands.count > 0);
     job->operands.count--;
     rewrite rewriting = {command, job, shared, job->operands.items[job->operands.count], output};
-    if (!orw_options_on(shared, "dry-run") && !orw_path_is_stream(output)) {
+    bool is_dry = orw_options_on(shared, "dry-run");
+    if (job->record) {
+        job->record->input = rewriting.input;
+        job->record->output = output;
+    }
+    if (!is_dry && !orw_path_is_stream(output)) {
         job->output = output;
+        ORW_TRY(prepare_output(&rewriting));
     }
     ORW_TRY(orw_load_model(&rewriting.model, job->context, rewriting.input));
+    if (!is_dry) {
+        ORW_TRY(orw_check_saving(job->context, rewriting.model, output, placement_of(shared)));
+    }
     rewriting.edits_before = rewriting.model->edits;
     rewriting.nodes_before = orw_model_node_count(rewriting.model);
     ORW_TRY(orw_edit_model(job->context, rewriting.model, call_command, &rewriting));
+    ORW_TRY(record_result(&rewriting));
     ORW_TRY(check_result(&rewriting));
     ORW_TRY(compare_with_original(&rewriting));
     return write_result(&rewriting);
