@@ -24,7 +24,10 @@ from onnxrw._diagnostics import Diagnostic
 from onnxrw._words import Arrays, Files, Model, Pairs, Report, Value, Values
 '''
 # These say how to show the outcome, which is a value here.
-LEFT_OUT = {"help", "quiet", "format", "diff", "count", "fix"}
+LEFT_OUT = {"help", "quiet", "format", "diff", "count", "fix", "jobs"}
+# For a command that both reports and rewrites: the function that rewrites, and the words that make it do so.
+REWRITES = {"check": ("fix", ["check", "--fix"]), "weights": ("replace_weights", ["weights"])}
+ONLY_TO_REWRITE, ONLY_TO_REPORT = {"replace", "cast"}, {"export", "all"}
 # The type and the call of each report that is no JSON document, or for which "no" is an answer like any other.
 REPORTS = {
     "check": ("list[Diagnostic]", "diagnose({})"),
@@ -88,10 +91,13 @@ def functions(command: Row) -> dict[str, str]:
     found = {}
     if command["reports"]:
         result, call = REPORTS.get(name, ("Report", "report({})"))
-        found[name] = function(name, command, own, result, call.replace("{}", f"{command['name']!r}, {{}}"))
+        flags = [flag for flag in own if flag["name"] not in ONLY_TO_REWRITE]
+        found[name] = function(name, command, flags, result, call.replace("{}", f"{command['name']!r}, {{}}"))
     if command["rewrites"]:
-        words = [command["name"], "--fix"] if command["reports"] else [command["name"]]
-        name = "fix" if command["reports"] else name
+        words = [command["name"]]
+        if command["reports"]:
+            name, words = REWRITES[name]
+            own = [flag for flag in own if flag["name"] not in ONLY_TO_REPORT]
         found[name] = function(name, command, own + command["rewriting_flags"], "M", f"rewrite({words!r}, {{}})")
     return found
 

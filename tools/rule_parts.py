@@ -181,7 +181,9 @@ def settle_needs(packs: dict[str, Pack]) -> None:
                 pass_on(part.text, ALWAYS, macros)
     for pack in packs.values():
         for heading in (part for part in pack.parts if part.is_heading):
-            heading.needs = weakest(NEVER.union(*(part.needs for part in pack.parts if part.section == heading.section)))
+            heading.needs = weakest(
+                NEVER.union(*(part.needs for part in pack.parts if part.section == heading.section))
+            )
 
 
 def spans(pack: Pack) -> Iterator[tuple[int, int, Needs]]:

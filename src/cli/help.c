@@ -91,7 +91,10 @@ void orw_put_help(orw_buffer *out, const orw_command *command)
                       command->name, command->operands);
     put_flags(out, (orw_flag_group){"Flags", command->flags}, NULL);
     if (command->rewrite && command->report) {
-        put_flags(out, (orw_flag_group){orw_format(out->arena, "With --%s", command->rewriting_flag), orw_rewriting_flags.flags}, command->flags);
+        put_flags(
+            out,
+            (orw_flag_group){orw_format(out->arena, "With --%s", command->rewriting_flag), orw_rewriting_flags.flags},
+            command->flags);
     } else if (command->rewrite) {
         put_flags(out, orw_rewriting_flags, command->flags);
     }

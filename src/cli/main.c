@@ -77,8 +77,8 @@ static orw_status dispatch(program *self)
         return run_without_command(self);
     }
     if (self->arguments.is_for_many) {
-return orw_rewrite_many(&self->context, &self->arguments, &self->console, run_task, self);
-}
+        return orw_rewrite_many(&self->context, &self->arguments, &self->console, run_task, self);
+    }
     return run_command(self);
 }
 
@@ -91,9 +91,9 @@ static bool render_as_data(program *self, orw_severity least)
         return true;
     }
     if (self->format == ORW_FORMAT_JSON && self->record.input) {
-orw_render_rewrite_json(out, &self->record, &self->diags, least);
-return true;
-}
+        orw_render_rewrite_json(out, &self->record, &self->diags, least);
+        return true;
+    }
     if (self->format == ORW_FORMAT_JSON && !self->data->is_used && out->size == 0) {
         orw_render_json(out, &self->diags, least);
         return true;

@@ -173,7 +173,8 @@ void orw_render_json(orw_buffer *out, const orw_diags *diags, orw_severity least
     orw_json_end(&json);
 }
 
-void orw_render_rewrite_json(orw_buffer *out, const orw_rewrite_record *record, const orw_diags *diags, orw_severity least)
+void orw_render_rewrite_json(orw_buffer *out, const orw_rewrite_record *record, const orw_diags *diags,
+                             orw_severity least)
 {
     orw_json json = {.out = out};
     orw_json_object(&json, NULL, ORW_JSON_INLINE);

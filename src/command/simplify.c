@@ -113,9 +113,9 @@ static orw_status make_plan(plan *work, const orw_job *job)
         work->simplifier.skips[i] = is_skipped(work, passes[i].name);
     }
     /* Only these two need the rules that cannot match. */
-if (globs.count > 0 || context->explain) {
-ORW_TRY(choose_rules(work, context, context->library));
-}
+    if (globs.count > 0 || context->explain) {
+        ORW_TRY(choose_rules(work, context, context->library));
+    }
     return refuse_idle_skips(work, context->diags);
 }
 
@@ -137,9 +137,9 @@ static orw_status run_stage(bool *was_busy, orw_context *context, orw_model *mod
         *was_busy = orw_simplify_once(model, &work->simplifier);
         return ORW_OK;
     }
-if (!context->explain && orw_narrow_to(&work->narrow, model)) {
-ORW_TRY(choose_rules(work, context, work->narrow.library));
-}
+    if (!context->explain && orw_narrow_to(&work->narrow, model)) {
+        ORW_TRY(choose_rules(work, context, work->narrow.library));
+    }
     uint64_t edits = model->edits;
     context->totals = totals;
     orw_status status =

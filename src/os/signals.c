@@ -4,7 +4,7 @@
 #include <signal.h>
 
 struct orw_signals {
-sigset_t set;
+    sigset_t set;
 };
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};

@@ -26,8 +26,8 @@ struct orw_staged {
     orw_arena *arena;
     const char *folder;
     int descriptor;
-    const char *temporary; /* the name that it has for now, if any */
-    const orw_signals *held;  /* while it has such a name */
+    const char *temporary;   /* the name that it has for now, if any */
+    const orw_signals *held; /* while it has such a name */
     bool is_stream, is_durable, kernel_refuses;
 };
 

@@ -2,8 +2,8 @@
 #include "select/select.h"
 
 #include "base/suggest.h"
-#include "select/modules.h"
 #include "os/words.h"
+#include "select/modules.h"
 
 #include <string.h>
 

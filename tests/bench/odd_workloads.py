@@ -124,4 +124,6 @@ def large_transpose(path: Path, mebibytes: int) -> None:
 
 
 def large_cast(path: Path, mebibytes: int) -> None:
-    one_large_weight(path, mebibytes, helper.make_node("Cast", ["w"], ["t"], to=TensorProto.FLOAT16), TensorProto.FLOAT16)
+    one_large_weight(
+        path, mebibytes, helper.make_node("Cast", ["w"], ["t"], to=TensorProto.FLOAT16), TensorProto.FLOAT16
+    )

@@ -204,7 +204,9 @@ def many_nodes(bench: Bench) -> Iterator[Row]:
 
 def simplification(bench: Bench) -> Iterator[Row]:
     ours, peers = bench.against_peers("simplify", bench.model(workloads.chain, 10_000))
-    yield comparison("`simplify`, 10,000 nodes", ours, peers, faster(ours, peers, "onnxslim"), faster(ours, peers, "onnxsim"))
+    yield comparison(
+        "`simplify`, 10,000 nodes", ours, peers, faster(ours, peers, "onnxslim"), faster(ours, peers, "onnxsim")
+    )
 
 
 def start_up(bench: Bench) -> Iterator[Row]:

@@ -64,7 +64,7 @@ def test_a_bad_model_stops_no_other():
         ("in/a.onnx in/deep/a.onnx -o out", "for both"),
         ("in/a.onnx ./in/a.onnx -i", "for both"),
         ("in/a.onnx in/b.onnx -o out.onnx", "one too many"),
-        ("in -o in/notes.txt", "cannot make the folder"),
+        ("in -o in/notes.txt", "Not a directory"),
         ("in -o out --jobs 0", "--jobs"),
         ("in/deep/er in/.cache/d.onnx - -o out", "piped"),
         ("in/a.onnx -o absent/a.onnx", "must exist"),
@@ -88,7 +88,12 @@ def test_json_says_what_became_of_the_model():
     done = cli(*LEAKY, "in/a.onnx", "-o", "out.onnx", "--diff", "--format", "json")
     report = json.loads(done.data)
     assert done.err == ""
-    assert (report["input"], report["output"], report["written"], report["changed"]) == ("in/a.onnx", "out.onnx", True, True)
+    assert (report["input"], report["output"], report["written"], report["changed"]) == (
+        "in/a.onnx",
+        "out.onnx",
+        True,
+        True,
+    )
     assert (report["nodes_before"], report["nodes_after"]) == (1, len(onnx.load("out.onnx").graph.node))
     assert report["diff"]["equal"] is False
 

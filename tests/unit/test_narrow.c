@@ -1,7 +1,7 @@
 /* The index of operators that the build makes for the built-in rules, against the rules' own examples. */
 #include "command/command.h"
-#include "rule/load/narrow.h"
 #include "models.h"
+#include "rule/load/narrow.h"
 #include "text/text.h"
 
 static orw_found find(orw_library *library, const char *name)

@@ -216,9 +216,9 @@ static orw_status check_operands(orw_command_line *out, orw_context *context, bo
         return ORW_FAILED;
     }
     if (out->rewrites) {
-out->first_model = range.most == SIZE_MAX ? out->operands.count - 1 : range.most - 1;
-out->is_for_many = is_for_many(out, out->first_model);
-}
+        out->first_model = range.most == SIZE_MAX ? out->operands.count - 1 : range.most - 1;
+        out->is_for_many = is_for_many(out, out->first_model);
+    }
     if (out->operands.count > range.most && !out->is_for_many) {
         orw_diag *diag = orw_usage_error(context, command, "`%s` takes %s, so '%s' is one too many", command->name,
                                          range.most == 1 && range.ends_with_model ? "one model" : form,
@@ -238,7 +238,8 @@ static orw_status check_combination(const orw_command_line *out, orw_context *co
     static const char *const of_verify[] = {"rtol", "atol", "input", "inputs", "dim", "ops-library"};
     for (size_t i = 0; i < out->shared.count && !out->rewrites; i++) {
         if (orw_flag_find(orw_rewriting_flags.flags, out->shared.items[i].name)) {
-            orw_usage_error(context, out->command, "--%s needs --%s", out->shared.items[i].name, out->command->rewriting_flag);
+            orw_usage_error(context, out->command, "--%s needs --%s", out->shared.items[i].name,
+                            out->command->rewriting_flag);
             return ORW_FAILED;
         }
     }

@@ -127,7 +127,8 @@ static orw_status run_rewrite(const orw_command_line *line, orw_job *job)
     return orw_run_rewrite(line->command, job, &shared, output);
 }
 
-orw_status orw_invoke(orw_context *context, const orw_command_line *line, orw_buffer *out, bool colour, orw_rewrite_record *record)
+orw_status orw_invoke(orw_context *context, const orw_command_line *line, orw_buffer *out, bool colour,
+                      orw_rewrite_record *record)
 {
     context->library = orw_library_new(context->arena, orw_actions);
     context->explain = orw_options_on(&line->shared, "explain") || orw_options_on(&line->own, "explain");

@@ -11,6 +11,7 @@ bool orw_line_reads_stdin(const orw_command_line *line);
 bool orw_line_writes_stdout(orw_arena *arena, const orw_command_line *line);
 
 /* `out` takes the report, or the diff of a rewrite. `record` may be NULL. Gives the context its library. */
-orw_status orw_invoke(orw_context *context, const orw_command_line *line, orw_buffer *out, bool colour, orw_rewrite_record *record);
+orw_status orw_invoke(orw_context *context, const orw_command_line *line, orw_buffer *out, bool colour,
+                      orw_rewrite_record *record);
 
 #endif

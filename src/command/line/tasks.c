@@ -82,7 +82,8 @@ static orw_status check_clashes(const planner *plan)
         void **slot = orw_map_slot(arena, &writers, place_of(arena, task->output));
         const orw_task *other = *slot;
         if (other) {
-            orw_error(diags, "file-clash", task->output, "would be written for both %s and %s", other->input, task->input);
+            orw_error(diags, "file-clash", task->output, "would be written for both %s and %s", other->input,
+                      task->input);
             return ORW_FAILED;
         }
         *slot = task;

@@ -143,10 +143,10 @@ orw_status orw_check_saving(orw_context *context, orw_model *model, const char *
             "end its name in .onnx");
         return ORW_FAILED;
     }
-if (orw_is_text_path(path)) {
-return ORW_OK;
-}
-return orw_check_destination(model, path, placement, context->diags);
+    if (orw_is_text_path(path)) {
+        return ORW_OK;
+    }
+    return orw_check_destination(model, path, placement, context->diags);
 }
 
 orw_status orw_save_model(orw_context *context, orw_model *model, const char *path, orw_data_placement placement)
@@ -161,7 +161,7 @@ orw_status orw_save_model(orw_context *context, orw_model *model, const char *pa
         }
     }
     if (path) {
-ORW_TRY(orw_check_saving(context, model, path, placement));
-}
+        ORW_TRY(orw_check_saving(context, model, path, placement));
+    }
     return save_rest(&(saving){context, model, path, placement, 0});
 }

@@ -230,8 +230,8 @@ static orw_status compare_with_original(const rewrite *rewriting)
     }
     ORW_TRY(load_for_comparison(&original, rewriting, rewriting->input));
     if (diff) {
-ORW_TRY(show_diff(rewriting, original));
-}
+        ORW_TRY(show_diff(rewriting, original));
+    }
     return verify ? verify_result(rewriting, original) : ORW_OK;
 }
 
@@ -276,8 +276,8 @@ static orw_status write_result(const rewrite *rewriting)
         ORW_TRY(orw_save_model(context, rewriting->model, is_kept ? NULL : rewriting->output, placement));
     }
     if (rewriting->job->record) {
-rewriting->job->record->is_written = !is_dry && !is_kept;
-}
+        rewriting->job->record->is_written = !is_dry && !is_kept;
+    }
     const char *verb = is_dry ? "would write" : "wrote";
     for (size_t i = 0; i < context->side_files.count; i++) {
         orw_note(context->diags, NULL, "%s %s", verb, context->side_files.items[i].path);

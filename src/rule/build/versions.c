@@ -37,7 +37,7 @@ typedef struct version_step {
 } version_step;
 
 typedef struct orw_version_table {
-    orw_map files; /* operator name -> the orw_rule_file that has only its entry, parsed on demand */
+    orw_map files;         /* operator name -> the orw_rule_file that has only its entry, parsed on demand */
     orw_map version_steps; /* schema -> step, parsed on demand */
 } version_table;
 

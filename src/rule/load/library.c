@@ -47,9 +47,9 @@ static orw_status load_builtin(const orw_rule_file **out, orw_library *library, 
 {
     orw_rule_file *file;
     orw_bytes text = builtin->text;
-if (library->operators && !orw_map_get(&library->files, builtin->path)) {
-text = orw_narrow_text(library->arena, builtin, library->operators);
-}
+    if (library->operators && !orw_map_get(&library->files, builtin->path)) {
+        text = orw_narrow_text(library->arena, builtin, library->operators);
+    }
     ORW_TRY(parse_once(&file, library, builtin->path, builtin->path, text, diags));
     file->is_builtin = true;
     *out = file;
@@ -87,9 +87,9 @@ orw_status orw_library_builtin(orw_found *out, orw_library *library, const char 
                     out->rule = rule;
                 }
             }
-if (!out->rule && library->operators) {
-out->file = without_rules(library->arena, out->file);
-}
+            if (!out->rule && library->operators) {
+                out->file = without_rules(library->arena, out->file);
+            }
             return ORW_OK;
         }
         if (strcmp(builtin->stem, name) == 0) {

@@ -12,7 +12,7 @@ typedef struct orw_library {
     const orw_question *questions;
     orw_map files; /* by real path, or by built-in stem */
     int depth;
-    const orw_map *operators; /* if set, it has only the built-in rules for these; see narrow.h */
+    const orw_map *operators;           /* if set, it has only the built-in rules for these; see narrow.h */
     struct orw_version_table *versions; /* private to versions.c */
 } orw_library;
 

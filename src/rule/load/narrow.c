@@ -36,10 +36,10 @@ orw_bytes orw_narrow_text(orw_arena *arena, const orw_builtin *builtin, const or
 
 bool orw_narrow_to(orw_narrow *narrow, const orw_model *model)
 {
-if (narrow->library && narrow->edits == model->edits) {
-return false;
-}
-narrow->edits = model->edits;
+    if (narrow->library && narrow->edits == model->edits) {
+        return false;
+    }
+    narrow->edits = model->edits;
     orw_arena *arena = narrow->whole->arena;
     size_t known = narrow->operators.count;
     for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
