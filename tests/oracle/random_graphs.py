@@ -79,6 +79,19 @@ class Builder:
         other = self.random.choice([name for name, known in self.shapes.items() if known == shape])
         return self.emit(self.random.choice(["Add", "Sub", "Max"]), x, other), shape
 
+    def step_bound(self, x, shape):
+        for op_type in self.random.choices(["Relu", "Min", "Max", "Clip"], k=2):
+            count = {"Relu": 0, "Clip": self.random.randint(1, 2)}.get(op_type, 1)
+            x = self.emit(op_type, x, *(self.weights([]) for _ in range(count)))
+        return x, shape
+
+    def step_other_layout(self, x, shape):
+        """Two steps between two Transposes."""
+        x, shape = self.step_transpose(x, shape)
+        for step in self.random.choices([self.step_unary, self.step_arithmetic, self.step_bound, self.step_pad], k=2):
+            x, shape = step(x, tuple(shape)) or (x, shape)
+        return self.step_transpose(x, shape)
+
     def step_transpose(self, x, shape):
         order = self.random.sample(range(len(shape)), len(shape))
         if shape and self.chance(0.8):
