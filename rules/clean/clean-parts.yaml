@@ -106,12 +106,16 @@ rules:
   - name: merge-concats
     aliases: [merge-concats-second]
     doc: Opens a Concat that is an input of another on the same axis.
-    match: Y = Concat<axis = a>(...before, Concat<axis = b>(...inner), ...after)
+    match: |
+      Inner = Concat<axis = b>(...inner)
+      Y = Concat<axis = a>(...before, Inner, ...after)
     # Each merge copies the lists.
     where: len(inner) < 32 and len(before) + len(after) < 1024 and (a == b or from_front(a, Y) == from_front(b, Y))
-    replace: Y = Concat<axis = a>(...before, ...inner, ...after)
+    replace: |
+      Later = if uses(Inner) == 1 then after else [...(if surely_same(P, Inner) then inner else [P]) for P in after]
+      Y = Concat<axis = a>(...before, ...inner, ...Later)
     examples:
       - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(T, A) }"
-      - "(float[1] A, float[2] B) => (float[7] Y) { T = Concat<axis = -1>(A, B)  Y = Concat<axis = 0>(A, B, T, A) }"
+      - "(float[1] A, float[2] B) => (float[10] Y) { T = Concat<axis = -1>(A, B)  Y = Concat<axis = 0>(A, B, T, A, T) }"
       - fires: false
         model: "(float[N,M] A, float[P,Q] B) => (float[R,S] Y) { T = Concat<axis = 1>(A, A)  Y = Concat<axis = 0>(B, T) }"
