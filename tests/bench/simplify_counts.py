@@ -45,6 +45,10 @@ def count(path):
 
 
 def inputs_for(path):
+    """The arrays named `in/INPUT` in an .npz beside the model, or else seeded ones."""
+    if path.with_suffix(".npz").exists():
+        with np.load(path.with_suffix(".npz")) as data:
+            return {key.removeprefix("in/"): data[key] for key in data if key.startswith("in/")}
     inputs = sample_inputs(structure(path))
     return inputs | {name: array for name, array in SPECIAL_INPUTS.items() if name in inputs}
 
