@@ -24,12 +24,17 @@ static orw_bytes target_of(const orw_hunt *hunt)
                                  runner_name(fitter), fitter->fitting->target_path);
 }
 
+/* One line for an operator, however many of its forms fail. */
 static void note_denials(const orw_hunt *hunt)
 {
     const orw_lessons *lessons = &hunt->latest.lessons;
+    orw_strings noted = {0};
     for (size_t i = 0; i < lessons->denials.count; i++) {
         const orw_denial *denial = lessons->denials.items[i];
-        orw_note(hunt->fitter->context->diags, "fit", "avoiding %s. %s", denial->op, denial->doc);
+        if (!orw_strings_have(&noted, denial->op)) {
+            ORW_PUSH(hunt->fitter->arena, &noted, denial->op);
+            orw_note(hunt->fitter->context->diags, "fit", "avoiding %s. %s", denial->op, denial->doc);
+        }
     }
 }
 
