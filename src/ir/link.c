@@ -19,17 +19,17 @@ static orw_value *lookup(const char *name)
     return *orw_name_slot(name);
 }
 
-static void bind(scopes *s, orw_value *value)
+static void bind(scopes *nesting, orw_value *value)
 {
     void **slot = orw_name_slot(value->name);
-    ORW_PUSH(s->arena, &s->bindings, (binding){slot, *slot});
+    ORW_PUSH(nesting->arena, &nesting->bindings, (binding){slot, *slot});
     *slot = value;
 }
 
-static void unbind_to(scopes *s, size_t count)
+static void unbind_to(scopes *nesting, size_t count)
 {
-    while (s->bindings.count > count) {
-        binding last = s->bindings.items[--s->bindings.count];
+    while (nesting->bindings.count > count) {
+        binding last = nesting->bindings.items[--nesting->bindings.count];
         *last.slot = last.hidden;
     }
 }
@@ -39,27 +39,27 @@ void orw_use_name(orw_model *model, orw_use *use, const char *name)
     use->unlinked = *name || !use->node ? orw_take_name(model, ORW_VALUE_NAME, name) : NULL;
 }
 
-static void bind_first(scopes *s, orw_value *value)
+static void bind_first(scopes *nesting, orw_value *value)
 {
     const orw_value *visible = value ? lookup(value->name) : NULL;
     if (value && (!visible || visible->graph != value->graph)) {
-        bind(s, value);
+        bind(nesting, value);
     }
 }
 
-static void link_use(scopes *s, orw_graph *graph, orw_use *use)
+static void link_use(scopes *nesting, orw_graph *graph, orw_use *use)
 {
     const char *name = use->unlinked;
     if (name) {
         if (!lookup(name)) {
-            bind(s, orw_value_new(graph, name));
+            bind(nesting, orw_value_new(graph, name));
         }
         use->value = lookup(name);
         orw_use_attach(use);
     }
 }
 
-static void link_input(scopes *s, orw_declaration *input)
+static void link_input(scopes *nesting, orw_declaration *input)
 {
     orw_value *same = lookup(input->use.value->name);
     if (same && same->graph == input->graph && !same->is_input) {
@@ -68,61 +68,61 @@ static void link_input(scopes *s, orw_declaration *input)
         same->is_input = true;
         orw_use_attach(&input->use);
     }
-    bind_first(s, input->use.value);
+    bind_first(nesting, input->use.value);
 }
 
-static void link_graph(scopes *s, orw_graph *graph);
+static void link_graph(scopes *nesting, orw_graph *graph);
 
-static void link_attribute(scopes *s, const orw_attribute *attribute)
+static void link_attribute(scopes *nesting, const orw_attribute *attribute)
 {
     orw_graph *const *graphs;
     for (size_t i = 0, count = orw_attribute_graphs(attribute, &graphs); i < count; i++) {
-        link_graph(s, graphs[i]);
+        link_graph(nesting, graphs[i]);
     }
 }
 
-static void link_graph(scopes *s, orw_graph *graph)
+static void link_graph(scopes *nesting, orw_graph *graph)
 {
-    size_t outer = s->bindings.count;
+    size_t outer = nesting->bindings.count;
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
-        bind_first(s, value);
+        bind_first(nesting, value);
     }
     for (size_t i = 0; i < graph->inputs.count; i++) {
-        link_input(s, graph->inputs.items[i]);
+        link_input(nesting, graph->inputs.items[i]);
     }
     for (orw_node *node = graph->first; node; node = node->next) {
         for (size_t i = 0; i < node->output_count; i++) {
-            bind_first(s, node->outputs[i]);
+            bind_first(nesting, node->outputs[i]);
         }
     }
     for (orw_node *node = graph->first; node; node = node->next) {
         for (size_t i = 0; i < node->input_count; i++) {
-            link_use(s, graph, &node->inputs[i]);
+            link_use(nesting, graph, &node->inputs[i]);
         }
         for (size_t i = 0; i < node->attribute_count; i++) {
-            link_attribute(s, &node->attributes[i]);
+            link_attribute(nesting, &node->attributes[i]);
         }
     }
     for (size_t i = 0; i < graph->outputs.count; i++) {
-        link_use(s, graph, &graph->outputs.items[i]->use);
+        link_use(nesting, graph, &graph->outputs.items[i]->use);
     }
     for (orw_declaration *info = graph->first_info; info; info = info->next) {
-        link_use(s, graph, &info->use);
+        link_use(nesting, graph, &info->use);
     }
-    unbind_to(s, outer);
+    unbind_to(nesting, outer);
 }
 
 void orw_model_link(orw_model *model)
 {
-    scopes s = {.arena = orw_arena_new(model->arena)};
-    link_graph(&s, model->graph);
+    scopes nesting = {.arena = orw_arena_new(model->arena)};
+    link_graph(&nesting, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
-        link_graph(&s, function->body);
+        link_graph(&nesting, function->body);
         for (size_t i = 0; i < function->attributes.count; i++) {
-            link_attribute(&s, &function->attributes.items[i]);
+            link_attribute(&nesting, &function->attributes.items[i]);
         }
     }
-    orw_arena_free(s.arena);
+    orw_arena_free(nesting.arena);
 }
 
 static void rename_apart(orw_value *value)
@@ -131,18 +131,18 @@ static void rename_apart(orw_value *value)
 }
 
 /* Hiding that the file already had is left for `check` to judge. */
-static void define(scopes *s, orw_value *value)
+static void define(scopes *nesting, orw_value *value)
 {
     const orw_value *visible = value ? lookup(value->name) : NULL;
     if (visible && visible->graph != value->graph && (visible->is_renamed || value->is_renamed)) {
         rename_apart(value);
     }
     if (value && visible != value) {
-        bind(s, value);
+        bind(nesting, value);
     }
 }
 
-static void uncover(scopes *s, const orw_value *value)
+static void uncover(scopes *nesting, const orw_value *value)
 {
     if (!value) {
         return;
@@ -151,8 +151,8 @@ static void uncover(scopes *s, const orw_value *value)
     if (!visible || visible->graph == value->graph) {
         return;
     }
-    for (size_t i = s->bindings.count; i-- > 0 && visible != value;) {
-        binding entry = s->bindings.items[i];
+    for (size_t i = nesting->bindings.count; i-- > 0 && visible != value;) {
+        binding entry = nesting->bindings.items[i];
         orw_value *hiding = *entry.slot;
         if (entry.slot == orw_name_slot(value->name) && entry.hidden) {
             rename_apart(hiding);
@@ -162,63 +162,63 @@ static void uncover(scopes *s, const orw_value *value)
 }
 
 /* ONNX Runtime reorders nodes, so a new name must not meet even that of an earlier subgraph's value. */
-static void define_renamed(scopes *s, const orw_graph *graph)
+static void define_renamed(scopes *nesting, const orw_graph *graph)
 {
     for (const orw_node *node = graph->first; node; node = node->next) {
         for (size_t i = 0; i < node->output_count; i++) {
             if (node->outputs[i] && node->outputs[i]->is_renamed) {
-                define(s, node->outputs[i]);
+                define(nesting, node->outputs[i]);
             }
         }
     }
 }
 
-static void unshadow_graph(scopes *s, orw_graph *graph)
+static void unshadow_graph(scopes *nesting, orw_graph *graph)
 {
-    size_t outer = s->bindings.count;
+    size_t outer = nesting->bindings.count;
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
-        define(s, value);
+        define(nesting, value);
     }
     for (size_t i = 0; i < graph->inputs.count; i++) {
-        define(s, graph->inputs.items[i]->use.value);
+        define(nesting, graph->inputs.items[i]->use.value);
     }
-    define_renamed(s, graph);
+    define_renamed(nesting, graph);
     for (orw_node *node = graph->first; node; node = node->next) {
         for (size_t i = 0; i < node->input_count; i++) {
-            uncover(s, node->inputs[i].value);
+            uncover(nesting, node->inputs[i].value);
         }
         orw_graph *inner;
         for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
-            unshadow_graph(s, inner);
+            unshadow_graph(nesting, inner);
         }
         for (size_t i = 0; i < node->output_count; i++) {
-            define(s, node->outputs[i]);
+            define(nesting, node->outputs[i]);
         }
     }
     for (size_t i = 0; i < graph->outputs.count; i++) {
-        uncover(s, graph->outputs.items[i]->use.value);
+        uncover(nesting, graph->outputs.items[i]->use.value);
     }
-    unbind_to(s, outer);
+    unbind_to(nesting, outer);
 }
 
 /* Only a subgraph can hide a value. */
-static void unshadow_root(scopes *s, orw_graph *graph)
+static void unshadow_root(scopes *nesting, orw_graph *graph)
 {
     const orw_node *node = graph->model->may_have_subgraphs ? graph->first : NULL;
     while (node && !orw_node_subgraph(node, 0)) {
         node = node->next;
     }
     if (node) {
-        unshadow_graph(s, graph);
+        unshadow_graph(nesting, graph);
     }
 }
 
 void orw_model_unshadow(orw_model *model)
 {
-    scopes s = {.arena = orw_arena_new(model->arena)};
-    unshadow_root(&s, model->graph);
+    scopes nesting = {.arena = orw_arena_new(model->arena)};
+    unshadow_root(&nesting, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
-        unshadow_root(&s, function->body);
+        unshadow_root(&nesting, function->body);
     }
-    orw_arena_free(s.arena);
+    orw_arena_free(nesting.arena);
 }

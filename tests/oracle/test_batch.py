@@ -130,6 +130,13 @@ def test_nodes_that_take_a_batch_already_stay_as_they_are():
     assert rewrite(before, "edit", "--batch", "N").graph.node == before.graph.node
 
 
+def test_each_item_gets_its_own_noise():
+    before = model_of("""(float[1,8] X) => (float[1,8] Y) <float[1,8] K = {0,0,0,0,0,0,0,0}> {
+        R = RandomNormalLike(K)  Y = Add(X, R) }""")
+    (noise,) = run(rewrite(before, "edit", "--batch", "N"), {"X": np.zeros((2, 8), np.float32)})
+    assert noise.shape == (2, 8) and (noise[0] != noise[1]).all()
+
+
 def test_an_input_without_a_batch_is_shared():
     before = model_of("(float[1,2] X, float[2] K) => (float[1,2] Y) { Y = Mul(X, K) }")
     assert "every item shares 'K'" in cli("edit", "--batch", "N", write(before), "--dry-run").err

@@ -37,7 +37,7 @@ def test_a_graph_that_computes_in_the_old_type_still_does():
 )
 def test_layouts(layout, order):
     before = model_of("(float[n,2,4,5] X) => (float[n,2,4,5] Y) { Y = Softmax<axis = 1>(X) }")
-    after = rewrite(before, "edit", "--layout", f"X={layout}", "--layout", f"Y={layout}")
+    after = rewrite(before, "edit", "--verify", "--layout", f"X={layout}", "--layout", f"Y={layout}")
     x = sample_inputs(before)["X"]
     assert shape_of(after.graph.input[0]) == [["n", 2, 4, 5][axis] for axis in order]
     assert_arrays_match(run(after, {"X": x.transpose(order)}), [run(before, {"X": x})[0].transpose(order)])
@@ -51,7 +51,7 @@ def test_layouts(layout, order):
 def test_freezing(shape, text, value, ir_version):
     before = model_of(f"(float[{shape}] X, float[{shape}] K) => (float[{shape}] Y) {{ Y = Mul(X, K) }}", 9, ir_version)
     np.save("k.npy", np.array([5, 6], np.float32))
-    after = rewrite(before, "edit", "--freeze", f"K={text}")
+    after = rewrite(before, "edit", "--verify", "--freeze", f"K={text}")
     assert names(after.graph.input) == ["X"] and shape_of(after.graph.input[0]) == [2]
     assert_arrays_match(run(after, {"X": np.ones(2, np.float32)}), [np.array(value, np.float32)])
 

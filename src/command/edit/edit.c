@@ -100,11 +100,7 @@ static orw_status change_ports(orw_editor *editing)
 {
     ORW_TRY(orw_editor_read_frozen(editing));
     ORW_TRY(orw_editor_resize(editing));
-    for (size_t i = 0; i < editing->frozen.count; i++) {
-        const orw_frozen_input *frozen = &editing->frozen.items[i];
-        orw_note(editing->diags, "edit", "input '%s' is now a constant", frozen->input->use.value->name);
-        orw_freeze_input(frozen->input, frozen->tensor);
-    }
+    ORW_TRY(orw_editor_freeze(editing));
     ORW_TRY(orw_editor_batch(editing));
     ORW_TRY(orw_editor_set_layouts(editing));
     ORW_TRY(orw_editor_set_types(editing));

@@ -58,11 +58,23 @@ orw_status orw_editor_batch(const orw_editor *editing);
 /* Binds each size such as "past+seq" in which a bound symbol occurs. */
 orw_status orw_editor_bind_formulas(orw_editor *editing);
 
-/* ports.c */
+/* freeze.c */
 
 /* Reads --freeze into `frozen`, and wishes for the values' shapes. */
 orw_status orw_editor_read_frozen(orw_editor *editing);
+orw_status orw_editor_freeze(const orw_editor *editing);
+
+/* ports.c */
+
 orw_status orw_editor_set_types(const orw_editor *editing);
 orw_status orw_editor_set_layouts(const orw_editor *editing);
+
+/* joint.c */
+
+orw_status orw_editor_begin_joint(orw_joint *joint, const orw_editor *editing);
+/* Says that `inner` now holds what the port did. */
+void orw_editor_joint_names(const orw_joint *joint, const orw_editor *editing, const orw_value *port,
+                            const orw_value *inner);
+orw_status orw_editor_end_joint(orw_joint *joint, const orw_editor *editing);
 
 #endif

@@ -47,6 +47,10 @@ static orw_status batch_node(orw_batcher *batcher, orw_node *node, orw_node **ne
     if (reads_batch(batcher, node)) {
         return has_subgraphs ? orw_batch_control(batcher, node) : orw_batch_node(batcher, node, next);
     }
+    /* Noise in the shape of a shared value is drawn for each item, by repeating that value. */
+    if (node->input_count > 0 && orw_operator_is(orw_node_operator(node), ORW_RANDOM)) {
+        return orw_batch_node(batcher, node, next);
+    }
     for (const orw_node *inner = node; inner && orw_node_within(inner, node->graph) == node;
          inner = orw_graph_next(node->graph, inner)) {
         if (orw_operator_is(orw_node_operator(inner), ORW_RANDOM)) {

@@ -78,9 +78,23 @@ orw_status orw_batcher_load_rules(orw_batcher *batcher);
 /* Those whose root has the node's operator, in the order to try them. */
 const orw_batch_rules *orw_batcher_rules_for(orw_batcher *batcher, const orw_node *node);
 
+/* replace.c */
+
+void orw_set_outputs_batched(orw_batcher *batcher, const orw_node *node);
+/* `results` is a list with a term for each output, or the first alone. Returns NULL, or why they cannot serve. */
+const char *orw_batch_draft(orw_rewrite *rewrite, orw_stacking *stacking, orw_node *node, const orw_term *results,
+                            orw_batch_form form);
+/* The outputs keep what was inferred for one item. */
+void orw_batch_commit(orw_batcher *batcher, const orw_rewrite *rewrite, const char *name, bool is_common);
+
+/* broadcast.c */
+
+orw_status orw_batch_broadcast(orw_batcher *batcher, orw_node *node);
+
 /* node.c */
 
-/* For a node without subgraphs that reads a batched value. If it is only opened, `*next` is set to its first part. */
+/* For a node without subgraphs whose results differ between the items. If it is only opened, `*next` is set to its
+ * first part. */
 orw_status orw_batch_node(orw_batcher *batcher, orw_node *node, orw_node **next);
 
 /* control.c */

@@ -16,101 +16,6 @@ typedef struct attempt {
     orw_rewrite rewrite;
 } attempt;
 
-static void set_outputs_batched(orw_batcher *batcher, const orw_node *node)
-{
-    for (size_t i = 0; i < node->output_count; i++) {
-        if (node->outputs[i]) {
-            orw_set_batched(batcher, node->outputs[i]);
-        }
-    }
-}
-
-/* Replacing */
-
-static bool reads_own_result(const orw_rewrite *rewrite)
-{
-    for (const orw_node *node = rewrite->draft->first; node; node = orw_graph_next(rewrite->draft, node)) {
-        for (size_t i = 0; i < node->input_count; i++) {
-            if (node->inputs[i].value && node->inputs[i].value->producer == rewrite->root) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* `results` is a term for each output, or else the first. Returns NULL, or why they cannot replace the node. */
-static const char *draft_rewrite(attempt *way, orw_node *node, const orw_term *results, orw_batch_form form)
-{
-    orw_builder *builder = way->stacking.builder;
-    bool is_list = results->kind == ORW_TERM_LIST && (form != ORW_BATCH_COMMON || node->output_count > 1);
-    orw_terms terms = is_list ? results->items : (orw_terms){&results, 1, 1};
-    orw_rewrite *rewrite = &way->rewrite;
-    *rewrite = (orw_rewrite){.root = node, .draft = builder->draft};
-    rewrite->results = ORW_ARRAY(builder->arena, orw_value *, node->output_count);
-    for (size_t i = 0; i < node->output_count; i++) {
-        ORW_PUSH(builder->arena, &rewrite->outputs, node->outputs[i]);
-        if (!orw_value_is_used(node->outputs[i])) {
-            continue;
-        }
-        if (i >= terms.count || terms.items[i]->kind == ORW_TERM_ABSENT) {
-            return results->reason ? results->reason : "it does not give every output";
-        }
-        const orw_term *term = orw_as_tensor(builder, terms.items[i]);
-        if (form == ORW_BATCH_STACKED) {
-            term = orw_join_items(&way->stacking, term, node->outputs[i]->type);
-        }
-        if (term->kind == ORW_TERM_UNKNOWN) {
-            return term->reason;
-        }
-        if (form == ORW_BATCH_JOINED &&
-            !(term->value && term->value->graph == builder->draft && term->value->producer)) {
-            term = ORW_APPLY(builder, "Identity", term);
-        }
-        rewrite->results[i] = orw_term_place(builder, term);
-        if (rewrite->results[i]->producer == node) {
-            return "it needs the very value that it replaces";
-        }
-    }
-    for (size_t i = 0; i < node->output_count; i++) {
-        if (rewrite->results[i]) {
-            orw_graph_add_output(builder->draft, rewrite->results[i], NULL);
-        }
-    }
-    orw_draft_prune(builder->draft);
-    rewrite->originals = way->stacking.stand_ins;
-    rewrite->counterparts = way->stacking.originals;
-    ORW_PUSH(builder->arena, &rewrite->matched, node);
-    return reads_own_result(rewrite) ? "it needs the very value that it replaces" : NULL;
-}
-
-/* The outputs keep what was inferred for one item. */
-static void commit(orw_batcher *batcher, const orw_rewrite *rewrite, const char *name, bool is_common)
-{
-    const orw_node *node = rewrite->root;
-    size_t count = node->output_count;
-    orw_value **outputs = orw_copy(batcher->scratch, node->outputs, count * sizeof(orw_value *));
-    orw_value *former = ORW_ARRAY(batcher->scratch, orw_value, count);
-    for (size_t i = 0; i < count; i++) {
-        if (outputs[i]) {
-            former[i] = *outputs[i];
-        }
-    }
-    if (!is_common) {
-        set_outputs_batched(batcher, node);
-    }
-    orw_rewrite_commit(batcher->scratch, rewrite, name);
-    for (size_t i = 0; i < count; i++) {
-        if (outputs[i]) {
-            outputs[i]->type = former[i].type;
-            outputs[i]->facts = former[i].facts;
-        }
-    }
-    batcher->rewritten++;
-}
-
-/* Rules */
-
 static void list_values(orw_arena *arena, orw_values *listed, const orw_term *term)
 {
     if (term->kind == ORW_TERM_VALUE) {
@@ -198,7 +103,7 @@ static const char *build_body(attempt *way, orw_match *match)
     }
     const orw_term *results = orw_scope_result(builder, orw_scope_of_block(builder, stacked, way->rule->body));
     match->is_spent = true;
-    return draft_rewrite(way, match->root, results, way->rule->form);
+    return orw_batch_draft(&way->rewrite, &way->stacking, match->root, results, way->rule->form);
 }
 
 static const char *accept(orw_match *match, void *closure)
@@ -238,7 +143,7 @@ static orw_status keep(orw_batcher *batcher, orw_node *node, const orw_values *l
             }
         }
     }
-    set_outputs_batched(batcher, node);
+    orw_set_outputs_batched(batcher, node);
     return ORW_OK;
 }
 
@@ -258,80 +163,7 @@ static orw_status take(orw_batcher *batcher, orw_node *node, const attempt *way,
     if (!rule->body) {
         return keep(batcher, node, &way->listed);
     }
-    commit(batcher, &way->rewrite, rule->bound.rule->name, rule->form == ORW_BATCH_COMMON);
-    return ORW_OK;
-}
-
-/* Broadcasting */
-
-/* Whether the items' rows meet only each other, and what is the same for every row. */
-static bool broadcasts_by_row(const orw_batcher *batcher, const orw_node *node)
-{
-    const orw_value *first = NULL;
-    for (size_t i = 0; !first && i < node->input_count; i++) {
-        first = orw_is_batched(batcher, node->inputs[i].value) ? node->inputs[i].value : NULL;
-    }
-    int rank = first ? orw_type_rank(first->type) : ORW_UNKNOWN;
-    for (size_t i = 0; i < node->input_count; i++) {
-        const orw_value *input = node->inputs[i].value;
-        if (!input || input == first) {
-            continue;
-        }
-        int own = orw_type_rank(input->type);
-        bool fits;
-        if (orw_is_batched(batcher, input)) {
-            fits = own == rank && (own == 0 || (own > 0 && orw_dim_same(input->type->dims[0], first->type->dims[0])));
-        } else {
-            fits = own == 0 || (own > 0 && (own < rank || (own == rank && input->type->dims[0].size == 1)));
-        }
-        if (!fits) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static const orw_term *stack_to_rank(orw_stacking *stacking, const orw_term *input, int rank)
-{
-    orw_builder *builder = stacking->builder;
-    orw_terms axes = {0};
-    for (int axis = 1; axis <= rank - orw_term_rank(input); axis++) {
-        ORW_PUSH(builder->arena, &axes, orw_term_int(builder->arena, axis, false));
-    }
-    const orw_term *stacked = orw_stack(stacking, input);
-    if (axes.count == 0) {
-        return stacked;
-    }
-    return ORW_APPLY(builder, "Unsqueeze", stacked, orw_term_list(builder->arena, axes));
-}
-
-static orw_status broadcast(orw_batcher *batcher, orw_node *node)
-{
-    if (broadcasts_by_row(batcher, node)) {
-        set_outputs_batched(batcher, node);
-        return ORW_OK;
-    }
-    orw_builder builder = orw_builder_start(batcher->scratch, batcher->context, node->graph);
-    attempt way = {.stacking = {.batcher = batcher, .builder = &builder}};
-    orw_call call = orw_call_of_node(builder.arena, node);
-    int rank = 0;
-    for (size_t i = 0; i < call.inputs.count; i++) {
-        int own = orw_term_rank(call.inputs.items[i]);
-        if (own < 0) {
-            return orw_refuse_batch(batcher, node, "the rank of an input is unknown");
-        }
-        rank = own > rank ? own : rank;
-    }
-    for (size_t i = 0; i < call.inputs.count; i++) {
-        if (orw_is_batched(batcher, orw_node_input(node, i))) {
-            call.inputs.items[i] = stack_to_rank(&way.stacking, call.inputs.items[i], rank);
-        }
-    }
-    const char *problem = draft_rewrite(&way, node, orw_apply(&builder, &call), ORW_BATCH_STACKED);
-    if (problem) {
-        return orw_refuse_batch(batcher, node, problem);
-    }
-    commit(batcher, &way.rewrite, "batch-broadcast", false);
+    orw_batch_commit(batcher, &way->rewrite, rule->bound.rule->name, rule->form == ORW_BATCH_COMMON);
     return ORW_OK;
 }
 
@@ -369,7 +201,7 @@ orw_status orw_batch_node(orw_batcher *batcher, orw_node *node, orw_node **next)
         }
     }
     if (broadcasts) {
-        return broadcast(batcher, node);
+        return orw_batch_broadcast(batcher, node);
     }
     if (!reason) {
         reason = orw_format(batcher->scratch, "there is no rule for %s",

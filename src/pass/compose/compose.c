@@ -27,19 +27,28 @@ static orw_origin edited(orw_origin origin)
     return origin;
 }
 
+static port port_of(const orw_stage *stage, const orw_declaration *declaration)
+{
+    return (port){stage, declaration, declaration->use.value->name, NULL};
+}
+
 /* Inputs come first, since a caller's feeds are named more often than its results. */
-static ports open_ports(const orw_composer *c)
+static ports open_ports(const orw_composer *composer)
 {
     ports open = {0};
-    for (size_t i = 0; i < 2 * c->count; i++) {
-        const orw_stage *stage = &c->stages[i < c->count ? i : i - c->count];
-        const orw_declarations *list = i < c->count ? &stage->model->graph->inputs : &stage->model->graph->outputs;
-        for (size_t k = 0; k < list->count; k++) {
-            const orw_declaration *entry = list->items[k];
-            bool is_linked = i < c->count ? orw_map_get_pointer(&stage->feeds, entry->use.value)
-                                          : orw_map_get_pointer(&stage->consumed, entry);
-            if (!is_linked) {
-                ORW_PUSH(c->arena, &open, (port){stage, entry, entry->use.value->name, NULL});
+    for (const orw_stage *stage = composer->stages; stage < composer->stages + composer->count; stage++) {
+        const orw_declarations *inputs = &stage->model->graph->inputs;
+        for (size_t i = 0; i < inputs->count; i++) {
+            if (!orw_map_get_pointer(&stage->feeds, inputs->items[i]->use.value)) {
+                ORW_PUSH(composer->arena, &open, port_of(stage, inputs->items[i]));
+            }
+        }
+    }
+    for (const orw_stage *stage = composer->stages; stage < composer->stages + composer->count; stage++) {
+        const orw_declarations *outputs = &stage->model->graph->outputs;
+        for (size_t i = 0; i < outputs->count; i++) {
+            if (!orw_map_get_pointer(&stage->consumed, outputs->items[i])) {
+                ORW_PUSH(composer->arena, &open, port_of(stage, outputs->items[i]));
             }
         }
     }
@@ -53,11 +62,11 @@ static orw_value *source_of(const orw_link *link)
     return orw_clone_lookup(&link->source->cloner, link->output->use.value);
 }
 
-static orw_value *copy_source(orw_composer *c, orw_stage *stage, orw_value *value)
+static orw_value *copy_source(orw_composer *composer, orw_stage *stage, orw_value *value)
 {
     orw_value *copy = orw_clone_lookup(&stage->cloner, value);
     if (copy == value) {
-        copy = orw_value_new(c->host->graph, orw_fresh_name(c->host, ORW_VALUE_NAME, value->name));
+        copy = orw_value_new(composer->host->graph, orw_fresh_name(composer->host, ORW_VALUE_NAME, value->name));
         copy->is_renamed = true;
         orw_clone_map(&stage->cloner, value, copy);
     }
@@ -82,16 +91,16 @@ static void copy_header(orw_model *host, const orw_model *model)
     }
 }
 
-static void copy_stage(orw_composer *c, orw_stage *stage, orw_node *before)
+static void copy_stage(orw_composer *composer, orw_stage *stage, orw_node *before)
 {
     const orw_graph *graph = stage->model->graph;
-    orw_graph *into = c->host->graph;
-    copy_header(c->host, stage->model);
+    orw_graph *into = composer->host->graph;
+    copy_header(composer->host, stage->model);
     for (size_t i = 0; i < graph->inputs.count; i++) {
-        copy_source(c, stage, graph->inputs.items[i]->use.value);
+        copy_source(composer, stage, graph->inputs.items[i]->use.value);
     }
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
-        orw_graph_set_initializer(into, copy_source(c, stage, value), value->tensor);
+        orw_graph_set_initializer(into, copy_source(composer, stage, value), value->tensor);
     }
     for (const orw_node *node = graph->first; node; node = node->next) {
         orw_clone_node(&stage->cloner, node, into, before);
@@ -115,34 +124,34 @@ static void remove_interface(const orw_graph *graph)
     }
 }
 
-static void connect(orw_composer *c, orw_stage *stage, const orw_link *link)
+static void connect(orw_composer *composer, orw_stage *stage, const orw_link *link)
 {
     orw_value *input = link->input->use.value;
     orw_value *source = source_of(link);
-    orw_note(c->context->diags, "compose", "'%s' of %s feeds '%s' of %s", link->output->use.value->name,
+    orw_note(composer->context->diags, "compose", "'%s' of %s feeds '%s' of %s", link->output->use.value->name,
              link->source->model->path, input->name, stage->model->path);
     orw_clone_map(&stage->cloner, input, source);
-    if (stage->model == c->host) {
+    if (stage->model == composer->host) {
         while (input->uses) {
             orw_use_set(input->uses, source);
         }
-        orw_annotations_redirect(c->host->graph, input, source);
+        orw_annotations_redirect(composer->host->graph, input, source);
         orw_value_retire(input);
     }
 }
 
-static void move_stages(orw_composer *c)
+static void move_stages(orw_composer *composer)
 {
-    orw_node *before = c->host->graph->first;
-    remove_interface(c->host->graph);
-    for (orw_stage *stage = c->stages; stage < c->stages + c->count; stage++) {
+    orw_node *before = composer->host->graph->first;
+    remove_interface(composer->host->graph);
+    for (orw_stage *stage = composer->stages; stage < composer->stages + composer->count; stage++) {
         for (size_t i = 0; i < stage->links.count; i++) {
-            connect(c, stage, stage->links.items[i]);
+            connect(composer, stage, stage->links.items[i]);
         }
-        if (stage->model == c->host) {
+        if (stage->model == composer->host) {
             before = NULL;
         } else {
-            copy_stage(c, stage, before);
+            copy_stage(composer, stage, before);
         }
     }
 }
@@ -203,64 +212,68 @@ static void restore_name(interface *face, port *entry)
     *orw_map_slot(face->composer->arena, &face->public, name) = entry->value;
 }
 
-static void declare(const orw_composer *c, const port *entry)
+static void declare(const orw_composer *composer, const port *entry)
 {
     const orw_declaration *former = entry->declaration;
-    bool is_input = former->role == ORW_DECLARES_INPUT;
-    (is_input ? orw_graph_add_input : orw_graph_add_output)(c->host->graph, entry->value, former->type)->origin =
-        edited(former->origin);
-}
-
-static void describe(const orw_composer *c, const port *entry)
-{
-    bool is_input = entry->declaration->role == ORW_DECLARES_INPUT;
-    bool is_renamed = strcmp(entry->value->name, entry->name) != 0;
-    bool is_expected = entry->stage == &c->stages[is_input ? 0 : c->count - 1] || entry->value->is_initializer;
-    if (is_renamed || !is_expected) {
-        orw_note(c->context->diags, "compose", "'%s' of %s stays an %s%s", entry->name, entry->stage->model->path,
-                 is_input ? "input" : "output",
-                 is_renamed ? orw_format(c->arena, ", now named '%s'", entry->value->name) : "");
+    if (former->role == ORW_DECLARES_INPUT) {
+        orw_graph_add_input(composer->host->graph, entry->value, former->type)->origin = edited(former->origin);
+    } else {
+        orw_graph_add_output(composer->host->graph, entry->value, former->type)->origin = edited(former->origin);
     }
 }
 
-static void build_interface(orw_composer *c, ports open)
+static void describe(const orw_composer *composer, const port *entry)
 {
-    interface face = {.composer = c, .values = orw_main_values(c->arena, c->host)};
+    bool is_input = entry->declaration->role == ORW_DECLARES_INPUT;
+    bool is_renamed = strcmp(entry->value->name, entry->name) != 0;
+    bool is_expected =
+        entry->stage == &composer->stages[is_input ? 0 : composer->count - 1] || entry->value->is_initializer;
+    if (is_renamed || !is_expected) {
+        orw_note(composer->context->diags, "compose", "'%s' of %s stays an %s%s", entry->name,
+                 entry->stage->model->path, is_input ? "input" : "output",
+                 is_renamed ? orw_format(composer->arena, ", now named '%s'", entry->value->name) : "");
+    }
+}
+
+static void build_interface(orw_composer *composer, ports open)
+{
+    interface face = {.composer = composer, .values = orw_main_values(composer->arena, composer->host)};
     for (size_t i = 0; i < open.count; i++) {
         port *entry = &open.items[i];
         entry->value = orw_clone_lookup(&entry->stage->cloner, entry->declaration->use.value);
-        *orw_map_slot(c->arena, &face.values, entry->value->name) = entry->value;
+        *orw_map_slot(composer->arena, &face.values, entry->value->name) = entry->value;
     }
     for (size_t i = 0; i < open.count; i++) {
         port *entry = &open.items[i];
         restore_name(&face, entry);
-        declare(c, entry);
-        describe(c, entry);
+        declare(composer, entry);
+        describe(composer, entry);
     }
 }
 
 /* Inference may not get past a custom operator without the type that the interface used to state. */
-static void keep_link_types(const orw_composer *c, const orw_stage *stage)
+static void keep_link_types(const orw_composer *composer, const orw_stage *stage)
 {
     for (size_t i = 0; i < stage->links.count; i++) {
         const orw_link *link = stage->links.items[i];
         orw_value *value = source_of(link);
         if (value->producer && !value->declarations && link->output->type) {
-            orw_graph_add_info(c->host->graph, value, link->output->type);
+            orw_graph_add_info(composer->host->graph, value, link->output->type);
         }
     }
 }
 
-static orw_status check_movable(const orw_composer *c, const orw_stage *stage)
+static orw_status check_movable(const orw_composer *composer, const orw_stage *stage)
 {
     if (stage->model->has_training_info) {
-        orw_error(c->context->diags, "pinned-value", stage->model->path,
+        orw_error(composer->context->diags, "pinned-value", stage->model->path,
                   "the model has training_info, which names values that joining would change");
         return ORW_REFUSED;
     }
-    const char *clash = stage->model == c->host ? NULL : orw_adopt_configurations(c->arena, c->host, stage->model);
+    const char *clash =
+        stage->model == composer->host ? NULL : orw_adopt_configurations(composer->arena, composer->host, stage->model);
     if (clash) {
-        orw_error(c->context->diags, "name-clash", stage->model->path,
+        orw_error(composer->context->diags, "name-clash", stage->model->path,
                   "another model has a different device configuration named '%s'", clash);
         return ORW_REFUSED;
     }
@@ -277,72 +290,74 @@ typedef struct landmark {
 
 typedef ORW_VEC(landmark) landmarks;
 
-static landmarks find_landmarks(const orw_composer *c)
+static landmarks find_landmarks(const orw_composer *composer)
 {
     landmarks found = {0};
-    for (size_t i = 0; i < c->count; i++) {
-        const orw_graph *graph = c->stages[i].model->graph;
+    for (size_t i = 0; i < composer->count; i++) {
+        const orw_graph *graph = composer->stages[i].model->graph;
         for (size_t k = 0; k < graph->inputs.count + graph->outputs.count; k++) {
             bool is_input = k < graph->inputs.count;
             orw_value *value =
                 (is_input ? graph->inputs.items[k] : graph->outputs.items[k - graph->inputs.count])->use.value;
-            if (!is_input || !value->is_initializer || orw_map_get_pointer(&c->stages[i].feeds, value)) {
-                ORW_PUSH(c->arena, &found, (landmark){i, value->name, value});
+            if (!is_input || !value->is_initializer || orw_map_get_pointer(&composer->stages[i].feeds, value)) {
+                ORW_PUSH(composer->arena, &found, (landmark){i, value->name, value});
             }
         }
     }
     return found;
 }
 
-static void list_parts(orw_parts *out, const orw_composer *c, landmarks found)
+static void list_parts(orw_parts *out, const orw_composer *composer, landmarks found)
 {
-    orw_arena *arena = c->context->arena;
-    for (size_t i = 0; i < c->count; i++) {
-        ORW_PUSH(arena, out, (orw_part){.path = c->stages[i].model->path, .is_host = c->stages[i].model == c->host});
+    orw_arena *arena = composer->context->arena;
+    for (size_t i = 0; i < composer->count; i++) {
+        ORW_PUSH(arena, out,
+                 (orw_part){.path = composer->stages[i].model->path,
+                            .is_host = composer->stages[i].model == composer->host});
     }
     for (size_t i = 0; i < found.count; i++) {
         const landmark *mark = &found.items[i];
-        const char *name = orw_clone_lookup(&c->stages[mark->stage].cloner, mark->value)->name;
+        const char *name = orw_clone_lookup(&composer->stages[mark->stage].cloner, mark->value)->name;
         *orw_map_slot(arena, &out->items[mark->stage].names, mark->name) = orw_strdup(arena, name);
     }
 }
 
-static orw_status compose(orw_parts *out, orw_composer *c, const orw_composition *composition)
+static orw_status compose(orw_parts *out, orw_composer *composer, const orw_composition *composition)
 {
-    ORW_TRY(orw_composer_link(c, composition));
-    for (size_t i = 0; i < c->count; i++) {
-        ORW_TRY(check_movable(c, &c->stages[i]));
+    ORW_TRY(orw_composer_link(composer, composition));
+    for (size_t i = 0; i < composer->count; i++) {
+        ORW_TRY(check_movable(composer, &composer->stages[i]));
     }
-    ORW_TRY(orw_composer_fit_types(c));
-    ORW_TRY(orw_composer_fit_versions(c));
-    ORW_TRY(orw_composer_name_functions(c));
-    ports open = open_ports(c);
-    landmarks found = find_landmarks(c);
-    move_stages(c);
-    orw_annotations_deduplicate(c->arena, c->host->graph);
-    build_interface(c, open);
-    for (orw_stage *stage = c->stages; stage < c->stages + c->count; stage++) {
-        keep_link_types(c, stage);
-        if (stage->model != c->host) {
-            orw_composer_copy_functions(c, stage);
+    ORW_TRY(orw_composer_fit_types(composer));
+    ORW_TRY(orw_composer_fit_versions(composer));
+    ORW_TRY(orw_composer_name_functions(composer));
+    ports open = open_ports(composer);
+    landmarks found = find_landmarks(composer);
+    move_stages(composer);
+    orw_annotations_deduplicate(composer->arena, composer->host->graph);
+    build_interface(composer, open);
+    for (orw_stage *stage = composer->stages; stage < composer->stages + composer->count; stage++) {
+        keep_link_types(composer, stage);
+        if (stage->model != composer->host) {
+            orw_composer_copy_functions(composer, stage);
         }
     }
-    orw_model_unshadow(c->host);
-    list_parts(out, c, found);
+    orw_model_unshadow(composer->host);
+    list_parts(out, composer, found);
     return ORW_OK;
 }
 
 orw_status orw_compose(orw_parts *out, orw_context *context, orw_model *host, const orw_composition *composition)
 {
-    orw_composer c = {
+    orw_composer composer = {
         .context = context, .arena = orw_arena_new(context->arena), .host = host, .count = composition->models.count};
-    c.stages = ORW_ARRAY(c.arena, orw_stage, c.count);
-    for (size_t i = 0; i < c.count; i++) {
-        c.stages[i].model = composition->models.items[i];
-        c.stages[i].cloner =
-            (orw_cloner){.arena = c.arena, .closure = &c.stages[i], .copied = orw_composer_retarget_call};
+    composer.stages = ORW_ARRAY(composer.arena, orw_stage, composer.count);
+    for (size_t i = 0; i < composer.count; i++) {
+        composer.stages[i].model = composition->models.items[i];
+        composer.stages[i].cloner =
+            (orw_cloner){.arena = composer.arena, .closure = &composer.stages[i], .copied = orw_composer_retarget_call};
     }
-    orw_status status = compose(out, &c, composition);
-    orw_arena_free(c.arena);
+    orw_status status = compose(out, &composer, composition);
+    orw_arena_free(composer.arena);
     return status;
 }

@@ -16,14 +16,15 @@ static const char *label_of(orw_arena *arena, const orw_function *function, cons
     return orw_operator_label(arena, function->domain, name, function->overload);
 }
 
-static void note_operators(namer *n, const orw_model *model)
+static void note_operators(namer *naming, const orw_model *model)
 {
     for (orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
-        const char *label = orw_operator_label(n->scratch, node->domain, node->op_type, node->overload);
-        if (!orw_node_callee(node) && !orw_map_get(&n->operators, label)) {
-            *orw_map_slot(n->composer->arena, &n->operators, orw_strdup(n->composer->arena, label)) = node;
+        const char *label = orw_operator_label(naming->scratch, node->domain, node->op_type, node->overload);
+        if (!orw_node_callee(node) && !orw_map_get(&naming->operators, label)) {
+            *orw_map_slot(naming->composer->arena, &naming->operators, orw_strdup(naming->composer->arena, label)) =
+                node;
         }
-        orw_arena_reset(n->scratch);
+        orw_arena_reset(naming->scratch);
     }
 }
 
@@ -88,84 +89,85 @@ static bool calls_nothing(const orw_function *function)
     return !node;
 }
 
-static bool is_twin(const namer *n, const orw_function *function)
+static bool is_twin(const namer *naming, const orw_function *function)
 {
-    const orw_function *holder = orw_map_get(&n->holders, label_of(n->scratch, function, function->name));
+    const orw_function *holder = orw_map_get(&naming->holders, label_of(naming->scratch, function, function->name));
     return holder && has_same_bytes(holder->origin, function->origin) && is_self_contained(function);
 }
 
-static bool is_taken(const namer *n, const orw_function *function, const char *name)
+static bool is_taken(const namer *naming, const orw_function *function, const char *name)
 {
-    const char *label = label_of(n->scratch, function, name);
-    return orw_map_get(&n->holders, label) || orw_map_get(&n->operators, label) ||
+    const char *label = label_of(naming->scratch, function, name);
+    return orw_map_get(&naming->holders, label) || orw_map_get(&naming->operators, label) ||
            (name != function->name &&
             orw_model_function(function->body->model, function->domain, name, function->overload));
 }
 
-static void hold(namer *n, orw_function *function, const char *name)
+static void hold(namer *naming, orw_function *function, const char *name)
 {
-    orw_arena *arena = n->composer->arena;
-    *orw_map_slot(arena, &n->holders, label_of(arena, function, name)) = function;
+    orw_arena *arena = naming->composer->arena;
+    *orw_map_slot(arena, &naming->holders, label_of(arena, function, name)) = function;
 }
 
-static void give_name(namer *n, orw_stage *stage, orw_function *function)
+static void give_name(namer *naming, orw_stage *stage, orw_function *function)
 {
-    orw_arena *arena = n->composer->arena;
+    orw_arena *arena = naming->composer->arena;
     char *renamed = NULL;
-    for (unsigned suffix = 2; is_taken(n, function, renamed ? renamed : function->name); suffix++) {
+    for (unsigned suffix = 2; is_taken(naming, function, renamed ? renamed : function->name); suffix++) {
         renamed = orw_format(arena, "%s_%u", function->name, suffix);
     }
     if (renamed) {
         *orw_map_slot_pointer(arena, &stage->new_names, function) = renamed;
-        orw_note(n->composer->context->diags, "compose", "function %s of %s is now %s",
+        orw_note(naming->composer->context->diags, "compose", "function %s of %s is now %s",
                  label_of(arena, function, function->name), stage->model->path, label_of(arena, function, renamed));
     }
-    hold(n, function, renamed ? renamed : function->name);
+    hold(naming, function, renamed ? renamed : function->name);
 }
 
 /* Twins that call other functions mean the same only if those do too, which is certain when nothing is renamed. */
-static void name_stage(namer *n, orw_stage *stage)
+static void name_stage(namer *naming, orw_stage *stage)
 {
     bool renames = false;
     for (const orw_function *function = stage->model->first_function; function; function = function->next) {
-        renames |= is_taken(n, function, function->name) && !is_twin(n, function);
+        renames |= is_taken(naming, function, function->name) && !is_twin(naming, function);
     }
     for (orw_function *function = stage->model->first_function; function; function = function->next) {
-        if (is_twin(n, function) && (calls_nothing(function) || (!renames && n->has_only_originals))) {
-            *orw_map_slot_pointer(n->composer->arena, &stage->shared, function) = function;
+        if (is_twin(naming, function) && (calls_nothing(function) || (!renames && naming->has_only_originals))) {
+            *orw_map_slot_pointer(naming->composer->arena, &stage->shared, function) = function;
         } else {
-            give_name(n, stage, function);
+            give_name(naming, stage, function);
         }
     }
-    n->has_only_originals &= !renames;
+    naming->has_only_originals &= !renames;
 }
 
-static orw_status hold_host_function(namer *n, orw_function *function)
+static orw_status hold_host_function(namer *naming, orw_function *function)
 {
-    const orw_node *node = orw_map_get(&n->operators, label_of(n->scratch, function, function->name));
+    const orw_node *node = orw_map_get(&naming->operators, label_of(naming->scratch, function, function->name));
     if (node) {
-        orw_diag *diag = orw_node_report(n->composer->context->diags, ORW_ERROR, "function-clash", node,
-                                         "uses the operator %s, which in %s is a local function",
-                                         label_of(n->scratch, function, function->name), n->composer->host->path);
+        orw_diag *diag =
+            orw_node_report(naming->composer->context->diags, ORW_ERROR, "function-clash", node,
+                            "uses the operator %s, which in %s is a local function",
+                            label_of(naming->scratch, function, function->name), naming->composer->host->path);
         orw_diag_help(diag, "run `onnxrw inline-functions` on that model first");
         return ORW_REFUSED;
     }
-    hold(n, function, function->name);
+    hold(naming, function, function->name);
     return ORW_OK;
 }
 
-orw_status orw_composer_name_functions(orw_composer *c)
+orw_status orw_composer_name_functions(orw_composer *composer)
 {
-    namer n = {.composer = c, .scratch = orw_arena_new(c->arena), .has_only_originals = true};
-    for (size_t i = 0; i < c->count; i++) {
-        note_operators(&n, c->stages[i].model);
+    namer naming = {.composer = composer, .scratch = orw_arena_new(composer->arena), .has_only_originals = true};
+    for (size_t i = 0; i < composer->count; i++) {
+        note_operators(&naming, composer->stages[i].model);
     }
-    for (orw_function *function = c->host->first_function; function; function = function->next) {
-        ORW_TRY(hold_host_function(&n, function));
+    for (orw_function *function = composer->host->first_function; function; function = function->next) {
+        ORW_TRY(hold_host_function(&naming, function));
     }
-    for (size_t i = 0; i < c->count; i++) {
-        if (c->stages[i].model != c->host) {
-            name_stage(&n, &c->stages[i]);
+    for (size_t i = 0; i < composer->count; i++) {
+        if (composer->stages[i].model != composer->host) {
+            name_stage(&naming, &composer->stages[i]);
         }
     }
     return ORW_OK;
@@ -200,11 +202,11 @@ static void copy_function(orw_model *host, orw_stage *stage, const orw_function 
     }
 }
 
-void orw_composer_copy_functions(orw_composer *c, orw_stage *stage)
+void orw_composer_copy_functions(orw_composer *composer, orw_stage *stage)
 {
     for (const orw_function *function = stage->model->first_function; function; function = function->next) {
         if (!orw_map_get_pointer(&stage->shared, function)) {
-            copy_function(c->host, stage, function);
+            copy_function(composer->host, stage, function);
         }
     }
 }

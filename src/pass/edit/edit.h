@@ -54,8 +54,9 @@ orw_status orw_rename_values(orw_model *model, const orw_renaming *renamings, si
 
 /* The results stay the same for values that both types hold. */
 orw_status orw_port_set_dtype(orw_declaration *port, orw_dtype dtype, orw_diags *diags);
-/* Axis `i` of the port becomes what its axis `order[i]` was. */
-orw_status orw_port_transpose(orw_declaration *port, const int64_t *order, int rank, orw_diags *diags);
+/* Axis `i` of the port becomes what its axis `order[i]` was. `inner` gets the value that has the former layout. */
+orw_status orw_port_transpose(orw_value **inner, orw_declaration *port, const int64_t *order, int rank,
+                              orw_diags *diags);
 void orw_freeze_input(orw_declaration *input, const orw_tensor *tensor);
 
 /* edit/shapes.c */

@@ -177,7 +177,8 @@ orw_status orw_port_set_dtype(orw_declaration *port, orw_dtype dtype, orw_diags 
 
 /* Layouts */
 
-orw_status orw_port_transpose(orw_declaration *port, const int64_t *order, int rank, orw_diags *diags)
+orw_status orw_port_transpose(orw_value **inner, orw_declaration *port, const int64_t *order, int rank,
+                              orw_diags *diags)
 {
     ORW_TRY(check_port(port, diags));
     const orw_value *value = port->use.value;
@@ -198,9 +199,10 @@ orw_status orw_port_transpose(orw_declaration *port, const int64_t *order, int r
             perm[order[i]] = i;
         }
     }
+    orw_node *transpose = add_adapter(port, "Transpose", type);
+    *inner = value->is_input ? transpose->outputs[0] : transpose->inputs[0].value;
     orw_node_set_attribute(
-        add_adapter(port, "Transpose", type),
-        &(orw_attribute){.name = "perm", .type = ORW_ATTRIBUTE_INTS, .count = (uint32_t)rank, .ints = perm});
+        transpose, &(orw_attribute){.name = "perm", .type = ORW_ATTRIBUTE_INTS, .count = (uint32_t)rank, .ints = perm});
     return ORW_OK;
 }
 

@@ -25,47 +25,47 @@ typedef struct chooser {
     orw_map chosen;
 } chooser;
 
-static void choose_value(chooser *c, orw_value *value)
+static void choose_value(chooser *choice, orw_value *value)
 {
-    void **slot = orw_map_slot_pointer(c->tape->arena, &c->chosen, value);
+    void **slot = orw_map_slot_pointer(choice->tape->arena, &choice->chosen, value);
     if (!*slot) {
         *slot = value;
-        ORW_PUSH(c->tape->arena, &c->tape->variables, value);
+        ORW_PUSH(choice->tape->arena, &choice->tape->variables, value);
     }
 }
 
-static bool choose_if_matches(chooser *c, orw_value *value, const char *glob)
+static bool choose_if_matches(chooser *choice, orw_value *value, const char *glob)
 {
     bool matches = is_float(value) && orw_glob_matches(glob, value->name);
     if (matches) {
-        choose_value(c, value);
+        choose_value(choice, value);
     }
     return matches;
 }
 
-static orw_status choose_glob(chooser *c, const char *glob)
+static orw_status choose_glob(chooser *choice, const char *glob)
 {
-    const orw_graph *graph = c->tape->graph;
+    const orw_graph *graph = choice->tape->graph;
     bool found = false;
     for (size_t i = 0; i < graph->inputs.count; i++) {
-        found |= choose_if_matches(c, graph->inputs.items[i]->use.value, glob);
+        found |= choose_if_matches(choice, graph->inputs.items[i]->use.value, glob);
     }
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
-        found |= choose_if_matches(c, value, glob);
+        found |= choose_if_matches(choice, value, glob);
     }
     if (found) {
         return ORW_OK;
     }
-    return orw_refuse_value_name(c->tape->arena, graph->model, glob, c->tape->context->diags);
+    return orw_refuse_value_name(choice->tape->arena, graph->model, glob, choice->tape->context->diags);
 }
 
-static orw_status choose_name(chooser *c, const char *name)
+static orw_status choose_name(chooser *choice, const char *name)
 {
-    orw_value *value = orw_map_get(&c->values, name);
-    orw_diags *diags = c->tape->context->diags;
-    const char *path = c->tape->graph->model->path;
+    orw_value *value = orw_map_get(&choice->values, name);
+    orw_diags *diags = choice->tape->context->diags;
+    const char *path = choice->tape->graph->model->path;
     if (!value) {
-        return choose_glob(c, name);
+        return choose_glob(choice, name);
     }
     if (value->producer) {
         orw_diag_help(orw_error(diags, "bad-variable", path, "'%s' is neither an input nor an initializer", name),
@@ -74,25 +74,25 @@ static orw_status choose_name(chooser *c, const char *name)
     }
     if (!is_float(value)) {
         orw_error(diags, "bad-variable", path, "'%s' is %s, but only a float tensor has a gradient", name,
-                  orw_type_describe(c->tape->arena, value->type));
+                  orw_type_describe(choice->tape->arena, value->type));
         return ORW_REFUSED;
     }
-    choose_value(c, value);
+    choose_value(choice, value);
     return ORW_OK;
 }
 
-static orw_status choose_inputs(chooser *c)
+static orw_status choose_inputs(chooser *choice)
 {
-    const orw_graph *graph = c->tape->graph;
+    const orw_graph *graph = choice->tape->graph;
     for (size_t i = 0; i < graph->inputs.count; i++) {
         orw_value *value = graph->inputs.items[i]->use.value;
         if (is_float(value) && !orw_value_constant(value)) {
-            choose_value(c, value);
+            choose_value(choice, value);
         }
     }
-    if (c->tape->variables.count == 0) {
+    if (choice->tape->variables.count == 0) {
         orw_diag_help(
-            orw_error(c->tape->context->diags, "no-variable", graph->model->path, "no input is a float tensor"),
+            orw_error(choice->tape->context->diags, "no-variable", graph->model->path, "no input is a float tensor"),
             "name initializers with --wrt; `--wrt '*'` takes them all");
         return ORW_REFUSED;
     }
@@ -101,11 +101,11 @@ static orw_status choose_inputs(chooser *c)
 
 static orw_status choose_variables(orw_tape *tape, orw_strings lists)
 {
-    chooser c = {tape, orw_main_values(tape->arena, tape->graph->model), {0}};
-    orw_strings names = orw_split_names(tape->arena, &c.values, lists);
-    orw_status status = lists.count > 0 ? ORW_OK : choose_inputs(&c);
+    chooser choice = {tape, orw_main_values(tape->arena, tape->graph->model), {0}};
+    orw_strings names = orw_split_names(tape->arena, &choice.values, lists);
+    orw_status status = lists.count > 0 ? ORW_OK : choose_inputs(&choice);
     for (size_t i = 0; i < names.count; i++) {
-        status = choose_name(&c, names.items[i]) == ORW_OK ? status : ORW_REFUSED;
+        status = choose_name(&choice, names.items[i]) == ORW_OK ? status : ORW_REFUSED;
     }
     return status;
 }

@@ -200,7 +200,11 @@ static const orw_node *insert_hook(hooker *hooking, orw_node *node, const orw_va
         hook, orw_fresh_name(model, ORW_NODE_NAME, orw_format(hooking->arena, "%s" ORW_AFTER_HOOK, node->name)));
     orw_firing firing = {orw_strdup(model->arena, hooking->call->rule), 1};
     hook->firing = orw_copy(model->arena, &firing, sizeof firing);
-    (hooking->on_outputs ? route_outputs : route_inputs)(hooking, node, hook, values);
+    if (hooking->on_outputs) {
+        route_outputs(hooking, node, hook, values);
+    } else {
+        route_inputs(hooking, node, hook, values);
+    }
     for (size_t i = 0; i < hook->output_count; i++) {
         declare_type(hook->outputs[i]);
     }

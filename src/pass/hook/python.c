@@ -80,15 +80,15 @@ static bool passes_same_types(const orw_node *a, const orw_node *b)
     return true;
 }
 
-static void follow_call(specialiser *s, orw_node *call, const orw_function *callee)
+static void follow_call(specialiser *special, orw_node *call, const orw_function *callee)
 {
-    const orw_node *first = orw_map_get_pointer(&s->first_calls, callee);
+    const orw_node *first = orw_map_get_pointer(&special->first_calls, callee);
     if (!first) {
-        *orw_map_slot_pointer(s->arena, &s->first_calls, callee) = call;
+        *orw_map_slot_pointer(special->arena, &special->first_calls, callee) = call;
         infer_body_for(call, callee->body);
-        ORW_PUSH(s->arena, &s->pending, callee->body);
+        ORW_PUSH(special->arena, &special->pending, callee->body);
     } else if (orw_graph_opset(callee->body, ORW_HOOK_DOMAIN) != 0 && !passes_same_types(first, call)) {
-        orw_diag *diag = orw_node_report(s->diags, ORW_WARNING, "hook-type", call,
+        orw_diag *diag = orw_node_report(special->diags, ORW_WARNING, "hook-type", call,
                                          "calls a hooked function with other types than the Python module expects");
         orw_diag_help(diag, "run `onnxrw inline-functions` before hooking");
     }
@@ -97,15 +97,15 @@ static void follow_call(specialiser *s, orw_node *call, const orw_function *call
 /* A Python operator needs one element type for each value, so a function's body takes those of its first call. */
 static void infer_as_called(orw_arena *arena, orw_model *model, orw_diags *diags)
 {
-    specialiser s = {.arena = arena, .diags = diags};
+    specialiser special = {.arena = arena, .diags = diags};
     orw_infer_model(model);
-    ORW_PUSH(arena, &s.pending, model->graph);
-    for (size_t i = 0; i < s.pending.count; i++) {
-        const orw_graph *graph = s.pending.items[i];
+    ORW_PUSH(arena, &special.pending, model->graph);
+    for (size_t i = 0; i < special.pending.count; i++) {
+        const orw_graph *graph = special.pending.items[i];
         for (orw_node *node = graph->first; node; node = orw_graph_next(graph, node)) {
             const orw_function *callee = orw_node_callee(node);
             if (callee) {
-                follow_call(&s, node, callee);
+                follow_call(&special, node, callee);
             }
         }
     }

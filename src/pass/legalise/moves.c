@@ -13,7 +13,6 @@ static const char *finish(orw_rewrite *out, orw_builder *builder, orw_node *node
         results[i] = outputs->items.items[i];
         orw_value *output = results[i]->value;
         if (output && output->graph == builder->draft && !node->outputs[i]) {
-            output->mark = 1;
             output->is_droppable = true;
         }
     }
