@@ -21,7 +21,7 @@ rules:
       size = dim(X, a)
       part = (size + (n - 1)) / n
       is_even = known(size) and Mod(size, n) == 0
-      ...Ys = Split<axis = a>(X, if is_even then none else [...[part for i in range(n - 1)], size - part * (n - 1)])
+      ...Ys = Split<axis = a>(X, if is_even then none else Concat<axis = 0>(Expand(part, [n - 1]), [size - part * (n - 1)]))
     examples:
       - '(float[2,7] X) => (float[2,4] A, float[2,3] B) { A, B = Split<axis = 1, num_outputs = 2>(X) }'
       - '(float[2,N] X) => (float[2,?] A, float[2,?] B) { A, B = Split<axis = -1, num_outputs = 2>(X) }'
@@ -120,26 +120,28 @@ rules:
     doc: Adds the updates, and counts them in the same way.
     step: {from: 29, to: 28}
     match: Y = ScatterND<reduction = "mean">(X, I, U)
-    where: not (dtype(X) in [int64, uint64])
+    where: dtype(X) != uint64
+    assumes: the sum behind a mean of int64 does not overflow
     replace: |
       Counts = ScatterND<reduction = "add">(ones_like(widened(X)), Cast<to = int64>(I), ones_like(widened(U)))
       Y = CastLike(mean_of(ScatterND<reduction = "add">(widened(X), Cast<to = int64>(I), widened(U)), Counts), X)
     examples:
       - model: '() => (int32[2] Y) <int32[2] X = {1,5}, int64[2,1] I = {0,0}, int32[2] U = {-3,-5}> { Y = ScatterND<reduction = "mean">(X, I, U) }'
         same_as: '() => (int32[2] Y) { Y = Constant<value = int32[2] {-3,5}>() }'
-      - model: '(int64[3] X, int64[1,1] I, int64[1] U) => (int64[3] Y) { Y = ScatterND<reduction = "mean">(X, I, U) }'
+      - model: '(uint64[3] X, int64[1,1] I, uint64[1] U) => (uint64[3] Y) { Y = ScatterND<reduction = "mean">(X, I, U) }'
         fires: false
 
   - name: scatter-elements-mean-29-down
     doc: Adds the updates, and counts them in the same way.
     step: {from: 29, to: 28}
     match: Y = ScatterElements<reduction = "mean", axis = a>(X, I, U)
-    where: not (dtype(X) in [int64, uint64])
+    where: dtype(X) != uint64
+    assumes: the sum behind a mean of int64 does not overflow
     replace: |
       Counts = ScatterElements<reduction = "add", axis = a>(ones_like(widened(X)), I, ones_like(widened(U)))
       Y = CastLike(mean_of(ScatterElements<reduction = "add", axis = a>(widened(X), I, widened(U)), Counts), X)
     examples:
       - model: '() => (float[2] Y) <float[2] X = {1,5}, int64[2] I = {0,0}, float[2] U = {3,5}> { Y = ScatterElements<reduction = "mean">(X, I, U) }'
         same_as: '() => (float[2] Y) { Y = Constant<value = float[2] {3,5}>() }'
-      - model: '(int64[3] X, int64[1] I) => (int64[3] Y) { Y = ScatterElements<reduction = "mean">(X, I, I) }'
+      - model: '(uint64[3] X, int64[1] I, uint64[1] U) => (uint64[3] Y) { Y = ScatterElements<reduction = "mean">(X, I, U) }'
         fires: false

@@ -152,14 +152,16 @@ void orw_node_set_input(orw_node *node, size_t index, orw_value *value)
     orw_use_set(&node->inputs[index], value);
 }
 
-static void give_up_output(orw_value *value)
+/* Looks first at `guess`, so that handing all of a node's outputs to another takes linear time. */
+static void give_up_output(orw_value *value, size_t guess)
 {
     orw_node *node = value->producer;
-    for (size_t i = 0; i < node->output_count; i++) {
-        if (node->outputs[i] == value) {
-            node->outputs[i] = NULL;
-            break;
-        }
+    size_t index = orw_node_output(node, guess) == value ? guess : 0;
+    while (index < node->output_count && node->outputs[index] != value) {
+        index++;
+    }
+    if (index < node->output_count) {
+        node->outputs[index] = NULL;
     }
     value->producer = NULL;
     value->tensor = NULL;
@@ -170,11 +172,11 @@ void orw_node_set_output(orw_node *node, size_t index, orw_value *value)
 {
     assert(index < node->output_count);
     if (node->outputs[index]) {
-        give_up_output(node->outputs[index]);
+        give_up_output(node->outputs[index], index);
     }
     if (value) {
         if (value->producer) {
-            give_up_output(value);
+            give_up_output(value, index);
         }
         value->producer = node;
         value->graph = node->graph;

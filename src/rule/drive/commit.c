@@ -179,14 +179,17 @@ static uint32_t depth_after(const orw_rewrite *rewrite, const orw_nodes *added, 
     return depth + (inserted >= removed && !whittles(rewrite->root, added));
 }
 
-static bool is_taken_over(const orw_rewrite *rewrite, size_t index)
+static bool is_new_result(const orw_rewrite *rewrite, size_t index)
 {
     const orw_value *result = rewrite->results[index];
-    bool is_new = result && result->graph == rewrite->draft && result->producer;
-    for (size_t i = 0; is_new && i < index; i++) {
-        is_new = rewrite->results[i] != result;
-    }
-    return is_new;
+    return result && result->graph == rewrite->draft && result->producer;
+}
+
+/* Of the outputs that share one new value, the first is mapped last, and so is the one that its node takes over. */
+static bool is_taken_over(const orw_cloner *cloner, const orw_rewrite *rewrite, size_t index)
+{
+    return is_new_result(rewrite, index) &&
+           orw_clone_lookup(cloner, rewrite->results[index]) == rewrite->outputs.items[index];
 }
 
 /* The node that gives a replaced node's first result inherits its name, doc string and metadata. */
@@ -278,7 +281,7 @@ static void connect_results(orw_cloner *cloner, const orw_rewrite *rewrite, cons
         if (!rewrite->results[i]) {
             continue;
         }
-        if (!is_taken_over(rewrite, i)) {
+        if (!is_taken_over(cloner, rewrite, i)) {
             connect_result(cloner, rewrite, i, added);
             continue;
         }
@@ -355,7 +358,7 @@ orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, con
         if (output) {
             names.value_stem = output->name;
         }
-        if (is_taken_over(rewrite, i)) {
+        if (is_new_result(rewrite, i)) {
             orw_clone_map(&cloner, rewrite->results[i], output);
         }
     }
