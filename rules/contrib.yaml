@@ -10,6 +10,7 @@ rules:
     match: Y = ai.onnx.contrib.Inverse(X)
     where: not known(rank(X)) or rank(X) == 2
     # [X | I] becomes [I | Y], a column a turn. Pivot is the best of the rows from K on, and trades places with row K.
+    assumes: the matrix is finite
     replace: |
       N = dim(X, 0)
       Rows = Range(0, N, 1)

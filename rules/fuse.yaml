@@ -519,6 +519,7 @@ rules:
       R = Sqrt(ReduceMean<axes = a>(Pow(D, 2)) + E)
       Y = D / R * G
     where: is_scaled_norm(X, a, E, G) and a == b
+    assumes: no normalised axis is empty
     replace: Y = LayerNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
     examples:
       - |
@@ -575,6 +576,7 @@ rules:
       R = Sqrt(ReduceMean<axes = a>(Pow(X, 2)) + E)
       Y = X / R * G
     where: is_scaled_norm(X, a, E, G)
+    assumes: no normalised axis is empty
     replace: Y = RMSNormalization<axis = -len(a), epsilon = Reshape(E, [1])[0]>(X, G)
     examples:
       - |

@@ -24,6 +24,7 @@ include:
   - layout
   - ml-linear
   - ml-trees
+  - packed-blocks
   - reductions
   - resizing
   - scans
@@ -32,3 +33,4 @@ include:
   - steps
   - pools
   - transposes
+  - workarounds

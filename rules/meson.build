@@ -29,6 +29,7 @@ rule_files = files(
   'alternatives/layout.yaml',
   'alternatives/ml-linear.yaml',
   'alternatives/ml-trees.yaml',
+  'alternatives/packed-blocks.yaml',
   'alternatives/pools.yaml',
   'alternatives/reductions.yaml',
   'alternatives/resizing.yaml',

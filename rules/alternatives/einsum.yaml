@@ -83,7 +83,8 @@ rules:
       Batch = [c for c in Out if c in L and c in R]
       Rows = [c for c in Out if not (c in R)]
       Columns = [c for c in Out if not (c in L)]
-      Inner = [c for c in L if c in R and not (c in Out)]
+      # A label of size 1 on one side is summed on the other side alone.
+      Inner = [c for c in L if c in R and not (c in Out) and not surely_same(sizes_of(A, L, [c])[0], 1) and not surely_same(sizes_of(B, R, [c])[0], 1)]
       Left = as_matrices(stretched(A, L, B, R, Inner), L, Batch, Rows, Inner)
       Product = MatMul(Left, as_matrices(stretched(B, R, A, L, Inner), R, Batch, Inner, Columns))
       Sizes = [...dims(Product)[:-2], ...sizes_of(A, L, Rows), ...sizes_of(B, R, Columns)]

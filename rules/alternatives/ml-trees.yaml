@@ -2,24 +2,26 @@ doc: The tree ensembles of ai.onnx.ml as Gathers from tables, which take every r
 include: [idioms, ml-linear]
 define:
   # Each table has a row for each node of the ensemble. A leaf leads to itself.
+  "places_in(V)": folded(Range(0, len(V), 1))
   "greatest(V)": ReduceMax<keepdims = 0>(whole(V))
   "totals(Size, Places, Values)": ScatterElements<reduction = "add">(zeros_of([Size], Values), Places, Values)
   "rows_of(Trees, Nodes, InTrees, Wanted)": |
     Stride = greatest(Nodes) + 1
-    Rows = ScatterElements(Expand(whole(0), [(greatest(Trees) + 1) * Stride]), whole(Trees) * Stride + Nodes, range(len(Nodes)))
+    Rows = ScatterElements(Expand(whole(0), [(greatest(Trees) + 1) * Stride]), whole(Trees) * Stride + Nodes, places_in(Nodes))
     Gather(Rows, whole(InTrees) * Stride + Wanted)
   "roots_of(Trees, Nodes)": rows_of(Trees, Nodes, range(greatest(Trees) + 1), 0)
   "children_of(Trees, Nodes, IsLeaf, Children)": rows_of(Trees, Nodes, Trees, Where(IsLeaf, Nodes, Children))
   "is_numbered(Trees, Nodes)": |
     Roots = roots_of(Trees, Nodes)
     all(Gather(whole(Trees), Roots) == range(len(Roots))) and all(Gather(whole(Nodes), Roots) == 0) and
-    all(Gather(Roots, Trees) <= range(len(Nodes)))
-  # The most decisions on any way down. Heights grow by one a round, so a cycle or a deeper tree shows as Limit.
-  "height_within(Yes, No, IsLeaf, Limit)": |
-    Branches = Cast<to = int32>(Not(IsLeaf))
-    greatest([Max(Gather(previous(Branches), Yes), Gather(previous(Branches), No)) + Branches for i in range(Limit - 1)][-1])
+    all(Gather(Roots, Trees) <= places_in(Nodes))
+  # The most decisions on any way down. Heights grow by one a round until they settle, so a cycle shows as 128.
+  "grown(Heights, Yes, No, Branches, Round)": |
+    IsSettled = ReduceMax<keepdims = 0>(Heights) < Round
+    if IsSettled then Heights else Max(Gather(Heights, Yes), Gather(Heights, No)) + Branches
   "height_of(Yes, No, IsLeaf)": |
-    if height_within(Yes, No, IsLeaf, 16) < 16 then height_within(Yes, No, IsLeaf, 16) else height_within(Yes, No, IsLeaf, 128)
+    Branches = Cast<to = int32>(Not(IsLeaf))
+    greatest([grown(previous(Branches), Yes, No, Branches, i) for i in range(1, 128)][-1])
   # Modes are numbered as in TreeEnsemble: <=, <, >=, >, == and !=. A leaf is 7.
   "mode_numbers(Modes)": |
     Names = ["BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT", "BRANCH_EQ", "BRANCH_NEQ"]
@@ -79,10 +81,10 @@ rules:
         base_values = base?, base_values_as_tensor = wide_base?, aggregate_function = how, post_transform = kind>(X)
     where: |
       how in ["SUM", "AVERAGE"] and (kind == "NONE" or (n > 1 and is_plain_transform(kind))) and
-      (not has(given(base, wide_base)) or len(given(base, wide_base)) == n) and are_sound(trees, nodes, modes, yes, no)
+      (not has(given(base, wide_base)) or len(given(base, wide_base)) == n) and folded(are_sound(trees, nodes, modes, yes, no))
     replace: |
-      Sums = ensemble_sums(X, trees, nodes, features, given(edges, wide_edges), modes, missing, yes, no,
-                           vote_trees, vote_nodes, targets, given(weights, wide_weights), n)
+      Sums = folded(ensemble_sums(X, trees, nodes, features, given(edges, wide_edges), modes, missing, yes, no,
+                                  vote_trees, vote_nodes, targets, given(weights, wide_weights), n))
       S = if how == "SUM" then Sums else Sums / CastLike(greatest(trees) + 1, Sums)
       Y = transformed_scores(floats(based(S, given(base, wide_base))), kind)
     examples:
@@ -120,14 +122,14 @@ rules:
       Count = len(given(names, numbers))
       Bases = if has(given(base, wide_base)) then len(given(base, wide_base)) else 0
       IsPair = Count == 2 and all(classes == 0) and Bases < 2 and kind != "SOFTMAX"
-      IsScored = all(given(weights, wide_weights) > 0) or is_always_scored(trees, modes, vote_trees, classes, Count)
+      IsScored = all(given(weights, wide_weights) > 0) or folded(is_always_scored(trees, modes, vote_trees, classes, Count))
       IsMany = Count > 2 and (Bases == Count or (Bases == 0 and IsScored))
-      is_plain_transform(kind) and (IsPair or IsMany) and are_sound(trees, nodes, modes, yes, no)
+      is_plain_transform(kind) and (IsPair or IsMany) and folded(are_sound(trees, nodes, modes, yes, no))
     replace: |
       Labels = if has(names) then names else whole(numbers)
       IsPair = len(Labels) == 2
-      Sums = ensemble_sums(X, trees, nodes, features, given(edges, wide_edges), modes, missing, yes, no,
-                           vote_trees, vote_nodes, classes, given(weights, wide_weights), if IsPair then 1 else len(Labels))
+      Sums = folded(ensemble_sums(X, trees, nodes, features, given(edges, wide_edges), modes, missing, yes, no,
+                                  vote_trees, vote_nodes, classes, given(weights, wide_weights), if IsPair then 1 else len(Labels)))
       S = based(Sums, given(base, wide_base))
       # Votes that are never negative are shares of 1. Any others are a margin around 0.
       Total = if all(given(weights, wide_weights) >= 0) then 1 else 0
@@ -168,20 +170,20 @@ rules:
         nodes_missing_value_tracks_true = missing?, nodes_hitrates = _, leaf_targetids = targets, leaf_weights = weights,
         n_targets = n, aggregate_function = how, post_transform = kind>(X)
     where: |
-      Leaves = range(len(targets)) + len(features)
+      Leaves = places_in(targets) + len(features)
       Yes = Concat<axis = 0>(whole(yes_ends) * len(features) + yes, Leaves)
       No = Concat<axis = 0>(whole(no_ends) * len(features) + no, Leaves)
       how in [0, 1] and (kind == 0 or (n > 1 and kind in [1, 2])) and all(whole(modes) < 6) and
-      height_of(Yes, No, range(len(Yes)) >= len(features)) < 128
+      folded(height_of(Yes, No, places_in(Yes) >= len(features))) < 128
     # The leaves get the rows after those of the branches.
     replace: |
       More = [0, len(targets)]
-      Leaves = range(len(targets)) + len(features)
+      Leaves = places_in(targets) + len(features)
       Yes = Concat<axis = 0>(whole(yes_ends) * len(features) + yes, Leaves)
       No = Concat<axis = 0>(whole(no_ends) * len(features) + no, Leaves)
-      Reached = leaves_of(X, whole(roots), Pad(whole(features), More), Pad(edges, More), Pad(whole(modes), More, 7),
-                          if has(missing) then Pad(whole(missing), More) else none, Yes, No)
-      Sums = summed_votes(votes_of(len(Yes), n, Leaves, targets, raised(weights)), Reached)
+      Reached = folded(leaves_of(X, whole(roots), Pad(whole(features), More), Pad(edges, More), Pad(whole(modes), More, 7),
+                                 if has(missing) then Pad(whole(missing), More) else none, Yes, No))
+      Sums = summed_votes(folded(votes_of(len(Yes), n, Leaves, targets, raised(weights))), Reached)
       S = if how == 1 then Sums else Sums / CastLike(len(roots), Sums)
       Y = CastLike(transformed_scores(S, ["NONE", "SOFTMAX", "LOGISTIC"][kind]), X)
     examples:

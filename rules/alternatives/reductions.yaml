@@ -120,6 +120,7 @@ rules:
     doc: ReduceMean over the spatial axes as GlobalAveragePool.
     match: Y = ReduceMean<keepdims = keep>(X, Axes)
     where: are_spatial(Axes, X)
+    assumes: only the batch of a pooled tensor may be empty
     replace: Y = if keep != 0 then GlobalAveragePool(X) else Flatten(GlobalAveragePool(X))
     examples:
       - "(float[2,3,4,5] X) => (float[2,3] Y) { Y = ReduceMean<axes = [-1, 2], keepdims = 0>(X) }"

@@ -25,9 +25,11 @@ define:
     if Place != "half_pixel" and Count == 1 then At else
     if Place == "align_corners" then At * (Before - 1) / (After - 1) else Centred
   "cells_at(T, A, At)": Gather<axis = A>(T, whole(Clip(At, 0, Cast<to = float>(dim(T, A) - 1))))
+  # A place within a millionth of a tie is one, which only the rounding of its scale has moved.
   "nearest_cells(T, A, At, Rounding)": |
+    Rest = At - Floor(At) - 0.5
     cells_at(T, A, if Rounding == "floor" then Floor(At) else if Rounding == "ceil" then Ceil(At) else
-                   if Rounding == "round_prefer_floor" then Ceil(At - 0.5) else Floor(At + 0.5))
+                   Floor(At) + CastLike(if Rounding == "round_prefer_floor" then Rest > 1e-6 else Rest >= -1e-6, At))
   "cubic_tap(Far, Bend)": Where(Far < 1, ((Bend + 2) * Far - (Bend + 3)) * Far * Far + 1, (((Far - 5) * Far + 8) * Far - 4) * Bend)
   "mixed_cells(T, A, At, Mode, Bend, Crops)": |
     Cells = [Floor(At) + k for k in (if Mode == "linear" then [0, 1] else [-1, 0, 1, 2])]

@@ -64,7 +64,7 @@ rules:
     doc: DFT as a product with the Fourier matrix.
     match: Y = DFT<inverse = inverse, onesided = onesided>(X, N?, A?)
     where: is_short(given(N, dim(X, given(A, -2))))
-    assumes: the transform is short enough for a square matrix of its length
+    assumes: the transform is short enough for a square matrix of its length, and its signal is finite
     replace: Y = transformed(X, N, given(A, -2), inverse, onesided)
     examples:
       - "(float[2,N,1] X) => (float[2,N,2] Y) { Y = DFT(X) }"
@@ -79,6 +79,7 @@ rules:
     where: rank(X) in [2, 3] and (has(Window) or has(Length)) and is_short(if has(Window) then len(Window) else Length)
     # The phase of a bin that is real follows the sign of a rounding error, and vocoders amplify it.
     approximate: true
+    assumes: the signal and the window are finite
     replace: |
       N = if has(Window) then len(Window) else Reshape(whole(Length), [])
       Starts = range(0, dim(X, 1) - N + 1, Reshape(whole(Step), []))

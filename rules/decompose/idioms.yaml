@@ -33,7 +33,5 @@ define:
     IsPlain = len([d for d in Sizes if not known(d)]) <= 1 and all([d > 0 for d in Sizes if known(d)])
     if IsPlain then Reshape(X, [if known(d) then d else -1 for d in Sizes]) else Reshape<allowzero = 1>(X, Sizes)
   "position_of(Item, L)": "[i for i in range(len(L)) if L[i] == Item][0]"
-  # Quantised weights in another type. A DequantizeLinear is never folded, so they stay as small as they were stored.
-  "widened_weights(W, Type)": |
-    IsKept = is_const(W) and rank(W) > 1 and dtype(W) in [int8, uint8] and opset() >= 10
-    Cast<to = Type>(if IsKept then DequantizeLinear(W, 1) else W)
+  # Quantised weights in another type, which stay as small as they were stored.
+  "widened_weights(W, Type)": if is_const(W) and rank(W) > 1 then unfolded(Cast<to = Type>(W)) else Cast<to = Type>(W)

@@ -49,6 +49,7 @@ rules:
         qkv_hidden_sizes = sizes?, do_rotary = rotary?, past_present_share_buffer = shares?
       >(X, W, B?, Mask?, Past?, Bias?)
     where: is_off(rotary) and is_off(shares) and is_padding_mask(Mask, X)
+    assumes: the batch is not empty
     replace: |
       Wide = if has(sizes) then sizes[0] else Div(dim(W, 1), 3)
       All = plus(MatMul(X, W), B)
@@ -91,6 +92,7 @@ rules:
       rank(Q) == 3 and rank(K) == rank(V) and (rank(K) == 3 or rank(K) == 4 and not has(PastK)) and
       is_padding_mask(Mask, Q) and (is_off(causal) or dim(Q, 1) == dim(K, -2))
     # Keys and values that come in heads have their bias already.
+    assumes: masked keys are finite
     replace: |
       Wide = dim(Q, 2)
       IsFlat = rank(K) == 3 and has(B)
@@ -197,6 +199,7 @@ rules:
       is_off(packed) and rank(X) in [3, 4] and rank(Positions) <= 2 and
       (is_off(r) or surely_same(r, 2 * dim(Cosines, 1)))
     # A lone position is that of the first token.
+    assumes: the heads are not empty
     replace: |
       Heads = heads_first(X, if is_off(h) then Div(dim(X, 2), 2 * dim(Cosines, 1)) else h)
       Turns = if rank(Positions) == 2 then Positions else Reshape(Positions, [1, 1]) + range(dim(Heads, 2))

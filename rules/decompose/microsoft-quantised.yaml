@@ -181,7 +181,7 @@ rules:
   - name: open-qlinear-softmax
     doc: QLinearSoftmax as a Softmax between DequantizeLinear and QuantizeLinear.
     match: Y = com.microsoft.QLinearSoftmax<opset = version, axis = axis?>(X, Sx, Zx?, S, Z)
-    assumes: a result that lies halfway between two steps may go to either
+    assumes: a result that lies halfway between two steps may go to either, and no axis of a QLinearSoftmax is empty
     # Before opset 13, Softmax took all the axes from `axis` on as one.
     replace: |
       R = real(X, Sx, Zx)
@@ -222,7 +222,7 @@ rules:
   - name: open-qlinear-global-average-pool
     doc: QLinearGlobalAveragePool as a pool between DequantizeLinear and QuantizeLinear.
     match: Y = com.microsoft.QLinearGlobalAveragePool<channels_last = last?>(X, Sx, Zx, S, Z)
-    assumes: a result that lies halfway between two steps may go to either
+    assumes: a result that lies halfway between two steps may go to either, and only the batch of a pooled tensor may be empty
     replace: Y = QuantizeLinear(channels_back(GlobalAveragePool(channels_first(real(X, Sx, Zx), last)), last), S, Z)
     examples:
       - |

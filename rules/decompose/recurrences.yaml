@@ -19,6 +19,7 @@ rules:
     where: |
       kind in ["linear", "gated", "delta", "gated_delta"] and vh >= 0 and
       has(G) == (kind in ["gated", "gated_delta"]) and has(Beta) == (kind in ["delta", "gated_delta"])
+    assumes: the heads are not empty
     replace: |
       Heads = if vh > 0 then vh else kh
       Batch = dim(Q, 0)

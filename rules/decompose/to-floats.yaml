@@ -36,6 +36,7 @@ rules:
     where: dtype(Q) in step_types() and is_float(X)
     shared: true
     approximate: true
+    assumes: no quantised input is NaN
     replace: |
       Low = CastLike(reals_of(lowest_step(dtype(Q)), X, S, Z, a, block), X)
       High = CastLike(reals_of(highest_step(dtype(Q)), X, S, Z, a, block), X)
@@ -136,6 +137,7 @@ rules:
     where: rank(S) <= 1
     shared: true
     approximate: true
+    assumes: what is quantised at run time is finite
     replace: Y = MatMul(X, DequantizeLinear<axis = -1>(W, S, Z))
     examples:
       - |
@@ -158,6 +160,7 @@ rules:
     where: is_single(S)
     shared: true
     approximate: true
+    assumes: what is quantised at run time is finite
     replace: Y = Conv<...rest>(X, real_weights(W, S, Z, 0))
     examples:
       - |

@@ -254,6 +254,7 @@ rules:
     step: {from: 15, to: 13}
     match: Y, Mean?, Variance? = BatchNormalization<training_mode = 1, epsilon = e, momentum = m>(X, S, B, M, V)
     where: rank(X) > 1
+    assumes: no batch in training is empty
     replace: |
       Wide = if dtype(X) == double then X else Cast<to = float>(X)
       others = [0, ...range(2, rank(X))]

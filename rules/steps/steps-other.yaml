@@ -183,6 +183,7 @@ rules:
     match: |
       ...Ys = Scan<body = b, num_scan_inputs = n, directions = d?>(none, ...Xs)
     where: dim(Xs[0], 0) == 1 and len(Ys) <= 3
+    assumes: nothing that is scanned is empty
     replace: |
       Items = [Squeeze<axes = [0]>(X) for X in Xs]
       A = Scan<body = b, num_scan_inputs = n, scan_input_directions = d>(...Items)

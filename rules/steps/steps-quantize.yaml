@@ -22,6 +22,7 @@ rules:
     doc: QuantizeLinear to 8 or 16 bits from Div, Round and Clip.
     match: Y = QuantizeLinear<axis = a, block_size = block, output_dtype = t, precision = p, saturate = _>(X, S, Z?)
     where: quantized_type(Z, t) in [uint8, int8, uint16, int16] and (if p != 0 then p else dtype(S)) in [float, float16]
+    assumes: no quantised input is NaN
     replace: |
       to = quantized_type(Z, t)
       least = if to == int8 then -128 else if to == int16 then -32768 else 0

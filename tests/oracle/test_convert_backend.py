@@ -16,12 +16,9 @@ from test_convert import NEWEST_RUNNABLE
 
 # The cases that are first refused on the way down to each opset, as globs. They stay refused below it.
 REFUSED = {
-    17: """averagepool_1d_dilations_same_* bitcast_*float* dequantizepacked_* negative_pad_wrap
-        resize_downsample_sizes_nearest_not_smaller resize_*_half_pixel_symmetric scatter*_mean_integer
-        scatter_elements_with_reduction_m[ai]? scatternd_max* scatternd_min*""",
-    13: """melweightmatrix roialign_aligned_true scatter*_mean scatter_elements_with_duplicate_indices
-        scatter_elements_with_reduction_mul scatternd_*add* scatternd_multiply stft*""",
-    11: "gathernd_selected_kv_int32_indices gathernd_example_int32_batch_dim1 pow_types_* reduce_m*_bool*",
+    17: "averagepool_1d_dilations_same_* resize_downsample_sizes_nearest_not_smaller",
+    13: "melweightmatrix roialign_aligned_true stft*",
+    11: "",
 }
 DRAWING = {"Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
 # Exporters write these inputs as constants, where the tests feed them.

@@ -2,7 +2,7 @@
 #include "pass/legalise/legalise.h"
 
 #include "ir/walk.h"
-#include "schema/schema.h"
+#include "op/row.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -33,6 +33,17 @@ static orw_status check_range(orw_context *context, const orw_model *model, cons
     return ORW_REFUSED;
 }
 
+/* ONNX Runtime runs a few operators before the opset that brought them, as their first version. */
+static int64_t opset_meant(const orw_node *node, int64_t imported)
+{
+    const orw_operator *op = orw_node_operator(node);
+    if (op && !orw_node_callee(node) && (orw_operator_row(op)->traits & ORW_RUNS_EARLY) &&
+        imported < op->versions[0].since) {
+        return op->versions[0].since;
+    }
+    return imported;
+}
+
 orw_status orw_convert_import(orw_context *context, orw_graph *root, const char *domain, int64_t opset)
 {
     /* Runtimes read a function that lacks the import by the model's. */
@@ -45,7 +56,7 @@ orw_status orw_convert_import(orw_context *context, orw_graph *root, const char 
     ORW_TRY(check_range(context, root->model, domain, old, opset));
     for (orw_node *node = root->first; node; node = orw_graph_next(root, node)) {
         if (!node->opset && strcmp(node->domain, domain) == 0) {
-            node->opset = (int32_t)old;
+            node->opset = (int32_t)opset_meant(node, old);
             is_imported = true;
         }
     }

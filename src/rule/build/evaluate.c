@@ -77,12 +77,13 @@ const orw_term *orw_param_term(orw_builder *builder, const char *name)
     return orw_term_list(builder->arena, items);
 }
 
-static orw_folding folding_within(const orw_question *question)
+/* A question needs the values of its arguments even within unfolded(), and may have large ones within folded(). */
+static orw_folding folding_within(const orw_question *question, orw_folding outer)
 {
-    if (question->traits & ORW_FOLDS) {
-        return ORW_FOLD_ALWAYS;
+    if (question->traits & ORW_UNFOLDS) {
+        return ORW_FOLD_ONLY_NUMBERS;
     }
-    return question->traits & ORW_UNFOLDS ? ORW_FOLD_ONLY_NUMBERS : ORW_FOLD_IF_SMALL;
+    return (question->traits & ORW_FOLDS) || outer == ORW_FOLD_ALWAYS ? ORW_FOLD_ALWAYS : ORW_FOLD_IF_SMALL;
 }
 
 static const orw_term *ask_question(orw_builder *builder, const orw_expr *expr, orw_request request)
@@ -95,7 +96,7 @@ static const orw_term *ask_question(orw_builder *builder, const orw_expr *expr, 
         orw_expr_kind kind = expr->operands.items[i]->kind;
         bool is_condition = request.is_condition && (takes_unknown || kind == ORW_EXPR_EACH || kind == ORW_EXPR_LIST);
         orw_folding outer = builder->folding;
-        builder->folding = folding_within(question);
+        builder->folding = folding_within(question, outer);
         arguments[i] =
             orw_evaluate_expr(builder, expr->operands.items[i], (orw_request){request.scope, is_condition, 1});
         builder->folding = outer;

@@ -19,8 +19,21 @@ static bool has_seed(const orw_graph *graph)
     return false;
 }
 
+static bool is_small(const orw_tensor *tensor)
+{
+    return tensor && tensor->data && tensor->size <= ORW_SMALL_TENSOR;
+}
+
 static void map_constant(orw_builder *builder, orw_cloner *cloner, const orw_value *value, const orw_tensor *tensor)
 {
+    /* All the calls share one copy of a weight, however many small constants have come since. */
+    orw_value *earlier = is_small(tensor) ? NULL : builder->draft->first_initializer;
+    for (; earlier; earlier = earlier->next_initializer) {
+        if (earlier->tensor == tensor) {
+            orw_clone_map(cloner, value, earlier);
+            return;
+        }
+    }
     orw_clone_map(cloner, value, orw_term_place(builder, orw_term_constant(builder->arena, tensor, false)));
 }
 
@@ -53,14 +66,13 @@ static bool fold_small(orw_builder *builder, orw_cloner *cloner, const orw_node 
     }
     for (size_t i = 0; i < node->input_count; i++) {
         orw_value *input = orw_clone_lookup(cloner, node->inputs[i].value);
-        const orw_tensor *tensor = orw_value_constant(input);
-        if (input && (!tensor || tensor->size > ORW_SMALL_TENSOR)) {
+        if (input && !is_small(orw_value_constant(input))) {
             return false;
         }
         call.inputs.items[i] = orw_term_value(builder->arena, input);
     }
     const orw_tensor *result = orw_term_tensor(orw_apply(builder, &call));
-    if (!result || result->size > ORW_SMALL_TENSOR) {
+    if (!is_small(result)) {
         return false;
     }
     map_constant(builder, cloner, node->outputs[0], result);
