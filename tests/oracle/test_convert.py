@@ -162,7 +162,7 @@ def test_inlining_converts_a_function_of_another_opset(own, callers):
 
 
 def test_a_refusal_names_every_operator():
-    body = 'A = ReduceMean(X, Axes) Y = ReduceMax(A, Axes)'
+    body = "A = ReduceMean(X, Axes) Y = ReduceMax(A, Axes)"
     message = refusal(model_of(one_node(body, "float[2,3,4] X, int64[N] Axes")), 13)
     assert "ReduceMean_0" in message and "ReduceMax_1" in message
 

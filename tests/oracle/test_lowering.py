@@ -38,7 +38,9 @@ def refusal(model, *arguments):
     ],
 )
 def test_experimental_operators_do_not_outlive_their_opset(call):
-    before = model_of(f"(float[1,2,4,4] X) => (float[?,?,?,?] Y) <int64[1] S = {{1}}, int64[1] E = {{3}}> {{ Y = {call} }}", 7)
+    before = model_of(
+        f"(float[1,2,4,4] X) => (float[?,?,?,?] Y) <int64[1] S = {{1}}, int64[1] E = {{3}}> {{ Y = {call} }}", 7
+    )
     assert_same_results(before, lowered(before, 13))
 
 
@@ -50,7 +52,9 @@ def test_an_experimental_operator_stays_up_to_opset_9_and_is_refused_after_it_wi
 
 @pytest.mark.parametrize("opset", [9, 13, 18])
 def test_mean_variance_normalization_of_float16_loads(opset):
-    before = model_of("(float16[2,2,2,2] X) => (float16[2,2,2,2] Y) { Y = MeanVarianceNormalization<axes = [0, 2]>(X) }", 19)
+    before = model_of(
+        "(float16[2,2,2,2] X) => (float16[2,2,2,2] Y) { Y = MeanVarianceNormalization<axes = [0, 2]>(X) }", 19
+    )
     assert_same_results(before, lowered(before, opset))
 
 
@@ -108,7 +112,9 @@ def test_same_padding_that_leaves_cells_over_is_kept_or_refused(mode, stride):
 @pytest.mark.parametrize("require", ["{opset: 11}", "{opset: 9}", "{deny: [DequantizeLinear]}"])
 def test_weights_with_a_scale_for_each_channel_stay_bytes(require):
     weights = "int8[2,3] Q = {1, -2, 3, 4, 127, -128}, float[3] S = {0.1, 0.2, 0.3}, int8[3] Z = {0, 1, -1}"
-    before = model_of(f"(float[1,2] X) => (float[1,3] Y) <{weights}> {{ W = DequantizeLinear(Q, S, Z)  Y = MatMul(X, W) }}")
+    before = model_of(
+        f"(float[1,2] X) => (float[1,3] Y) <{weights}> {{ W = DequantizeLinear(Q, S, Z)  Y = MatMul(X, W) }}"
+    )
     after = fitted(before, require)
     assert [tensor.data_type for tensor in after.graph.initializer if tensor.dims == [2, 3]] == [onnx.TensorProto.INT8]
     assert_same_results(before, after)
@@ -169,8 +175,19 @@ def random_forest(random, trees, depth, votes):
                 test = int(random.integers(4)), str(random.choice(modes)), float(random.integers(-1, 2))
                 rows.append((tree, node, *test, len(levels), len(levels) + 1, int(random.integers(2))))
                 levels += [level + 1] * 2
-    keys = "treeids nodeids featureids modes values truenodeids falsenodeids missing_value_tracks_true".split()
-    return dict(zip((f"nodes_{key}" for key in keys), zip(*rows, strict=True), strict=True)), list(zip(*leaves, strict=True))
+    keys = [
+        "treeids",
+        "nodeids",
+        "featureids",
+        "modes",
+        "values",
+        "truenodeids",
+        "falsenodeids",
+        "missing_value_tracks_true",
+    ]
+    return dict(zip((f"nodes_{key}" for key in keys), zip(*rows, strict=True), strict=True)), list(
+        zip(*leaves, strict=True)
+    )
 
 
 def classical(op_type, outputs, **attributes):
