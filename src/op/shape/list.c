@@ -122,28 +122,26 @@ bool orw_list_is_numbers(orw_list list)
     return count == list.count;
 }
 
-orw_element orw_list_product(orw_arena *arena, orw_list list)
+static orw_element fold(orw_arena *arena, orw_list list, orw_size_operation *apply, int64_t start)
 {
     if (list.count < 0) {
         return orw_unknown();
     }
-    orw_element product = orw_number(1);
+    orw_element total = orw_number(start);
     for (int i = 0; i < list.count; i++) {
-        product = orw_size_multiply(arena, product, list.items[i]);
+        total = apply(arena, total, list.items[i]);
     }
-    return product;
+    return total;
+}
+
+orw_element orw_list_product(orw_arena *arena, orw_list list)
+{
+    return fold(arena, list, orw_size_multiply, 1);
 }
 
 orw_element orw_list_sum(orw_arena *arena, orw_list list)
 {
-    if (list.count < 0) {
-        return orw_unknown();
-    }
-    orw_element sum = orw_number(0);
-    for (int i = 0; i < list.count; i++) {
-        sum = orw_size_add(arena, sum, list.items[i]);
-    }
-    return sum;
+    return fold(arena, list, orw_size_add, 0);
 }
 
 const char *orw_list_describe(orw_arena *arena, orw_list list)
