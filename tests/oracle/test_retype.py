@@ -191,6 +191,18 @@ def test_is_safe_without_inputs(name):
     assert_close(before, rewrite(before, *HALF), {"X": np.float32([value, value])})
 
 
+def test_a_cast_to_integers_reads_the_unrounded_input():
+    before = model_of("(float[2] X) => (float[2] Y, int64[2] I) { Y = Neg(X) T = Transpose(X) I = Cast<to = 7>(T) }")
+    assert run_rounded(rewrite(before, *HALF), {"X": np.float32([2049, 1])})[1].tolist() == [2049, 1]
+
+
+def test_a_label_encoder_keeps_the_type_of_its_keys():
+    body = "{ N = Neg(X) Y = ai.onnx.ml.LabelEncoder<keys_int64s = [0, -1], values_int64s = [5, 6]>(N) }"
+    before = model_of("(int64[2] X) => (int64[2] Y) " + body)
+    before.opset_import.add(domain="ai.onnx.ml", version=3)
+    assert_close(before, rewrite(before, *INT32, "--interface"), share=0)
+
+
 def test_inputs_show_what_overflows():
     body = "<float C = {1000}> { N = Neg(X) Big = Mul(N, C) Small = Div(Big, C) Y = Abs(Small) }"
     before = model_of("(float[2] X) => (float[2] Y) " + body)

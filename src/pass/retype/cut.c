@@ -168,6 +168,45 @@ static void decide_copied(const orw_type_plan *plan, const orw_flow *flow)
     }
 }
 
+static bool only_moves_one(const orw_flow *flow)
+{
+    const orw_group *maker = flow->maker;
+    bool is_alone = maker->read.count == 1 && maker->made.count == 1 && flow->value->use_count == 1;
+    return is_alone && maker->is_new && maker->numeric & ORW_MOVES && flow->value->producer == maker->node &&
+           !flow->is_sentinel && maker->read.items[0]->value->type->kind == ORW_TYPE_TENSOR;
+}
+
+/* At no cost, a cast to a third type reads the value itself rather than the rounded copy that others read. */
+static void avoid_rounding(const orw_type_plan *plan, orw_group *cast)
+{
+    const orw_value *result = orw_node_output(cast->node, 0);
+    if (!result || orw_type_dtype(result->type) == plan->to || (cast->cast_result && cast->cast_result->is_new)) {
+        return;
+    }
+    const orw_flow *source = cast->read.items[0];
+    while (only_moves_one(source)) {
+        source = source->maker->read.items[0];
+    }
+    if (source->maker->is_new && !orw_flow_is_copied(source)) {
+        return;
+    }
+    cast->is_new = false;
+    for (const orw_flow *flow = cast->read.items[0]; flow != source; flow = flow->maker->read.items[0]) {
+        flow->maker->is_new = false;
+    }
+}
+
+static void settle_casts(const orw_type_plan *plan)
+{
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        orw_group *group = plan->groups.items[i];
+        bool is_source = group->numeric & ORW_CASTS && group->read.count == 1 && group->made.count == 0;
+        if (is_source && group->is_new && !plan->retyping->is_thorough) {
+            avoid_rounding(plan, group);
+        }
+    }
+}
+
 /* Of equally cheap cuts this finds the one that leaves the fewest groups old. */
 void orw_choose_types(orw_type_plan *plan)
 {
@@ -189,9 +228,10 @@ void orw_choose_types(orw_type_plan *plan)
     for (size_t i = 0; i < plan->groups.count; i++) {
         const orw_group *leader = leader_of(plan->groups.items[i]);
         plan->groups.items[i]->is_new = !leader->hold && !network.vertices.items[leader->vertex].is_old;
-    }
-    for (size_t i = 0; i < plan->flows.count; i++) {
-        if (orw_flow_is_copied(plan->flows.items[i])) {
+}
+settle_casts(plan);
+for (size_t i = 0; i < plan->flows.count; i++) {
+if (orw_flow_is_copied(plan->flows.items[i])) {
             decide_copied(plan, plan->flows.items[i]);
         }
     }

@@ -325,12 +325,13 @@ static void add_subgraphs(orw_type_plan *plan, const orw_node *node)
     }
 }
 
-/* The subgraphs of a node that is held are left out of the plan, so all that they read keeps its type. */
+/* The subgraphs of a node that is held are left out of the plan, so all that they read keeps its type. Operators
+ * of ai.onnx.ml are held since their attributes, such as keys_int64s, go with one type. */
 static void group_node(group_finder *finder, orw_node *node)
 {
     orw_type_plan *plan = finder->plan;
     const orw_schema *schema = orw_node_schema(node);
-    const orw_op_row *row = schema && fits_signature(node, schema) ? orw_node_row(node) : NULL;
+    const orw_op_row *row = schema && !*node->domain && fits_signature(node, schema) ? orw_node_row(node) : NULL;
     if (orw_map_get_pointer(&finder->kept, node)) {
         hold_whole_node(plan, node, ORW_HELD_BY_USER);
     } else if (orw_node_callee(node)) {
@@ -369,7 +370,12 @@ static void group_interface(orw_type_plan *plan)
         }
     }
     for (size_t i = 0; i < graph->outputs.count; i++) {
-        add_read(plan, new_port(plan), &graph->outputs.items[i]->use);
+        orw_use *output = &graph->outputs.items[i]->use;
+        orw_group *port = new_port(plan);
+        if (output->value && output->value->is_pinned) {
+            orw_group_hold(port, ORW_HELD_QUIETLY, NULL);
+        }
+        add_read(plan, port, output);
     }
 }
 

@@ -35,10 +35,13 @@ static orw_status check_cast_exists(const orw_type_plan *plan)
     return ORW_REFUSED;
 }
 
-/* A single number saves less than its Cast costs. */
+/* A single number saves less than its Cast costs, and short lists of integers are shapes and axes. */
 static bool is_worth_storing(const orw_type_plan *plan, const orw_flow *flow)
 {
     if (!flow->is_stored || flow->maker->hold || flow->is_position || orw_tensor_count(flow->constant) < 2) {
+        return false;
+    }
+    if (!orw_dtype_is_float(plan->from) && !orw_is_weight(flow->constant)) {
         return false;
     }
     for (const orw_use *use = flow->value->uses; use; use = use->next) {
