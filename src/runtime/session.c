@@ -67,7 +67,7 @@ orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *mode
     orw_session *session = ORW_NEW(arena, orw_session);
     *out = session;
     *session = (orw_session){
-        options, model->path, {.runtime = options->runtime, .arena = arena, .sketches = options->sketches}};
+        options, model->path, {.runtime = options->runtime, .arena = arena, .magnitudes = options->magnitudes}};
     orw_arena *scratch = orw_arena_new(arena);
     orw_staged staged = {.watcher = &session->watcher};
     orw_status status = orw_stage_model(&staged, scratch, model, exposed, options, diags);
@@ -86,8 +86,8 @@ static bool execute(const orw_session *session, orw_arena *scratch, const orw_da
     const char **names = ORW_ARRAY(scratch, const char *, inputs->count);
     for (size_t i = 0; i < inputs->count; i++) {
         names[i] = inputs->items[i].name;
-        if (session->watcher.sketches && inputs->items[i].tensor) {
-            orw_sketches_add(session->watcher.sketches, names[i], inputs->items[i].tensor);
+        if (session->watcher.magnitudes && inputs->items[i].tensor) {
+            orw_magnitudes_add(session->watcher.magnitudes, names[i], inputs->items[i].tensor);
         }
         if (!orw_datum_make(&values[i], scratch, runtime, &inputs->items[i])) {
             return false;

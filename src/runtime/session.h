@@ -15,6 +15,9 @@ orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *mode
 /* The model as it is now, written to a temporary folder and read back. The copy lasts as long as the arena. */
 orw_status orw_temporary_copy(orw_model **out, orw_arena *arena, orw_model *model, orw_diags *diags);
 
+/* Passes on the errors of work on such a copy, whose notes are of no interest. Both lists must have one arena. */
+void orw_keep_errors(orw_diags *diags, const orw_diags *from);
+
 typedef struct orw_outcome {
     orw_data inputs, outputs;
     bool keeps_hooked; /* set by the caller */

@@ -109,7 +109,7 @@ static orw_status round_and_watch(orw_watcher *watcher, orw_model *model, orw_di
 {
     static const orw_action *const no_actions[] = {NULL};
     orw_diags unheard = {.arena = model->arena};
-    if (orw_sort_model(model, &unheard) != ORW_OK || !(watcher->sketches || orw_may_compute_in_float16(model))) {
+    if (orw_sort_model(model, &unheard) != ORW_OK || !(watcher->magnitudes || orw_may_compute_in_float16(model))) {
         return ORW_OK;
     }
     orw_context context = {.arena = model->arena, .diags = diags, .library = orw_library_new(model->arena, no_actions)};
@@ -118,9 +118,9 @@ static orw_status round_and_watch(orw_watcher *watcher, orw_model *model, orw_di
         ORW_TRY(orw_check_structure(model, diags));
     }
     ORW_TRY(orw_type_bodies(&context, model, &inlined));
-    orw_values sketched = orw_values_to_sketch(watcher, model);
+    orw_values measured = orw_values_to_measure(watcher, model);
     orw_round_float16(model);
-    orw_watch_values(watcher, &sketched);
+    orw_watch_values(watcher, &measured);
     if (inlined > 0) {
         orw_model_unshadow(model);
     }
@@ -149,8 +149,7 @@ static orw_status stage(orw_staged *staged, orw_arena *scratch, orw_model *model
     return orw_write_binary(copy, staged->path, ORW_DATA_AS_IS, diags);
 }
 
-/* What the writer notes about a temporary file is of no interest. */
-static void keep_errors(orw_diags *diags, const orw_diags *from)
+void orw_keep_errors(orw_diags *diags, const orw_diags *from)
 {
     for (size_t i = 0; i < from->list.count; i++) {
         if (from->list.items[i]->severity == ORW_ERROR) {
@@ -166,7 +165,7 @@ orw_status orw_temporary_copy(orw_model **out, orw_arena *arena, orw_model *mode
     const char *place;
     ORW_TRY(make_folder(&place, arena, diags));
     orw_status status = copy_through(out, arena, model, orw_format(arena, "%s/model.onnx", place), &all);
-    keep_errors(diags, &all);
+    orw_keep_errors(diags, &all);
     return status;
 }
 
@@ -195,6 +194,6 @@ orw_status orw_stage_model(orw_staged *staged, orw_arena *scratch, orw_model *mo
     ORW_TRY(refuse_fatal_problems(model, diags));
     orw_diags all = {.arena = diags->arena};
     orw_status status = stage(staged, scratch, model, exposed, options, &all);
-    keep_errors(diags, &all);
+    orw_keep_errors(diags, &all);
     return status == ORW_OK ? ORW_OK : ORW_FAILED;
 }

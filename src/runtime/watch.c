@@ -1,4 +1,4 @@
-/* The custom operator that stands in for hooks, and takes sketches. */
+/* The custom operator that stands in for hooks, and measures values. */
 #include "runtime/watch.h"
 
 #include "check/check.h"
@@ -18,7 +18,7 @@
 /* One hooked value, which is also its node's kernel. */
 typedef struct orw_watch {
     orw_watcher *watcher;
-    const char *hook, *name; /* without a hook, the key of a sketch */
+    const char *hook, *name; /* without a hook, the key of a value to measure */
     size_t calls;
     orw_ort context; /* of the call in progress */
 } orw_watch;
@@ -38,13 +38,13 @@ static orw_node *add_watch(orw_watcher *watcher, orw_graph *graph, orw_node *bef
     return node;
 }
 
-orw_values orw_values_to_sketch(const orw_watcher *watcher, const orw_model *model)
+orw_values orw_values_to_measure(const orw_watcher *watcher, const orw_model *model)
 {
     orw_values values = {0};
-    for (orw_node *node = orw_model_first(model); watcher->sketches && node; node = orw_model_next(node)) {
+    for (orw_node *node = orw_model_first(model); watcher->magnitudes && node; node = orw_model_next(node)) {
         for (size_t i = 0; i < node->output_count && !orw_node_is(node, "Constant"); i++) {
             orw_value *value = node->outputs[i];
-            if (value && orw_sketches_take(watcher->sketches, orw_type_dtype(value->type))) {
+            if (value && orw_magnitudes_take(watcher->magnitudes, orw_type_dtype(value->type))) {
                 ORW_PUSH(model->arena, &values, value);
             }
         }
@@ -134,7 +134,7 @@ static orw_status pass_through(void *kernel)
     if (passed && is_kept) {
         ORW_PUSH(watcher->seen_arena, watcher->seen, datum);
     } else if (passed && !watch->hook) {
-        orw_sketches_add(watcher->sketches, watch->name, datum.tensor);
+        orw_magnitudes_add(watcher->magnitudes, watch->name, datum.tensor);
     }
     orw_arena_free(arena);
     return passed ? ORW_OK : ORW_FAILED;

@@ -228,10 +228,10 @@ void orw_choose_types(orw_type_plan *plan)
     for (size_t i = 0; i < plan->groups.count; i++) {
         const orw_group *leader = leader_of(plan->groups.items[i]);
         plan->groups.items[i]->is_new = !leader->hold && !network.vertices.items[leader->vertex].is_old;
-}
-settle_casts(plan);
-for (size_t i = 0; i < plan->flows.count; i++) {
-if (orw_flow_is_copied(plan->flows.items[i])) {
+    }
+    settle_casts(plan);
+    for (size_t i = 0; i < plan->flows.count; i++) {
+        if (orw_flow_is_copied(plan->flows.items[i])) {
             decide_copied(plan, plan->flows.items[i]);
         }
     }

@@ -296,9 +296,7 @@ static void judge_computed(orw_type_plan *plan, orw_flow *flow)
     const char *key = orw_value_key(plan->arena, flow->value);
     const double *measured = orw_map_get(&plan->retyping->magnitudes, key);
     flow->magnitude = measured ? *measured : -1;
-    if (orw_map_get(&plan->retyping->imprecise, key)) {
-        orw_group_hold(flow->maker, ORW_HELD_FOR_PRECISION, flow);
-    }
+
     if (flow->is_sentinel) {
         return;
     }
@@ -383,6 +381,20 @@ static orw_status judge_flows(orw_type_plan *plan)
     return ORW_OK;
 }
 
+static void hold_imprecise(const orw_type_plan *plan)
+{
+    orw_map imprecise = {0};
+    for (size_t i = 0; i < plan->retyping->imprecise.count; i++) {
+        *orw_map_slot_pointer(plan->arena, &imprecise, plan->retyping->imprecise.items[i]) = &imprecise;
+    }
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        orw_group *group = plan->groups.items[i];
+        if (group->node && orw_map_get_pointer(&imprecise, group->node)) {
+            orw_group_hold(group, ORW_HELD_FOR_PRECISION, NULL);
+        }
+    }
+}
+
 orw_status orw_find_hazards(orw_type_plan *plan)
 {
     find_data(plan);
@@ -399,5 +411,6 @@ orw_status orw_find_hazards(orw_type_plan *plan)
     if (!plan->retyping->is_weights_only) {
         spread_risks(plan);
     }
+    hold_imprecise(plan);
     return ORW_OK;
 }

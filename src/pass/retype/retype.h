@@ -12,9 +12,9 @@ typedef struct orw_retyping {
     bool is_weights_only;   /* constants are stored in the new type, and cast back before anything reads them */
     bool is_thorough;       /* every node that can must change, even if that costs a Cast or risks an overflow */
     orw_nodes kept;         /* they keep their types, as does all that they hold or call */
-    /* What runs have shown, each by orw_value_key(). */
-    orw_map magnitudes; /* the largest of each value, as a double */
-    orw_map imprecise;  /* has the values whose producers lose too much in the new type */
+    /* What runs have shown. */
+    orw_map magnitudes;  /* by orw_value_key(): the largest of each value, as a double */
+    orw_nodes imprecise; /* they lose too much in the new type */
 } orw_retyping;
 
 /* Inlines the functions whose types depend on the call. Do that before choosing nodes to keep, or measuring. */
