@@ -1,5 +1,5 @@
 /* Finds the groups and flows of a model, from the signatures of its operators. */
-#include "pass/retype/plan.h"
+#include "pass/retype/groups.h"
 
 #include "base/limits.h"
 #include "ir/constant.h"
@@ -11,8 +11,7 @@
 
 typedef struct group_finder {
     orw_type_plan *plan;
-    orw_map kept;    /* by node */
-    orw_map borders; /* by function: a group for each input, and then for each output */
+    orw_map kept; /* by node */
 } group_finder;
 
 orw_flow *orw_flow_of(const orw_type_plan *plan, const orw_value *value)
@@ -39,7 +38,7 @@ bool orw_is_weight(const orw_tensor *tensor)
     return tensor && orw_tensor_bytes(tensor) > ORW_SMALL_TENSOR;
 }
 
-static orw_group *new_group(orw_type_plan *plan, orw_node *node, unsigned numeric)
+orw_group *orw_group_new(orw_type_plan *plan, orw_node *node, unsigned numeric)
 {
     orw_group *group = ORW_NEW(plan->arena, orw_group);
     *group = (orw_group){.node = node, .numeric = numeric, .wants_new = plan->retyping->is_thorough};
@@ -67,7 +66,7 @@ static orw_flow *join(orw_type_plan *plan, orw_group *group, orw_value *value)
     return *slot;
 }
 
-static void add_read(orw_type_plan *plan, orw_group *group, orw_use *use)
+void orw_group_add_read(orw_type_plan *plan, orw_group *group, orw_use *use)
 {
     orw_flow *flow = join(plan, group, use->value);
     if (flow) {
@@ -76,7 +75,7 @@ static void add_read(orw_type_plan *plan, orw_group *group, orw_use *use)
     }
 }
 
-static orw_flow *add_made(orw_type_plan *plan, orw_group *group, orw_value *value)
+orw_flow *orw_group_add_made(orw_type_plan *plan, orw_group *group, orw_value *value)
 {
     orw_flow *flow = join(plan, group, value);
     if (flow) {
@@ -103,14 +102,14 @@ static void set_constant(const orw_type_plan *plan, orw_flow *flow, const orw_te
 
 static void add_stored(orw_type_plan *plan, orw_value *value)
 {
-    orw_flow *flow = add_made(plan, new_group(plan, NULL, ORW_MOVES), value);
+    orw_flow *flow = orw_group_add_made(plan, orw_group_new(plan, NULL, ORW_MOVES), value);
     if (flow) {
         set_constant(plan, flow, orw_value_constant(value));
         flow->is_stored = true;
     }
 }
 
-static bool allows(const orw_schema *schema, const orw_formal *formal, orw_dtype dtype)
+bool orw_formal_allows(const orw_schema *schema, const orw_formal *formal, orw_dtype dtype)
 {
     const orw_type_set *set = &schema->types[formal->variable];
     return (set->tensors | set->sequences | set->optional_tensors | set->optional_sequences) >> dtype & 1;
@@ -118,13 +117,13 @@ static bool allows(const orw_schema *schema, const orw_formal *formal, orw_dtype
 
 static void hold_whole_node(orw_type_plan *plan, orw_node *node, orw_hold hold)
 {
-    orw_group *group = new_group(plan, node, 0);
+    orw_group *group = orw_group_new(plan, node, 0);
     group->hold = hold;
     for (size_t i = 0; i < node->input_count; i++) {
-        add_read(plan, group, &node->inputs[i]);
+        orw_group_add_read(plan, group, &node->inputs[i]);
     }
     for (size_t i = 0; i < node->output_count; i++) {
-        add_made(plan, group, node->outputs[i]);
+        orw_group_add_made(plan, group, node->outputs[i]);
     }
 }
 
@@ -142,7 +141,7 @@ typedef struct node_groups {
 static bool is_shared(const node_groups *groups, const orw_formal *formal)
 {
     const orw_type_set *set = &groups->schema->types[formal->variable];
-    if (groups->row->numeric & ORW_CASTS || !allows(groups->schema, formal, groups->plan->to)) {
+    if (groups->row->numeric & ORW_CASTS || !orw_formal_allows(groups->schema, formal, groups->plan->to)) {
         return false;
     }
     bool is_index = set->tensors && !(set->tensors >> ORW_FLOAT & 1);
@@ -154,9 +153,9 @@ static orw_group *group_of_formal(node_groups *groups, const orw_formal *formal)
     orw_type_plan *plan = groups->plan;
     orw_group **slot = is_shared(groups, formal) ? &groups->common : &groups->by_variable[formal->variable];
     if (!*slot) {
-        *slot = new_group(plan, groups->node, groups->row->numeric);
+        *slot = orw_group_new(plan, groups->node, groups->row->numeric);
     }
-    if (!allows(groups->schema, formal, plan->to)) {
+    if (!orw_formal_allows(groups->schema, formal, plan->to)) {
         bool is_only = orw_type_set_only(&groups->schema->types[formal->variable]) != ORW_UNDEFINED;
         orw_group_hold(*slot, is_only ? ORW_HELD_QUIETLY : ORW_HELD_BY_SIGNATURE, NULL);
     }
@@ -202,7 +201,7 @@ static void add_outputs(node_groups *groups)
         if (can_follow(groups, i)) {
             group = group_of_formal(groups, orw_schema_output(groups->schema, i));
         }
-        orw_flow *flow = add_made(plan, group, node->outputs[i]);
+        orw_flow *flow = orw_group_add_made(plan, group, node->outputs[i]);
         if (flow && groups->row->numeric & ORW_FILLS) {
             set_constant(plan, flow, filler_of(plan->arena, node));
         }
@@ -217,93 +216,10 @@ static void group_plain_node(orw_type_plan *plan, orw_node *node, const orw_sche
     node_groups groups = {plan, node, schema, row, ORW_ARRAY(plan->arena, orw_group *, schema->type_count)};
     for (size_t i = 0; i < node->input_count; i++) {
         if (node->inputs[i].value) {
-            add_read(plan, group_of_formal(&groups, orw_schema_input(schema, i)), &node->inputs[i]);
+            orw_group_add_read(plan, group_of_formal(&groups, orw_schema_input(schema, i)), &node->inputs[i]);
         }
     }
     add_outputs(&groups);
-}
-
-static size_t carried_count(const orw_node *node, const orw_body *body)
-{
-    const orw_attribute *scanned = orw_node_attribute(node, "num_scan_inputs");
-    if (body->kind == ORW_BODY_LOOP && node->input_count >= 2) {
-        return node->input_count - 2;
-    }
-    if (body->kind == ORW_BODY_SCAN && scanned && scanned->i >= 0 && scanned->i <= node->input_count) {
-        return node->input_count - (size_t)scanned->i;
-    }
-    return 0;
-}
-
-static orw_group *new_border(orw_type_plan *plan, orw_node *node, const orw_schema *schema, const orw_formal *formal)
-{
-    orw_group *group = new_group(plan, node, ORW_MOVES);
-    if (!allows(schema, formal, plan->to)) {
-        orw_group_hold(group, ORW_HELD_QUIETLY, NULL);
-    }
-    return group;
-}
-
-/* A value that a loop carries has one type in all four of its places. */
-static void group_control_node(orw_type_plan *plan, orw_node *node, const orw_schema *schema, const orw_body *body)
-{
-    const orw_graph *first = orw_node_subgraph(node, 0);
-    size_t first_carried = body->kind == ORW_BODY_LOOP ? 2 : 0;
-    size_t carried = carried_count(node, body);
-    orw_group **inputs = ORW_ARRAY(plan->arena, orw_group *, node->input_count);
-    for (size_t i = 0; i < node->input_count; i++) {
-        inputs[i] = new_border(plan, node, schema, orw_schema_input(schema, i));
-        add_read(plan, inputs[i], &node->inputs[i]);
-        if (i < first->inputs.count) {
-            add_made(plan, inputs[i], first->inputs.items[i]->use.value);
-        }
-    }
-    for (size_t i = 0; i < node->output_count || i < carried; i++) {
-        orw_group *group =
-            i < carried ? inputs[first_carried + i] : new_border(plan, node, schema, orw_schema_output(schema, i));
-        add_made(plan, group, orw_node_output(node, i));
-        size_t place = i + (size_t)body->extra_outputs;
-        for (size_t k = 0; orw_node_subgraph(node, k); k++) {
-            const orw_declarations *outputs = &orw_node_subgraph(node, k)->outputs;
-            if (place < outputs->count) {
-                add_read(plan, group, &outputs->items[place]->use);
-            }
-        }
-    }
-}
-
-static orw_group **borders_of(group_finder *finder, orw_node *call, const orw_function *function)
-{
-    orw_type_plan *plan = finder->plan;
-    orw_graph *body = function->body;
-    orw_group **borders = orw_map_get_pointer(&finder->borders, function);
-    if (borders) {
-        return borders;
-    }
-    borders = ORW_ARRAY(plan->arena, orw_group *, body->inputs.count + body->outputs.count + 1);
-    *orw_map_slot_pointer(plan->arena, &finder->borders, function) = borders;
-    for (size_t i = 0; i < body->inputs.count; i++) {
-        borders[i] = new_group(plan, call, ORW_MOVES);
-        add_made(plan, borders[i], body->inputs.items[i]->use.value);
-    }
-    for (size_t i = 0; i < body->outputs.count; i++) {
-        borders[body->inputs.count + i] = new_group(plan, call, ORW_MOVES);
-        add_read(plan, borders[body->inputs.count + i], &body->outputs.items[i]->use);
-    }
-    ORW_PUSH(plan->arena, &plan->graphs, body);
-    return borders;
-}
-
-static void group_call(group_finder *finder, orw_node *call, const orw_function *function)
-{
-    const orw_graph *body = function->body;
-    orw_group **borders = borders_of(finder, call, function);
-    for (size_t i = 0; i < call->input_count && i < body->inputs.count; i++) {
-        add_read(finder->plan, borders[i], &call->inputs[i]);
-    }
-    for (size_t i = 0; i < call->output_count && i < body->outputs.count; i++) {
-        add_made(finder->plan, borders[body->inputs.count + i], call->outputs[i]);
-    }
 }
 
 static bool fits_signature(const orw_node *node, const orw_schema *schema)
@@ -335,11 +251,11 @@ static void group_node(group_finder *finder, orw_node *node)
     if (orw_map_get_pointer(&finder->kept, node)) {
         hold_whole_node(plan, node, ORW_HELD_BY_USER);
     } else if (orw_node_callee(node)) {
-        group_call(finder, node, orw_node_callee(node));
+        orw_group_call(plan, node, orw_node_callee(node));
     } else if (!row || row->traits & (ORW_QUANTIZES | ORW_READS_BITS) || (row->bodies && !body_of(node, schema, row))) {
         hold_whole_node(plan, node, ORW_HELD_BY_SIGNATURE);
     } else if (row->bodies) {
-        group_control_node(plan, node, schema, row->bodies);
+        orw_group_control_node(plan, node, schema, row->bodies);
         add_subgraphs(plan, node);
     } else if (orw_value_constant(orw_node_output(node, 0))) {
         add_stored(plan, node->outputs[0]);
@@ -350,7 +266,7 @@ static void group_node(group_finder *finder, orw_node *node)
 
 static orw_group *new_port(orw_type_plan *plan)
 {
-    orw_group *group = new_group(plan, NULL, 0);
+    orw_group *group = orw_group_new(plan, NULL, 0);
     group->wants_new = true;
     group->hold = plan->retyping->changes_interface ? ORW_NOT_HELD : ORW_HELD_QUIETLY;
     return group;
@@ -364,7 +280,7 @@ static void group_interface(orw_type_plan *plan)
         if (orw_value_constant(input) || (input->is_initializer && input->tensor->sparse_values)) {
             continue;
         }
-        orw_flow *flow = add_made(plan, new_port(plan), input);
+        orw_flow *flow = orw_group_add_made(plan, new_port(plan), input);
         if (flow && input->is_initializer) {
             set_constant(plan, flow, input->tensor);
         }
@@ -375,7 +291,7 @@ static void group_interface(orw_type_plan *plan)
         if (output->value && output->value->is_pinned) {
             orw_group_hold(port, ORW_HELD_QUIETLY, NULL);
         }
-        add_read(plan, port, output);
+        orw_group_add_read(plan, port, output);
     }
 }
 
@@ -405,7 +321,7 @@ void orw_find_groups(orw_type_plan *plan)
 {
     assert(plan->from != plan->to);
     group_finder finder = {.plan = plan};
-    plan->fixed = new_group(plan, NULL, 0);
+    plan->fixed = orw_group_new(plan, NULL, 0);
     plan->fixed->hold = ORW_HELD_QUIETLY;
     index_kept(&finder);
     group_interface(plan);

@@ -70,6 +70,7 @@ typedef struct orw_type_plan {
     ORW_VEC(orw_group *) groups;
     orw_flows flows;
     orw_map flow_of_value, group_of_use;
+    orw_map borders;  /* by function: a group for each input, and then for each output */
     orw_map data;     /* has the values that depend on the elements of inputs or weights of the old type's class */
     orw_map inputs;   /* has those that depend on the elements of any input or weight */
     orw_group *fixed; /* makes and reads what no other group does */
@@ -78,6 +79,9 @@ typedef struct orw_type_plan {
 } orw_type_plan;
 
 void orw_find_groups(orw_type_plan *plan);
+/* Two parts of the next. */
+void orw_find_wants(orw_type_plan *plan);
+void orw_hold_positions(orw_type_plan *plan);
 /* Refuses an integer constant that would have to change and does not fit. */
 orw_status orw_find_hazards(orw_type_plan *plan);
 void orw_choose_types(orw_type_plan *plan);
