@@ -187,8 +187,8 @@ static orw_status check_input(const gradient_prober *prober, size_t input)
     return ORW_OK;
 }
 
-orw_status orw_verify_slopes(orw_verdict *out, orw_arena *arena, orw_model *forward, orw_model *backward,
-                             const orw_run_options *options, orw_diags *diags)
+orw_status orw_check_gradients(orw_verdict *out, orw_arena *arena, orw_model *forward, orw_model *backward,
+                               const orw_run_options *options, orw_diags *diags)
 {
     gradient_prober prober = {.arena = arena, .diags = diags, .path = forward->path};
     *out = (orw_verdict){0};

@@ -198,7 +198,7 @@ static stage compare(variant *v, orw_model *expected, orw_model *after)
     orw_arena *arena = v->context.arena;
     orw_status status;
     if (is_derivative) {
-        status = orw_verify_slopes(&verdict, arena, expected, after, &run_options, v->context.diags);
+        status = orw_check_gradients(&verdict, arena, expected, after, &run_options, v->context.diags);
     } else {
         status = orw_verify(&verdict, arena, expected, after, &run_options, false, v->context.diags);
     }
