@@ -260,6 +260,7 @@ library_sources = files(
   'pass/legalise/import.c',
   'pass/legalise/legalise.c',
   'pass/legalise/moves.c',
+  'pass/legalise/obstacles.c',
   'pass/legalise/pitfalls.c',
   'pass/legalise/search.c',
   'pass/module_border.c',

@@ -58,6 +58,14 @@ def test_mean_variance_normalization_of_float16_loads(opset):
     assert_same_results(before, lowered(before, opset))
 
 
+def test_a_model_without_standard_operators_gets_the_opset_for_those_that_rules_bring():
+    before = model_of("(float[2,4] X) => (float[2,4] Y) { Y = com.microsoft.Gelu(X) }", imports=["com.microsoft"])
+    del before.opset_import[0]
+    after = rewrite(before, "convert", "--opset", 13, *target("{domains: [ai.onnx]}"))
+    assert {entry.domain: entry.version for entry in after.opset_import}[""] == 13
+    assert_same_results(before, after)
+
+
 def test_an_input_that_a_call_leaves_out_is_not_taken_for_given():
     function = '<domain: "f", opset_import: ["": 17]> F (a, sizes) => (y) { y, z = Split(a, sizes) }'
     before = model_of(f"(float[4] X) => (float[2] Y) {{ Y = f.F(X) }} {function}", 17, imports=["f"])

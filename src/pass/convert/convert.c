@@ -122,12 +122,29 @@ static orw_status convert_model(orw_converter *converter, int64_t opset, int64_t
     return check_features(converter->search.context, converter->model);
 }
 
+/* Such a model has nothing to convert, but rules may bring standard operators in, which then need an opset. */
+static bool is_without_standard_domain(const orw_model *model)
+{
+    if (orw_graph_has_import(model->graph, "")) {
+        return false;
+    }
+    for (const orw_node *node = orw_model_first(model); node; node = orw_model_next(node)) {
+        if (!*node->domain) {
+            return false;
+        }
+    }
+    return true;
+}
+
 orw_status orw_convert(orw_context *context, orw_model *model, const orw_conversion *conversion)
 {
     orw_converter converter = orw_converter_start(context, model, conversion);
     const orw_requirements *require = converter.search.require;
     if (conversion->opset && orw_model_predates_imports(model)) {
         orw_graph_set_opset(model->graph, "", 1);
+    }
+    if (conversion->opset && conversion->opset <= orw_newest_opset("") && is_without_standard_domain(model)) {
+        orw_graph_set_opset(model->graph, "", conversion->opset);
     }
     int64_t old_opset = orw_graph_opset(model->graph, "");
     int64_t old_ir_version = model->ir_version;

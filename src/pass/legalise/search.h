@@ -27,13 +27,18 @@ typedef struct orw_plan {
     const char *dead_end; /* how far the most promising rule got, if there is no chain; may be NULL */
 } orw_plan;
 
-/* Drops the node's own opset if it means the same without. Returns why it is still illegal, or NULL. */
-const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node *node);
 /* For an illegal node. The plan lives in `scratch`. */
 orw_status orw_search_plan(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node);
 
 /* The first rule of `last-resort` that applies, whether or not the nodes that it makes are legal. */
 orw_status orw_search_last_resort(orw_plan *out, orw_search *search, orw_arena *scratch, orw_node *node);
+
+/* obstacles.c */
+
+/* Drops the node's own opset if it means the same without. Returns why it is still illegal, or NULL. */
+const char *orw_search_obstacle(orw_search *search, orw_arena *scratch, orw_node *node);
+/* Whether the same operator, written for the graph's opset, could be legal. */
+bool orw_may_move_parameters(const orw_search *search, orw_arena *scratch, orw_node *node);
 
 /* pitfalls.c */
 
