@@ -10,4 +10,12 @@ require:
      HammingWindow, HannWindow, Hardmax, ImageDecoder, IsInf, IsNaN, LinearAttention, LogCumSumExp, MelWeightMatrix,
      Mish, Multinomial, Optional, OptionalGetElement, OptionalHasElement, Pack, QLinearConv, QLinearMatMul,
      RMSNormalization, RegexFullMatch, RotaryEmbedding, SequenceMap, StringConcat, StringNormalizer, StringSplit,
-     SwiGLU, Swish, TensorScatter, TfIdfVectorizer, Unpack, "ai.onnx.ml.*", "ai.onnx.contrib.*"]
+     SwiGLU, Swish, TensorScatter, TfIdfVectorizer, Unpack, "ai.onnx.ml.*", "ai.onnx.contrib.*",
+     com.microsoft.Attention, com.microsoft.BiasGelu, com.microsoft.EmbedLayerNormalization, com.microsoft.MatMulNBits,
+     com.microsoft.QGemm, "com.microsoft.QLinear*", com.microsoft.SkipLayerNormalization]
+  avoid:
+    - DequantizeLinear
+    - DynamicQuantizeLinear
+    - MatMulInteger
+    - QuantizeLinear
+    - {match: 'MatMul(A, _)', where: 'dtype(A) == int32'}

@@ -10,4 +10,10 @@ require:
      OptionalGetElement, OptionalHasElement, Pack, RandomNormal, RandomUniform, RandomUniformLike, RegexFullMatch,
      ReverseSequence, STFT, SequenceAt, SequenceConstruct, SequenceEmpty, SequenceErase, SequenceInsert, SequenceLength,
      SequenceMap, SplitToSequence, StringConcat, StringNormalizer, StringSplit, SwiGLU, TensorScatter, TfIdfVectorizer,
-     Unpack, "ai.onnx.ml.*", "ai.onnx.contrib.*"]
+     Unpack, "ai.onnx.ml.*", "ai.onnx.contrib.*",
+     com.microsoft.EmbedLayerNormalization]
+  avoid:
+    - Loop
+    - HardSigmoid  # with a Mul between two convolutions, and an Add after them
+    - com.microsoft.MatMulNBits
+    - com.microsoft.QGemm

@@ -12,4 +12,7 @@ require:
      ai.onnx.ml.DictVectorizer, ai.onnx.ml.FeatureVectorizer, ai.onnx.ml.Imputer, ai.onnx.ml.LabelEncoder,
      ai.onnx.ml.LinearClassifier, ai.onnx.ml.LinearRegressor, ai.onnx.ml.OneHotEncoder, ai.onnx.ml.SVMClassifier,
      ai.onnx.ml.SVMRegressor, ai.onnx.ml.Scaler, ai.onnx.ml.TreeEnsemble, ai.onnx.ml.ZipMap,
-     ai.onnx.ml.TreeEnsembleClassifier, ai.onnx.ml.TreeEnsembleRegressor, "ai.onnx.contrib.*"]
+     ai.onnx.ml.TreeEnsembleClassifier, ai.onnx.ml.TreeEnsembleRegressor, "ai.onnx.contrib.*",
+     com.microsoft.QGemm, com.microsoft.QLinearGlobalAveragePool]
+  avoid:
+    - {match: 'QLinearConv(_, _, _, _, Scales, ..._)', where: 'rank(Scales) > 0'}

@@ -13,4 +13,8 @@ require:
      StringNormalizer, StringSplit, SwiGLU, TensorScatter, TfIdfVectorizer, Unique, Unpack, ai.onnx.ml.Binarizer,
      ai.onnx.ml.CastMap, ai.onnx.ml.DictVectorizer, ai.onnx.ml.FeatureVectorizer, ai.onnx.ml.Imputer,
      ai.onnx.ml.LabelEncoder, ai.onnx.ml.OneHotEncoder, ai.onnx.ml.SVMClassifier, ai.onnx.ml.SVMRegressor,
-     ai.onnx.ml.Scaler, ai.onnx.ml.TreeEnsemble, ai.onnx.ml.ZipMap, "com.microsoft.Q*", "ai.onnx.contrib.*"]
+     ai.onnx.ml.Scaler, ai.onnx.ml.TreeEnsemble, ai.onnx.ml.ZipMap, com.microsoft.QGemm,
+     "com.microsoft.QLinear*", "ai.onnx.contrib.*"]
+  avoid:
+    - {match: 'Attention(_, _, _, Mask, ..._)', where: 'dtype(Mask) == bool'}
+    - com.microsoft.MatMulNBits
