@@ -50,6 +50,7 @@ static orw_node *add_adapter(orw_declaration *port, const char *op_type, const o
         node = orw_graph_add_identity(graph, graph->first, outer, inner);
     } else {
         orw_node *producer = outer->producer;
+        assert(producer);
         for (size_t i = 0; outer->producer; i++) {
             if (producer->outputs[i] == outer) {
                 orw_node_set_output(producer, i, inner);
