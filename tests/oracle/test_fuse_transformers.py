@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import assert_arrays_match, census, model_of, rewrite, run, sample_inputs
+from harness import assert_arrays_match, census, cli, model_of, rewrite, run, sample_inputs, write
 
 LOWEST = "-3.4028235e38"
 SWAP = "Transpose<perm = [0, 2, 1, 3]>"
@@ -81,3 +81,9 @@ def test_a_decoder_with_grouped_heads_and_a_cache(batch, new, old):
     inputs["keep"] = inputs["keep"] > 0
     inputs["keep"][0, 0, 0] = False
     assert_arrays_match(run(after, inputs), run(before, inputs))
+
+
+@pytest.mark.parametrize("opset", [18, 23])
+def test_only_an_opset_that_is_too_old_is_complained_of(opset):
+    notes = cli("apply", "-r", "fuse-transformers", write(model_of(DECODER, opset)), "-o", "result.onnx").err
+    assert ("not replaced: Attention needs opset 23" in notes, "not replaced" in notes) == (opset < 23, opset < 23)

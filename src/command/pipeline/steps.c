@@ -25,6 +25,7 @@ typedef struct use {
     bool is_named; /* by the user, and not by a command */
     orw_joints *joints;
     size_t *steps_taken;
+    bool tells_declined; /* it is a step of a file that the user named */
 } use;
 
 static orw_status run_file(const use *usage, const orw_rule_file *file);
@@ -70,6 +71,7 @@ static orw_status run_rules_together(const use *usage, const orw_rule_file *file
     size_t matches = usage->context->matches;
     bool is_own = !file->is_builtin && file->rules.count == file->own_rules.count;
     orw_drive drive = {usage->context, usage->model, {0}, usage->selector, usage->is_named && is_own};
+    drive.tells_declined = usage->tells_declined && !usage->is_named;
     for (size_t i = 0; i < file->rules.count; i++) {
         const orw_rule *rule = file->rules.items[i];
         if (!why_left_out(rule)) {
@@ -241,6 +243,7 @@ static orw_status run_step(const use *outer, const orw_rule_file *file, const or
     orw_selector selector = orw_expand_selector(context->arena, step->select, params);
     use inner = *outer;
     inner.is_named = outer->is_named && !file->is_builtin;
+    inner.tells_declined = outer->is_named || outer->tells_declined;
     inner.with = orw_expand_options(context->arena, step->with, params);
     if (++*outer->steps_taken > MOST_STEPS) {
         orw_yaml_error(context->diags, step->use, "limit", "this run is past the limit of %d steps", MOST_STEPS);

@@ -125,7 +125,8 @@ static orw_status drive_all(orw_driver *driver)
     ORW_TRY(orw_sweep_until_settled(driver));
     orw_status status = ORW_OK;
     for (size_t i = 0; i < driver->entries.count; i++) {
-        const orw_tally *tally = &driver->entries.items[i]->tally;
+        orw_tally *tally = &driver->entries.items[i]->tally;
+        tally->tells_declined = drive->tells_declined;
         orw_tally_report(tally, drive->context, drive->names_each);
         orw_status met = check_rule_expectation(driver, driver->entries.items[i]->bound, tally->fired);
         if (met > status) {

@@ -95,7 +95,7 @@ void orw_tally_report(const orw_tally *tally, orw_context *context, bool is_name
                  "unfolded(...) to decide",
                  tally->unfolded_operator, tally->unfolded);
     }
-    if (context->explain || (is_named && tally->declined > 0)) {
+    if (context->explain || ((is_named || tally->tells_declined) && tally->declined > 0)) {
         report_misses(tally, context);
     }
     if (is_named && tally->fired == 0 && tally->missed == 0) {
