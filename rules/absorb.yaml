@@ -155,6 +155,7 @@ rules:
     doc: Folds a Pad with zeros into an AveragePool that pads nothing by itself.
     match: |
       Y = AveragePool<kernel_shape = k, strides = s, pads = q, count_include_pad = _>(Pad(X, Pads, Value?, Axes?))
+    assumes: no input of a padded AveragePool is empty along a spatial axis
     # Runtimes want less padding than the kernel is wide.
     where: |
       Full = all_pads(Pads, Axes, X)

@@ -12,9 +12,9 @@ define:
     rank(Q) in [3, 4] and rank(Kt) == rank(Q) and rank(V) == rank(Q) and (rank(Q) == 3 or HeadsFit) and
     may_agree(dim(Q, 0), dim(Kt, 0)) and may_agree(dim(Q, 0), dim(V, 0))
   # Adding a fill is the same as putting it in place of a score only if the sum rounds to the fill. One from -1e9 on
-  # leaves no weight either, and can be made that low unless something is added afterwards.
-  "is_fill(Fill, Later, Last)": |
-    IsLow = number_in(Fill) <= (if has(Later) or has(Last) then -1e30 else -1e9)
+  # leaves no weight either, and can be made that low unless something else is added.
+  "is_fill(Fill, Addends)": |
+    IsLow = number_in(Fill) <= (if any([has(A) for A in Addends]) then -1e30 else -1e9)
     not has(Fill) or (is_factor(Fill) and IsLow)
   "filled(Bias, Drop, Keep, Fill)": |
     Low = Min(Fill, CastLike(if dtype(Fill) == float then -1e30 else -inf, Fill))
@@ -58,7 +58,7 @@ rules:
       all([is_factor(qf), is_factor(qd), is_factor(kf), is_factor(kd), is_factor(sf), is_factor(sd), is_factor(Cap)]) and
       dtype(Q) in [float, float16] and dtype(V) == dtype(Q) and (not has(precision) or precision == float) and
       are_aligned(Q, Kt, V) and a in [-1, rank(Q) - 1] and Scale > 1e-30 and Scale < 1e30 and
-      (not has(Cap) or number_in(Cap) > 0) and is_fill(Fill, Mask, WindowMask) and
+      (not has(Cap) or number_in(Cap) > 0) and is_fill(Fill, [Bias, Mask, WindowMask]) and
       all([spreads_over(M, Products) for M in [Bias, Drop, Keep, Mask]]) and
       (not has(WindowMask) or (spreads_over(WindowMask, Windows) and rank(Logits) == rank(Q) and
                                all([may_agree(dim(Logits, i), dim(Products, i)) for i in range(rank(Q))])))
@@ -200,6 +200,7 @@ rules:
   - name: attention-packed-heads
     doc: Lets Attention split and join the heads, in place of four Transposes.
     match: &packed-match Y = heads_swapped(Attention<...rest>(heads_swapped(Q), heads_swapped(K), heads_swapped(V), M?))
+    assumes: &packed-assumes no input is empty
     where: &packed-where has_known_heads(Q) and has_known_heads(K) and has_known_heads(V)
     replace: &packed-replace |
       Packed = Attention<q_num_heads = dim(Q, 2), kv_num_heads = dim(K, 2), ...rest>(
@@ -259,6 +260,7 @@ rules:
     doc: The same as attention-packed-heads, for an open last size of the mask at opset 23.
     opset: [23, 23]
     match: *packed-match
+    assumes: *packed-assumes
     where: *packed-where
     replace: *packed-replace
     examples: *packed-examples

@@ -38,7 +38,7 @@ rules:
       Half = dim(Low, 3)
       rank(X) == 4 and dtype(X) in [float, float16] and a in [3, -1] and b in [3, -1] and
       Half > 0 and dim(X, 3) == 2 * Half and dim(High, 3) == Half and steps_by_one(T1) and steps_by_one(T2) and
-      serves_all_heads(C, X) and has_equal_halves(CosAngles, CosFactor, CosTable, Half) and
+      (not has(h) or h in [Half, -Half]) and serves_all_heads(C, X) and has_equal_halves(CosAngles, CosFactor, CosTable, Half) and
       serves_all_heads(S, X) and has_equal_halves(SinAngles, SinFactor, SinTable, Half)
     replace: Y = RotaryEmbedding(X, angles_for(C, CosRows, X), angles_for(S, SinRows, X))
     examples:
@@ -50,14 +50,14 @@ rules:
           P = Mul(X, C)  Q = Mul(R, N)  Y = Add(P, Q)
         }
       - |
-        (float[2,3,2,4] X) => (float[2,3,2,4] Y) <float[2,4] T = {1, 2, 1, 2, 3, 4, 3, 4}> {
+        (float[2,3,2,4] X) => (float[2,3,2,4] Y) <float[2,4] T = {0.5, 0.8, 0.5, 0.8, 0.3, 0.6, 0.3, 0.6}> {
           L, H = Split<axis = 3, num_outputs = 2>(X)  G = Neg(H)  R = Concat<axis = 3>(G, L)
           P = Mul(X, T)  Q = Mul(R, T)  Y = Add(P, Q)
         }
       # The halves turn by different angles.
       - fires: false
         model: |
-          (float[2,3,2,4] X) => (float[2,3,2,4] Y) <float[2,4] T = {1, 2, 1, 2, 3, 4, 3, 5}> {
+          (float[2,3,2,4] X) => (float[2,3,2,4] Y) <float[2,4] T = {0.5, 0.8, 0.5, 0.8, 0.3, 0.6, 0.3, 0.7}> {
             L, H = Split<axis = 3, num_outputs = 2>(X)  G = Neg(H)  R = Concat<axis = 3>(G, L)
             P = Mul(X, T)  Q = Mul(R, T)  Y = Add(P, Q)
           }
