@@ -12,7 +12,7 @@ typedef struct orw_drive {
     orw_bound_rules rules;
     const orw_selector *selector; /* limits all the rules; may be NULL */
     bool names_each;              /* the user named these rules, so one that does nothing is worth a note */
-    bool tells_declined; /* even if not, a match that could not be replaced is */
+    bool tells_declined;          /* even if not, a match that could not be replaced is */
 } orw_drive;
 
 /* Runs the rules that replace, together, until none matches; and each action once, in its turn.

@@ -15,7 +15,7 @@ typedef struct orw_miss {
 
 typedef struct orw_tally {
     const orw_rule *rule;
-    bool is_selective; /* a `select` limits it */
+    bool is_selective;   /* a `select` limits it */
     bool tells_declined; /* even if the user did not name the rule */
     size_t fired;
     size_t unfolded;               /* of those, how many left constants unfolded for their size */
