@@ -2,6 +2,8 @@ doc: Makes a float model of a quantised one. Weights become floats, and each ran
 steps:
   - use: dequantize-gemm
   - use: dequantize-matmul-nbits
+  - use: open-qattention
+  - use: open-qembed-layer-norm
   - use: microsoft-quantised
   - use: dequantize-conv
   - use: dequantize-matmul

@@ -25,6 +25,17 @@ define:
     Penalty = if has(Mask) then Where(unpadded(Mask, Q, dim(K, 2)), CastLike(0, Raw), given(Filter, -10000)) else none
     Biased = plus(Raw, added(Penalty, if has(Bias) then raised(Bias) else none))
     mixed(Softmax<axis = -1>(if IsCausal then Where(lead_of(Q, K, PastSize) < 1, Biased, -inf) else Biased), V)
+  # Gives the result, the keys and the values. `All` holds the queries, the keys and the values side by side.
+  "self_attention(All, Wide, H, Past, Mask, Filter, Bias, Causal, Scale)": |
+    Q = heads_first(part_of(All, 0, Wide), H)
+    K = after_past(if has(Past) then Gather(Past, 0) else none, heads_first(part_of(All, Wide, Wide), H))
+    V = after_past(if has(Past) then Gather(Past, 1) else none, heads_first(slice_from(All, 2, 2 * Wide), H))
+    Before = if has(Past) then dim(Past, 3) else none
+    Y = padded_attention(Q, K, V, Before, Mask, Filter, Bias, not is_off(Causal), Scale)
+    [Y, K, V]
+  "stacked(K, V)": Concat<axis = 0>(Unsqueeze(K, [0]), Unsqueeze(V, [0]))
+  "token_counts(Mask, Ids)": |
+    ReduceSum<axes = [1], keepdims = 0>(if has(Mask) then Cast<to = int32>(Equal(Mask, 1)) else Ids * 0)
   # Turns the first pairs of each head, as many as the tables have columns. `Turns` holds each token's row in them.
   "rotated(X, Cosines, Sines, Turns, Woven)": |
     Half = dim(Cosines, 1)
@@ -52,12 +63,9 @@ rules:
     assumes: the batch is not empty
     replace: |
       Wide = if has(sizes) then sizes[0] else Div(dim(W, 1), 3)
-      All = plus(MatMul(X, W), B)
-      Q = heads_first(part_of(All, 0, Wide), h)
-      K = after_past(if has(Past) then Gather(Past, 0) else none, heads_first(part_of(All, Wide, Wide), h))
-      V = after_past(if has(Past) then Gather(Past, 1) else none, heads_first(slice_from(All, 2, 2 * Wide), h))
-      Present = Concat<axis = 0>(Unsqueeze(K, [0]), Unsqueeze(V, [0]))
-      Y = padded_attention(Q, K, V, if has(Past) then dim(Past, 3) else none, Mask, filter, Bias, not is_off(causal), scale)
+      Results = self_attention(plus(MatMul(X, W), B), Wide, h, Past, Mask, filter, Bias, causal, scale)
+      Present = stacked(Results[1], Results[2])
+      Y = Results[0]
     examples:
       - model: |
           (float[2,3,8] X, float[8,24] W, float[24] B) => (float[2,3,8] Y) <int32[2] M = {3, 1}> {
@@ -78,6 +86,32 @@ rules:
       - model: |
           (float[1,3,64] X, float[64,192] W, float[192] B) => (float[1,3,64] Y) {
             Y = com.microsoft.Attention<num_heads = 2, do_rotary = 1>(X, W, B)
+          }
+        fires: false
+
+  - name: open-qattention
+    doc: QAttention, whose projections are quantised, from MatMulInteger, MatMul and Softmax.
+    match: |
+      Y, Present? = com.microsoft.QAttention<
+        num_heads = h, scale = scale?, mask_filter_value = filter?, unidirectional = causal?,
+        do_rotary = rotary?, past_present_share_buffer = shares?
+      >(X, W, B, Sx, Sw, Mask?, Zx?, Zw?, Past?)
+    where: is_off(rotary) and is_off(shares) and is_padding_mask(Mask, X)
+    replace: |
+      All = CastLike(Cast<to = float>(MatMulInteger(X, W, Zx, Zw)) * (raised(Sx) * raised(Sw)), B) + B
+      Results = self_attention(All, Div(dim(W, 1), 3), h, Past, Mask, filter, none, causal, scale)
+      Present = stacked(Results[1], Results[2])
+      Y = Results[0]
+    examples:
+      - model: |
+          (uint8[2,3,8] X, int8[8,24] W, float[24] B) => (float[2,3,8] Y)
+          <float S = {0.25}, int32[2] M = {3, 1}, uint8 Z = {2}> {
+            Y = com.microsoft.QAttention<num_heads = 2>(X, W, B, S, S, M, Z)
+          }
+        opset: 11
+      - model: |
+          (uint8[1,3,64] X, int8[64,192] W, float[192] B, float S) => (float[1,3,64] Y) {
+            Y = com.microsoft.QAttention<num_heads = 2, do_rotary = 1>(X, W, B, S, S)
           }
         fires: false
 
@@ -227,12 +261,12 @@ rules:
     match: |
       Y, Lengths?, Total? = com.microsoft.EmbedLayerNormalization<epsilon = e?, mask_index_type = _>(
         Ids, Segments?, Words, Places, Kinds?, G, B, Mask?, Positions?)
+    opset: [9, null]
     replace: |
       Placed = raised(Gather(Words, Ids)) + raised(Gather(Places, given(Positions, range(dim(Ids, 1)))))
       S = plus(Placed, if has(Segments) then raised(Gather(Kinds, Segments)) else none)
       Total = CastLike(S, Words)
-      Counted = if has(Mask) then Cast<to = int32>(Equal(Mask, 1)) else Ids * 0
-      Lengths = ReduceSum<axes = [1], keepdims = 0>(Counted)
+      Lengths = token_counts(Mask, Ids)
       Y = CastLike(standardised(S, [-1], given(e, 1e-12)), Words) * G + B
     examples:
       - |
@@ -244,4 +278,21 @@ rules:
         (float[5,8] W, float[4,8] P, float[8] G, float[8] B) => (float[1,3,8] Y, int32[1] L)
         <int32[1,3] I = {4, 0, 2}, int32[1,3] At = {3, 1, 0}> {
           Y, L = com.microsoft.EmbedLayerNormalization<epsilon = 0.01>(I, "", W, P, "", G, B, "", At)
+        }
+
+  - name: open-qembed-layer-norm
+    doc: QEmbedLayerNormalization from Gather, DequantizeLinear, ReduceMean and arithmetic.
+    match: |
+      Y, Lengths? = com.microsoft.QEmbedLayerNormalization<epsilon = e?, mask_index_type = _>(
+        Ids, Segments?, Words, Places, Kinds?, G, B, Mask?, Sw, Sp, Sk?, Sg, Sb, Zw, Zp, Zk?, Zg, Zb)
+    replace: |
+      Placed = DequantizeLinear(Gather(Words, Ids), Sw, Zw) + DequantizeLinear(Gather(Places, range(dim(Ids, 1))), Sp, Zp)
+      S = plus(Placed, if has(Segments) then DequantizeLinear(Gather(Kinds, Segments), Sk, Zk) else none)
+      Lengths = token_counts(Mask, Ids)
+      Y = standardised(S, [-1], given(e, 1e-12)) * DequantizeLinear(G, Sg, Zg) + DequantizeLinear(B, Sb, Zb)
+    examples:
+      - |
+        (uint8[5,8] W, uint8[4,8] P, uint8[2,8] K, uint8[8] G, uint8[8] B) => (float[1,3,8] Y, int32[1] L)
+        <int32[1,3] I = {4, 0, 2}, int32[1,3] T = {0, 1, 1}, int32[1,3] M = {1, 1, 0}, float S = {0.3}, uint8 Z = {2}> {
+          Y, L = com.microsoft.QEmbedLayerNormalization(I, T, W, P, K, G, B, M, S, S, S, S, S, Z, Z, Z, Z, Z)
         }

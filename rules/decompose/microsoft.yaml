@@ -8,8 +8,41 @@ define:
     Swapped = if Swap != 0 and R > 1 then [...Order[:-2], Order[-1], Order[-2]] else Order
     if Batch == 0 and Swap == 0 then X else permuted(X, Swapped)
   "skip_sum(X, Skip, Bias)": plus(raised(X) + raised(Skip), if has(Bias) then raised(Bias) else none)
+  "activations()": '["Relu", "Sigmoid", "Tanh", "LeakyRelu", "Clip", "HardSigmoid"]'
+  "activated(X, Name, P)": |
+    Simple = if Name == "Relu" then Relu(X) else if Name == "Sigmoid" then Sigmoid(X) else Tanh(X)
+    Bounded = if Name == "Clip" then Clip(X, P[0], P[1]) else HardSigmoid<alpha = P[0], beta = P[1]>(X)
+    if Name == "LeakyRelu" then LeakyRelu<alpha = P[0]>(X) else if Name in ["Clip", "HardSigmoid"] then Bounded else Simple
 
 rules:
+  - name: open-fused-conv
+    doc: FusedConv from Conv, Add and its activation.
+    match: Y = com.microsoft.FusedConv<activation = name, activation_params = p?, ...rest>(X, W, B?, Z?)
+    where: name in activations()
+    replace: Y = activated(plus(Conv<...rest>(X, W, B), Z), name, p)
+    examples:
+      - |
+        (float[1,2,4,4] X, float[2,2,3,3] W, float[2] B) => (float[1,2,4,4] Y) {
+          Y = com.microsoft.FusedConv<activation = "Clip", activation_params = [0.0, 1.5], pads = [1, 1, 1, 1]>(X, W, B, X)
+        }
+      - model: |
+          (float[1,2,4,4] X, float[2,2,1,1] W) => (float[1,2,4,4] Y) { Y = com.microsoft.FusedConv<activation = "Elu">(X, W) }
+        fires: false
+
+  - name: open-fused-gemm
+    doc: FusedGemm from Gemm and its activation.
+    match: |
+      Y = com.microsoft.FusedGemm<activation = name, activation_alpha = a?, activation_beta = b?, ...rest>(A, B, C?)
+    where: name in activations() and name != "Clip"
+    replace: Y = activated(Gemm<...rest>(A, B, C), name, if has(b) then [a, b] else if has(a) then [a] else [])
+    examples:
+      - |
+        (float[2,3] A, float[4,3] B, float[4] C) => (float[2,4] Y) {
+          Y = com.microsoft.FusedGemm<activation = "LeakyRelu", activation_alpha = 0.2, transB = 1>(A, B, C)
+        }
+      - model: '(float[2,2] A) => (float[2,2] Y) { Y = com.microsoft.FusedGemm<activation = "Softsign">(A, A) }'
+        fires: false
+
   - name: open-microsoft-gelu
     doc: com.microsoft's Gelu from Erf.
     match: Y = com.microsoft.Gelu(X)
