@@ -121,6 +121,15 @@ def test_shortens(name):
     assert rewrite(after, "simplify") == after
 
 
+def test_a_known_operator_of_onnx_runtime_is_merged_and_goes_when_unread():
+    text = """(float[4] x) => (float[4] y) { a = com.microsoft.Gelu(x) b = com.microsoft.Gelu(x)
+        unread = com.microsoft.FastGelu(x) y = Add(a, b) }"""
+    before = model_of(text, imports=["com.microsoft"])
+    after = rewrite(before, "simplify")
+    assert census(after) == {"Gelu": 1, "Add": 1}
+    assert_same_results(before, after)
+
+
 def test_two_stacked_weights_that_are_cut_in_turns_fold():
     layers = " ".join(
         f"a{i} = Gather(w, i{i}) b{i} = Gather(v, i{i}) t{i} = MatMul(x{i}, a{i}) x{i + 1} = MatMul(t{i}, b{i})"
