@@ -203,6 +203,13 @@ def test_a_label_encoder_keeps_the_type_of_its_keys():
     assert_close(before, rewrite(before, *INT32, "--interface"), share=0)
 
 
+def test_what_onnx_cannot_infer_in_the_new_type_stays():
+    pad = "(float[2] X) => (float[4] Y) <int64[2] P = {1, 1}, int64[1] A = {0}> { Y = Pad(X, P, , A) }"
+    assert types_of(rewrite(model_of(pad), *INT32))["A"] == "int64"
+    sequence = model_of("(seq(float[2]) X) => (seq(float[2]) Y) { Y = Identity(X) }")
+    assert rewrite(sequence, "retype", "--to", "bfloat16", "--interface") == sequence
+
+
 def test_inputs_show_what_overflows():
     body = "<float C = {1000}> { N = Neg(X) Big = Mul(N, C) Small = Div(Big, C) Y = Abs(Small) }"
     before = model_of("(float[2] X) => (float[2] Y) " + body)

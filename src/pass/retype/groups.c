@@ -56,6 +56,9 @@ static orw_flow *join(orw_type_plan *plan, orw_group *group, orw_value *value)
     if (dtype != plan->from) {
         return NULL;
     }
+    if (plan->to == ORW_BFLOAT16 && value->type->kind != ORW_TYPE_TENSOR) {
+        orw_group_hold(group, ORW_HELD_BY_SIGNATURE, NULL); /* few operators take it in a sequence or optional */
+    }
     void **slot = orw_map_slot_pointer(plan->arena, &plan->flow_of_value, value);
     if (!*slot) {
         orw_flow *flow = ORW_NEW(plan->arena, orw_flow);
@@ -148,6 +151,16 @@ static bool is_shared(const node_groups *groups, const orw_formal *formal)
     return orw_dtype_is_float(groups->plan->from) || !is_index;
 }
 
+/* The signature of Pad allows int32 for its axes, but ONNX's own inference fails on that. */
+static bool is_lone_axes(const orw_schema *schema, const orw_formal *formal)
+{
+    size_t sharers = 0;
+    for (size_t i = 0; i < schema->input_count; i++) {
+        sharers += schema->inputs[i].variable == formal->variable;
+    }
+    return sharers == 1 && strcmp(formal->name, "axes") == 0;
+}
+
 static orw_group *group_of_formal(node_groups *groups, const orw_formal *formal)
 {
     orw_type_plan *plan = groups->plan;
@@ -158,6 +171,8 @@ static orw_group *group_of_formal(node_groups *groups, const orw_formal *formal)
     if (!orw_formal_allows(groups->schema, formal, plan->to)) {
         bool is_only = orw_type_set_only(&groups->schema->types[formal->variable]) != ORW_UNDEFINED;
         orw_group_hold(*slot, is_only ? ORW_HELD_QUIETLY : ORW_HELD_BY_SIGNATURE, NULL);
+    } else if (is_lone_axes(groups->schema, formal)) {
+        orw_group_hold(*slot, ORW_HELD_QUIETLY, NULL);
     }
     return *slot;
 }
@@ -186,6 +201,14 @@ static bool can_follow(const node_groups *groups, size_t index)
     return row->numeric & ORW_MOVES && groups->common && groups->common->read.count > 0 && !declares_type;
 }
 
+/* Whether only the specification's prose says how the output's type follows from the inputs'. */
+static bool has_unstated_type(const node_groups *groups, size_t index)
+{
+    const orw_type_set *set = &groups->schema->types[orw_schema_output(groups->schema, index)->variable];
+    bool is_old = orw_innermost_dtype(groups->node->outputs[index]->type) == groups->plan->from;
+    return is_old && !orw_type_set_only(set) && !groups->row->dtype_attribute;
+}
+
 static const orw_tensor *filler_of(orw_arena *arena, const orw_node *node)
 {
     const orw_attribute *value = orw_node_attribute(node, "value");
@@ -200,7 +223,9 @@ static void add_outputs(node_groups *groups)
         orw_group *group = plan->fixed;
         if (can_follow(groups, i)) {
             group = group_of_formal(groups, orw_schema_output(groups->schema, i));
-        }
+} else if (groups->common && node->outputs[i] && has_unstated_type(groups, i)) {
+orw_group_hold(groups->common, ORW_HELD_BY_SIGNATURE, NULL);
+}
         orw_flow *flow = orw_group_add_made(plan, group, node->outputs[i]);
         if (flow && groups->row->numeric & ORW_FILLS) {
             set_constant(plan, flow, filler_of(plan->arena, node));
