@@ -210,6 +210,12 @@ def test_what_onnx_cannot_infer_in_the_new_type_stays():
     assert rewrite(sequence, "retype", "--to", "bfloat16", "--interface") == sequence
 
 
+def test_no_cast_comes_between_quantised_nodes():
+    body = "<float S = {0.1}> { D = DequantizeLinear(X, S) M = MatMul(D, D) Y = QuantizeLinear(M, S) }"
+    before = model_of("(uint8[2,2] X) => (uint8[2,2] Y) " + body)
+    assert rewrite(before, *HALF) == before
+
+
 def test_inputs_show_what_overflows():
     body = "<float C = {1000}> { N = Neg(X) Big = Mul(N, C) Small = Div(Big, C) Y = Abs(Small) }"
     before = model_of("(float[2] X) => (float[2] Y) " + body)

@@ -223,9 +223,9 @@ static void add_outputs(node_groups *groups)
         orw_group *group = plan->fixed;
         if (can_follow(groups, i)) {
             group = group_of_formal(groups, orw_schema_output(groups->schema, i));
-} else if (groups->common && node->outputs[i] && has_unstated_type(groups, i)) {
-orw_group_hold(groups->common, ORW_HELD_BY_SIGNATURE, NULL);
-}
+        } else if (groups->common && node->outputs[i] && has_unstated_type(groups, i)) {
+            orw_group_hold(groups->common, ORW_HELD_BY_SIGNATURE, NULL);
+        }
         orw_flow *flow = orw_group_add_made(plan, group, node->outputs[i]);
         if (flow && groups->row->numeric & ORW_FILLS) {
             set_constant(plan, flow, filler_of(plan->arena, node));

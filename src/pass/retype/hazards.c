@@ -151,6 +151,31 @@ static orw_status judge_flows(orw_type_plan *plan)
     return ORW_OK;
 }
 
+/* Runtimes fuse such a node with those around it into one on integers, which a Cast between them would prevent. */
+static bool reads_only_dequantized(const orw_group *group)
+{
+    bool found = false;
+    for (size_t i = 0; i < group->read.count; i++) {
+        const orw_node *producer = group->read.items[i]->value->producer;
+        bool is_dequantized = producer && orw_operator_is(orw_node_operator(producer), ORW_QUANTIZES);
+        if (!is_dequantized && !group->read.items[i]->constant) {
+            return false;
+        }
+        found |= is_dequantized;
+    }
+    return found;
+}
+
+static void hold_quantized(const orw_type_plan *plan)
+{
+    for (size_t i = 0; i < plan->groups.count; i++) {
+        orw_group *group = plan->groups.items[i];
+        if (group->node && !(group->numeric & (ORW_MOVES | ORW_CASTS)) && reads_only_dequantized(group)) {
+            orw_group_hold(group, ORW_HELD_FOR_QUANTIZATION, NULL);
+        }
+    }
+}
+
 static void hold_imprecise(const orw_type_plan *plan)
 {
     orw_map imprecise = {0};
@@ -176,6 +201,7 @@ orw_status orw_find_hazards(orw_type_plan *plan)
     orw_find_wants(plan);
     if (orw_dtype_of(plan->to)->bits == 16 && !plan->retyping->is_thorough) {
         orw_hold_positions(plan);
+        hold_quantized(plan);
     }
     ORW_TRY(judge_flows(plan));
     if (!plan->retyping->is_weights_only) {

@@ -17,6 +17,7 @@ typedef enum orw_hold {
     ORW_HELD_QUIETLY,      /* by the interface, or by a formal that has only one type */
     ORW_HELD_BY_USER,      /* --keep-op or --keep-node */
     ORW_HELD_BY_SIGNATURE, /* the operator is unknown, or lacks the new type */
+    ORW_HELD_FOR_QUANTIZATION,
     ORW_HELD_FOR_POSITIONS,
     ORW_HELD_FOR_CONSTANT, /* which does not fit, here or upstream */
     ORW_HELD_FOR_RANGE,    /* as measured */

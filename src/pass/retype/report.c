@@ -12,6 +12,7 @@ enum {
 static const char *const reasons[ORW_HOLD_COUNT] = {
     [ORW_HELD_BY_USER] = "as asked",
     [ORW_HELD_BY_SIGNATURE] = "since the operator is not known to take the new type",
+    [ORW_HELD_FOR_QUANTIZATION] = "since runtimes compute on the quantised inputs",
     [ORW_HELD_FOR_POSITIONS] = "to keep sizes and positions exact",
     [ORW_HELD_FOR_CONSTANT] = "for a constant that is too large or too small",
     [ORW_HELD_FOR_RANGE] = "for values that were measured too large",
