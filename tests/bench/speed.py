@@ -225,7 +225,7 @@ def megabytes(path: Path) -> str:
 def odd_part(work: str, words: str, generate: Generator, size: int) -> Part:
     def part(bench: Bench) -> Iterator[Row]:
         model = bench.model(generate, size)
-        output = [] if words == "info" else ["-o", bench.elsewhere]
+        output: Command = [] if words == "info" else ["-o", bench.elsewhere]
         cost = bench.measure({"onnxrw": [bench.program, *words.split(), model, *output]})["onnxrw"]
         yield [work, megabytes(model), megabytes(bench.elsewhere), cost]
 
