@@ -162,7 +162,7 @@ static int64_t choose_size(input_maker *maker, const orw_type *type, const orw_t
         return free_size(maker, NULL);
     }
     int64_t size = size_of(maker, type->dims[axis]);
-    if (size < 0 && orw_type_rank(twin) == type->rank) {
+    if (size < 0 && twin && orw_type_rank(twin) == type->rank) {
         size = size_of(maker, twin->dims[axis]);
     }
     return size < 0 ? open_size(maker, type->dims[axis].symbol) : size;
@@ -171,7 +171,7 @@ static int64_t choose_size(input_maker *maker, const orw_type *type, const orw_t
 static orw_tensor *make_tensor(input_maker *maker, const orw_type *type, const orw_type *twin)
 {
     const orw_type *shaped = type;
-    if (type->rank < 0 && orw_type_rank(twin) >= 0) {
+    if (type->rank < 0 && twin && orw_type_rank(twin) >= 0) {
         shaped = twin;
     }
     orw_tensor shape = {.dtype = type->dtype, .rank = shaped->rank < 0 ? 1 : shaped->rank};

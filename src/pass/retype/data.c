@@ -109,7 +109,10 @@ void orw_hold_positions(orw_type_plan *plan)
     orw_flows pending = {0};
     for (size_t i = 0; i < plan->groups.count; i++) {
         orw_group *group = plan->groups.items[i];
-        bool is_parameter = group->node && group->hold == ORW_HELD_QUIETLY;
+        if (!group->node) {
+            continue;
+        }
+        bool is_parameter = group->hold == ORW_HELD_QUIETLY;
         bool needs_exact = group->numeric & ORW_NEEDS_EXACT || casts_to_integer(group) || is_parameter;
         if (needs_exact && !any_is_data(plan, &group->read)) {
             orw_group_hold(group, ORW_HELD_FOR_POSITIONS, NULL);

@@ -49,7 +49,10 @@ orw_group *orw_group_new(orw_type_plan *plan, orw_node *node, unsigned numeric)
 /* Gives NULL for a value of another type. One of unknown type might have the old, which its group must then keep. */
 static orw_flow *join(orw_type_plan *plan, orw_group *group, orw_value *value)
 {
-    orw_dtype dtype = value ? orw_innermost_dtype(value->type) : ORW_STRING;
+    if (!value) {
+        return NULL;
+    }
+    orw_dtype dtype = orw_innermost_dtype(value->type);
     if (dtype == ORW_UNDEFINED) {
         orw_group_hold(group, ORW_HELD_BY_SIGNATURE, NULL);
     }
