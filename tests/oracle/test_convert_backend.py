@@ -157,7 +157,8 @@ def print_tables():
     earlier = set()
     for opset, operators in refused.items():
         counts = collections.Counter(operator for name, operator in operators.items() if name not in earlier)
-        print(f"| {opset} | {', '.join(f'{operator} ({count})' for operator, count in sorted(counts.items()))} |")
+        listed = ", ".join(f"{operator} ({count})" for operator, count in sorted(counts.items()))
+        print(f"| {opset} | {listed or 'none'} |")
         earlier |= set(operators)
 
 
