@@ -181,3 +181,15 @@ def test_in_branches_and_functions():
 def test_refusals(flags, code, message):
     assert message in cli("outline", *flags, write(model_of(LAYERS)), "-o", "out.onnx", code=code).err
     assert not Path("out.onnx").exists()
+
+
+@pytest.mark.parametrize("inner", ["Y", "Z"])
+def test_a_value_may_have_the_name_of_one_in_a_subgraph_that_it_overtakes(inner):
+    text = """(float[2] X, bool C) => (float[2] Y, float[2] R, float[2] Z) {
+      A = Neg(X)
+      R = If<then_branch = a () => (float[2] T) { Inner = Relu(A) T = Neg(Inner) },
+             else_branch = b () => (float[2] E) { E = Neg(X) }>(C)
+      Z = Tanh(X)  Y = Abs(A)
+    }"""
+    result = rewrite(model_of(text.replace("Inner", inner)), "outline", "--match", "Abs(Neg(X))")
+    assert_same_results(model_of(text), result)

@@ -229,3 +229,22 @@ def test_an_alias_names_its_rule():
 @pytest.mark.parametrize("name", ["gelu-tanh-product-half-gate", "rms-norm-no-epsilon", "hard-swish-scale-last"])
 def test_a_former_name_of_a_built_in_rule_works(name):
     assert name in cli("rules", "show", name).out
+
+
+@pytest.mark.parametrize("inner", ["K", "W"])
+def test_a_value_that_moves_up_may_have_the_name_of_one_in_a_subgraph(inner):
+    text = f"""(float[2,2] X, bool P) => (float[2,2] K, float[2,2] R) <{WEIGHTS}> {{
+      Q = MatMul(X, A)
+      R = If<then_branch = a () => (float[2,2] T) {{ Inner = Neg(Q) T = Abs(Inner) }},
+             else_branch = b () => (float[2,2] E) {{ E = Neg(Q) }}>(P)
+      W = Add(B, X)  K = MatMul(X, W)
+    }}"""
+    result = rewrite(model_of(text.replace("Inner", inner)), "apply", *flags_for(SIBLINGS))
+    assert census(result)["MatMul"] == 1
+    assert_same_results(model_of(text), result)  # ONNX Runtime reorders the input, and then refuses its names
+
+
+def test_a_node_that_nothing_reads_is_no_further_root():
+    model = model_of("(float[2] A) => (float[2] Y, float[2] S) { S = Add(A, A) Q = Relu(S) Y = Neg(S) }")
+    rule = "S = A + B; Q = Relu(S); Y = Neg(S) -> T = Sum(A, B); S = T; Q = Max(T, 0); Y = 0 - T"
+    assert census(rewrite(model, "apply", "-e", rule)) == census(model)

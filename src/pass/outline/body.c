@@ -169,6 +169,25 @@ static orw_values ordered_outputs(const orw_region *region)
     return ordered;
 }
 
+/* What the nodes pass is then defined before their subgraphs, which may have values of the same names. */
+static void move_after(orw_node *call, const orw_nodes *nodes)
+{
+    orw_node *next = call->next;
+    if (nodes->count == 0) {
+        return;
+    }
+    for (orw_node *passed = nodes->items[0]; passed != next; passed = passed->next) {
+        for (size_t i = 0; i < passed->output_count; i++) {
+            if (passed->outputs[i]) {
+                passed->outputs[i]->is_renamed = true;
+            }
+        }
+    }
+    for (size_t i = 0; i < nodes->count; i++) {
+        orw_node_move(nodes->items[i], next);
+    }
+}
+
 orw_node *orw_region_to_call(const orw_region *region, const orw_nodes *delayed, const orw_parameters *parameters,
                              orw_function *function)
 {
@@ -179,10 +198,7 @@ orw_node *orw_region_to_call(const orw_region *region, const orw_nodes *delayed,
     orw_values outputs = ordered_outputs(region);
     fill_body(&m, &outputs);
     orw_node *call = add_call(&m, &outputs);
-    orw_node *last = call->next;
-    for (size_t i = 0; i < delayed->count; i++) {
-        orw_node_move(delayed->items[i], last);
-    }
+    move_after(call, delayed);
     for (size_t i = region->nodes.count; i-- > 0;) {
         if (!region->nodes.items[i]->is_removed) {
             orw_node_remove_with_orphans(region->arena, region->nodes.items[i]);

@@ -281,6 +281,9 @@ static void connect_results(orw_cloner *cloner, const orw_rewrite *rewrite, cons
         if (!rewrite->results[i]) {
             continue;
         }
+        if (place_of(rewrite) != former[i].producer) {
+            output->is_renamed = true; /* it may now be defined before a subgraph that has a value of its name */
+        }
         if (!is_taken_over(cloner, rewrite, i)) {
             connect_result(cloner, rewrite, i, added);
             continue;

@@ -207,5 +207,11 @@ void orw_make_room(const orw_placement *placement)
             orw_node_move(node, before);
         }
         set_position(placement->order, node, 0);
+        /* They are now defined earlier, where a subgraph may have values of their names. */
+        for (size_t k = 0; k < node->output_count; k++) {
+            if (node->outputs[k]) {
+                node->outputs[k]->is_renamed = true;
+            }
+        }
     }
 }

@@ -131,7 +131,9 @@ bool orw_solve_further_root(orw_matcher *matcher)
     matcher->roots_found++;
     for (size_t i = 0; i < found.values.count; i++) {
         orw_node *node = found.values.items[i]->producer;
-        if (node == tried || orw_match_has_node(matcher->match, node)) {
+        /* A node that nothing reads has nothing to replace, and would stay behind. */
+        if (node == tried || orw_match_has_node(matcher->match, node) ||
+            (matcher->is_strict && orw_node_is_unread(node))) {
             continue;
         }
         if (orw_solve_root(matcher, root->value, &root->assignees, node)) {
