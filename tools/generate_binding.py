@@ -23,8 +23,8 @@ from onnxrw._calls import M
 from onnxrw._diagnostics import Diagnostic
 from onnxrw._words import Arrays, Files, Model, Pairs, Report, Value, Values
 '''
-# These say how to show the outcome, which is a value here.
-LEFT_OUT = {"help", "quiet", "format", "diff", "count", "fix", "jobs"}
+# These say how to show the outcome, which is a value here, or have a function of their own.
+LEFT_OUT = {"help", "quiet", "format", "diff", "count", "fix", "jobs", "suggest", "nodes"}
 # For a command that both reports and rewrites: the function that rewrites, and the words that make it do so.
 REWRITES = {"check": ("fix", ["check", "--fix"]), "weights": ("replace_weights", ["weights"])}
 ONLY_TO_REWRITE, ONLY_TO_REPORT = {"replace", "cast"}, {"export", "all"}
@@ -51,6 +51,8 @@ def annotation(flag: Row) -> str:
         return "Pairs"
     if ".npz" in argument:
         return "Arrays"
+    if flag["name"] == "replace":
+        return "Files | Pairs"
     if "FILE" in argument or "MODEL" in argument or "DIR" in argument:
         return "Files" if flag["repeats"] else "Model"
     return "Values" if flag["repeats"] else "Value"

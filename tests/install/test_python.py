@@ -72,6 +72,19 @@ def test_mappings_lists_and_arrays_are_flags(onnxrw):
         assert onnxrw.run(model, **flags)["outputs"][0]["max"] == 4
 
 
+def test_arrays_become_weights(onnxrw):
+    frozen = onnxrw.edit(model_of("Y = Neg(X)"), freeze={"X": X})
+    replaced = onnxrw.replace_weights(frozen, replace={"X": 2 * X})
+    for model, expected in ((frozen, -X), (replaced, -2 * X)):
+        np.testing.assert_array_equal(onnx.reference.ReferenceEvaluator(model).run(None, {})[0], expected)
+
+
+def test_suggest_gives_a_pattern(onnxrw):
+    model = model_of("A = Neg(X)  Y = Relu(A)")
+    assert onnxrw.find(onnxrw.suggest("Y", model), model)["count"] == 1
+    assert "Neg" not in onnxrw.suggest("Y", model, nodes=1)
+
+
 def test_reports_are_data_and_no_is_an_answer(onnxrw):
     relu, neg = model_of("Y = Relu(X)"), model_of("Y = Neg(X)")
     assert [onnxrw.find("Relu(X)", model)["count"] for model in (relu, neg)] == [1, 0]

@@ -72,7 +72,7 @@ class Staging:
         return self.operand(value)
 
     def _pair(self, name: str, value: Any, argument: str) -> Iterator[str]:
-        if hasattr(value, "__array__") and "FILE" in argument:
+        if hasattr(value, "__array__") and ("FILE" in argument or getattr(value, "ndim", 0) > 0):
             path = self.new_file("array", ".npy")
             importlib.import_module("numpy").save(path, value)
             yield f"{name}={path}"
@@ -83,7 +83,7 @@ class Staging:
 
     def values(self, value: Any, argument: str) -> Iterator[str]:
         """The values of a flag whose argument the help shows like this."""
-        if "=" in argument and isinstance(value, Mapping):
+        if isinstance(value, Mapping) and ".npz" not in argument:
             for name, item in value.items():
                 yield from self._pair(name, item, argument)
         elif "FILE" in argument or "MODEL" in argument:
