@@ -276,6 +276,7 @@ library_sources = files(
   'pass/retype/constants.c',
   'pass/retype/cut.c',
   'pass/retype/data.c',
+  'pass/retype/foresee.c',
   'pass/retype/groups.c',
   'pass/retype/hazards.c',
   'pass/retype/report.c',

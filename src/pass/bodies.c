@@ -4,6 +4,10 @@
 #include "infer/infer.h"
 #include "pass/inline/inline.h"
 
+#include <math.h>
+
+#define LARGEST_HALF 65504
+
 typedef struct body_typer {
     orw_arena *arena;
     orw_map typed, listed; /* by function */
@@ -47,6 +51,26 @@ static bool takes_type_from_call(const orw_node *node)
     return false;
 }
 
+/* Such a number decides which types the body can compute in, and the body alone does not show it. */
+static bool has_large_number(orw_arena *arena, const orw_attribute *attributes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const orw_attribute *attribute = &attributes[i];
+        bool is_plain = !attribute->reference && !attribute->fault && attribute->type != ORW_ATTRIBUTE_TENSOR;
+        const orw_tensor *numbers = is_plain ? orw_attribute_tensor(arena, attribute) : NULL;
+        if (!numbers || !numbers->data || (numbers->dtype != ORW_FLOAT && numbers->dtype != ORW_INT64)) {
+            continue;
+        }
+        double limit = numbers->dtype == ORW_FLOAT ? LARGEST_HALF : INT32_MAX;
+        for (size_t k = 0; k < (size_t)orw_tensor_count(numbers); k++) {
+            if (fabs(orw_tensor_get_double(numbers, k)) > limit) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void visit_call(body_typer *typer, const orw_node *call, orw_function *function)
 {
     bool is_first = !orw_map_get_pointer(&typer->typed, function);
@@ -60,6 +84,10 @@ static void visit_call(body_typer *typer, const orw_node *call, orw_function *fu
         } else if (actual && orw_innermost_dtype(type) != orw_innermost_dtype(formal->type)) {
             list_ambiguous(typer, function);
         }
+    }
+    if (has_large_number(typer->arena, call->attributes, call->attribute_count) ||
+        has_large_number(typer->arena, function->attributes.items, function->attributes.count)) {
+        list_ambiguous(typer, function);
     }
     if (is_first) {
         *orw_map_slot_pointer(typer->arena, &typer->typed, function) = function;

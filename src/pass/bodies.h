@@ -5,8 +5,8 @@
 #include "rule/action.h"
 
 /* Infers the model, and then the element types in each called function from its calls. A function is inlined if its
- * calls disagree or leave a type open. Adds their number to `inlined`. Needs topological order, and keeps it.
- * The types in functions hold until the model is next inferred. */
+ * calls disagree, leave a type open, or pass a number that a narrow type lacks. Adds their number to `inlined`.
+ * Needs topological order, and keeps it. The types in functions hold until the model is next inferred. */
 orw_status orw_type_bodies(orw_context *context, orw_model *model, size_t *inlined);
 
 /* The element type at the bottom of a tensor, sequence or optional. Accepts NULL. */

@@ -76,6 +76,11 @@ def test_bad_values(flag, value, code, words):
     assert not Path("out.onnx").exists()
 
 
+def test_a_frozen_number_must_fit_its_type():
+    model = write(model_of("(float16[2] X) => (float16[2] Y) { Y = Neg(X) }"))
+    assert "'X' is float16[2]" in cli("edit", "--freeze", "X=1e6", model, code=2).err
+
+
 CACHE = """(float[past] P, float[seq] X, float["past+seq"] M) => (float["past+seq"] Y) {
     K = Concat<axis = 0>(P, X)  Y = Add(K, M) }"""
 

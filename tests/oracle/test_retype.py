@@ -175,6 +175,9 @@ def test_a_mask_constant_is_clamped_and_a_row_without_keys_stays_finite():
 HAZARDS = {
     "a large factor": ("<float C = {1e6}> { A = Mul(X, C) B = Neg(A) Y = Div(B, C) }", 2),
     "a mask that is given out": ("<float C = {-1e9}> { Y = Add(X, C) }", 1),
+    "a high minimum": ("<float C = {1e6}> { Y = Clip(X, C) }", 1),
+    "a low maximum": ("<float C = {-1e6}> { Y = Clip(X, , C) }", 1),
+    "a product of constants": ("<float A = {300}, float B = {400}> { P = Mul(A, B) M = Mul(X, A) Y = Div(M, P) }", 1),
     "an epsilon": ("<float E = {1e-12}> { A = Abs(X) B = Add(A, E) Y = Div(X, B) }", 0),
     "a square": ("{ S = Mul(X, X) M = ReduceMean(S) R = Sqrt(M) Y = Div(X, R) }", 300),
     "an angle": ("<int64[2] P = {2049, 4099}, float F = {0.37}>"
@@ -273,6 +276,30 @@ def test_an_integer_that_does_not_fit_is_refused_or_kept():
     before = model_of("(int64[2] X) => (int64[2] Y) " + body)
     assert "Mul_0 reads 'C'" in cli(*INT32, write(before), code=1).err
     assert_close(before, rewrite(before, *INT32, "--keep-op", "Mul"), {"X": np.int64([1, 2])}, share=0)
+
+
+OVERFLOWS = {
+    "a product": "<int64 C = {50000}> { P = Mul(C, C) Y = Add(X, P) }",
+    "a power": "<int64 B = {2}, int64 E = {40}> { P = Pow(B, E) Y = Mod(X, P) }",
+    "a cast": "<float C = {1e10}> { P = Cast<to = 7>(C) Y = Add(X, P) }",
+    "a hash": "<int64 C = {1103515245}, int64 M = {1000003}> { P = Mul(X, C) Y = Mod(P, M) }",
+}
+
+
+@pytest.mark.parametrize("name", OVERFLOWS)
+def test_an_integer_that_constants_take_out_of_range_is_kept(name):
+    before = model_of("(int64[2] X) => (int64[2] Y) " + OVERFLOWS[name])
+    inputs = {"X": np.int64([3, 7])}
+    np.testing.assert_array_equal(run(rewrite(before, *INT32), inputs)[0], run(before, inputs)[0])
+
+
+@pytest.mark.parametrize(("given", "formal"), [("<k = 5000000000>", "k"), ("", "k: int = 5000000000")])
+def test_an_attribute_of_a_function_that_does_not_fit_is_refused(given, formal):
+    Path("call.onnxtxt").write_text(
+        f'<ir_version: 9, opset_import: ["": 18, "lib": 1]> g (int64[2] X) => (int64[2] Y) {{ Y = lib.F{given}(X) }}'
+        f"{LIB} F <{formal}> (A) => (B) {{ C = Constant<value_int: int = @k>() B = Add(A, C) }}"
+    )
+    assert "5000000000 does not fit" in cli(*INT32, "call.onnxtxt", code=1).err
 
 
 @pytest.mark.parametrize(("text", "command"), [(LAYER, HALF), (LOOKUP, INT32)])

@@ -6,6 +6,7 @@
 #include "io/npy.h"
 #include "text/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static orw_status read_npy(const orw_tensor **out, const orw_editor *editing, const char *path)
@@ -26,7 +27,7 @@ static orw_status read_npy(const orw_tensor **out, const orw_editor *editing, co
     return ORW_OK;
 }
 
-/* NULL unless the text is `count` elements with commas between. */
+/* NULL unless the text is `count` elements that fit the type, with commas between. */
 static const orw_tensor *parse_elements(orw_arena *arena, const char *text, orw_dtype dtype, int64_t count)
 {
     if (dtype == ORW_BOOL && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0)) {
@@ -48,7 +49,11 @@ static const orw_tensor *parse_elements(orw_arena *arena, const char *text, orw_
     }
     orw_tensor *narrow = orw_tensor_new(arena, dtype, 1, &count);
     for (size_t i = 0; i < (size_t)count; i++) {
-        orw_tensor_set_double(narrow, i, orw_tensor_get_double(parsed, i));
+        double number = orw_tensor_get_double(parsed, i);
+        orw_tensor_set_double(narrow, i, number);
+        if (isfinite(number) && !isfinite(orw_tensor_get_double(narrow, i))) {
+            return NULL;
+        }
     }
     return narrow;
 }

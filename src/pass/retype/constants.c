@@ -73,16 +73,27 @@ bool orw_ignores_elements(const orw_group *group, const orw_use *use)
            (result && orw_type_dtype(result->type) == ORW_BOOL);
 }
 
+/* A bound on positions is open at either end, but a minimum only if it is low, and a maximum only if it is high. */
+static bool is_open_bound(const orw_group *reader, const orw_use *use, bool is_negative)
+{
+    if (!(reader->numeric & ORW_TAKES_BOUNDS) || use == use->node->inputs) {
+        return false;
+    }
+    bool is_minimum = use == use->node->inputs + 1;
+    return reader->numeric & ORW_MOVES || is_minimum == is_negative;
+}
+
 /* The flows that a huge constant reaches, if it ends only in bounds or, with `is_mask`, in operators that absorb it. */
 static bool trace_sentinel(orw_type_plan *plan, orw_flows *reached, orw_flow *constant, bool is_mask)
 {
     unsigned passing = ORW_MOVES | (is_mask ? ORW_CARRIES_MASK : 0);
+    bool is_negative = exceeds_only_below(plan->arena, constant->constant, orw_range_of(plan->to)->largest);
     constant->visit = ++plan->visits;
     ORW_PUSH(plan->arena, reached, constant);
     for (size_t i = 0; i < reached->count; i++) {
         for (const orw_use *use = reached->items[i]->value->uses; use; use = use->next) {
             const orw_group *reader = orw_reader_at(plan, use);
-            bool is_bound = reader->numeric & ORW_TAKES_BOUNDS && use != use->node->inputs;
+            bool is_bound = is_open_bound(reader, use, is_negative);
             if (is_bound || orw_ignores_elements(reader, use) || (is_mask && reader->numeric & ORW_ABSORBS_MASK)) {
                 continue;
             }

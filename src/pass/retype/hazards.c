@@ -8,6 +8,8 @@
 
 /* What was measured must fit this many times over, since other inputs will give other values. */
 #define HEADROOM 2
+/* An integer factor from here on, as in a hash, takes ordinary token numbers out of int32. */
+#define LARGE_FACTOR 0x1p16
 
 static bool is_widening(const orw_type_plan *plan)
 {
@@ -48,12 +50,25 @@ static bool casts_large_number(const orw_type_plan *plan, const orw_group *group
     return orw_dtype_is_float(dtype) || !orw_map_get_pointer(&plan->inputs, source); /* a size, or a product of sizes */
 }
 
-/* Only float16 has so narrow a range that ordinary models leave it. */
+static bool has_large_factor(const orw_group *group)
+{
+    for (size_t i = 0; orw_node_is(group->node, "Mul") && i < group->read.count; i++) {
+        if (group->read.items[i]->constant && group->read.items[i]->magnitude >= LARGE_FACTOR) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Of the floats, only float16 has so narrow a range that ordinary models leave it. */
 static bool is_suspect(const orw_type_plan *plan, const orw_flow *flow)
 {
     const orw_group *maker = flow->maker;
-    if (plan->to != ORW_FLOAT16 || plan->retyping->is_thorough || !maker->node) {
+    if (plan->retyping->is_thorough || !maker->node) {
         return false;
+    }
+    if (plan->to != ORW_FLOAT16) {
+        return plan->to == ORW_INT32 && flow->magnitude < 0 && has_large_factor(maker);
     }
     if (maker->numeric & ORW_COUNTS || casts_large_number(plan, maker)) {
         return true;
@@ -65,7 +80,9 @@ static void judge_computed(orw_type_plan *plan, orw_flow *flow)
 {
     const char *key = orw_value_key(plan->arena, flow->value);
     const double *measured = orw_map_get(&plan->retyping->magnitudes, key);
-    flow->magnitude = measured ? *measured : -1;
+    if (measured) {
+        flow->magnitude = *measured;
+    }
 
     if (flow->is_sentinel) {
         return;
@@ -203,6 +220,7 @@ orw_status orw_find_hazards(orw_type_plan *plan)
         orw_hold_positions(plan);
         hold_quantized(plan);
     }
+    orw_foresee_overflows(plan);
     ORW_TRY(judge_flows(plan));
     if (!plan->retyping->is_weights_only) {
         spread_risks(plan);

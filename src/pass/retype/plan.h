@@ -80,9 +80,10 @@ typedef struct orw_type_plan {
 } orw_type_plan;
 
 void orw_find_groups(orw_type_plan *plan);
-/* Two parts of the next. */
+/* Three parts of the next. */
 void orw_find_wants(orw_type_plan *plan);
 void orw_hold_positions(orw_type_plan *plan);
+void orw_foresee_overflows(orw_type_plan *plan);
 /* Refuses an integer constant that would have to change and does not fit. */
 orw_status orw_find_hazards(orw_type_plan *plan);
 void orw_choose_types(orw_type_plan *plan);
