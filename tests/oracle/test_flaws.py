@@ -118,6 +118,7 @@ def test_a_rule_adds_ai_onnx_to_a_model_that_never_needed_it():
     del model.opset_import[0]
     result = rewrite(model, "apply", "-r", "microsoft")
     assert {node.domain for node in result.graph.node} == {""}
+    assert onnx.helper.make_opsetid("", 19) in rewrite(model, "convert", "--opset", "19").opset_import
     assert_same_results(model, result)
 
 

@@ -136,6 +136,15 @@ static bool is_without_standard_domain(const orw_model *model)
     return true;
 }
 
+static bool never_needed_standard_opset(const orw_model *model)
+{
+    const orw_node *node = orw_model_first(model);
+    while (node && *node->domain) {
+        node = orw_model_next(node);
+    }
+    return !node && !orw_graph_has_import(model->graph, "");
+}
+
 orw_status orw_convert(orw_context *context, orw_model *model, const orw_conversion *conversion)
 {
     orw_converter converter = orw_converter_start(context, model, conversion);
@@ -146,7 +155,10 @@ orw_status orw_convert(orw_context *context, orw_model *model, const orw_convers
     if (conversion->opset && conversion->opset <= orw_newest_opset("") && is_without_standard_domain(model)) {
         orw_graph_set_opset(model->graph, "", conversion->opset);
     }
-    int64_t old_opset = orw_graph_opset(model->graph, "");
+    if (conversion->opset && never_needed_standard_opset(model)) {
+orw_graph_set_opset(model->graph, "", conversion->opset);
+}
+int64_t old_opset = orw_graph_opset(model->graph, "");
     int64_t old_ir_version = model->ir_version;
     int64_t opset = conversion->opset;
     if (!opset && require && require->opset && old_opset > require->opset) {
