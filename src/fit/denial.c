@@ -4,9 +4,9 @@
 #include "infer/infer.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
+#include "op/traits.h"
 #include "rule/drive/requirements.h"
 #include "rule/load/library.h"
-#include "schema/traits.h"
 
 #include <inttypes.h>
 

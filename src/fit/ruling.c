@@ -3,7 +3,7 @@
 
 #include "ir/constant.h"
 #include "ir/walk.h"
-#include "schema/traits.h"
+#include "op/traits.h"
 #include "verify/compare.h"
 
 #include <float.h>

@@ -4,8 +4,8 @@
 #include "infer/infer.h"
 #include "io/io.h"
 #include "ir/constant.h"
+#include "op/traits.h"
 #include "runtime/session.h"
-#include "schema/traits.h"
 
 #include <assert.h>
 

@@ -9,7 +9,7 @@
 #include "op/kernel/operands.h"
 #include "op/numeric.h"
 #include "op/shape/site.h"
-#include "schema/traits.h"
+#include "op/traits.h"
 
 /* Every field but the name is optional. */
 typedef struct orw_op_row {

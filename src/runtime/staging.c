@@ -5,13 +5,13 @@
 #include "io/io.h"
 #include "ir/link.h"
 #include "ir/walk.h"
+#include "op/traits.h"
 #include "os/folder.h"
 #include "pass/bodies.h"
 #include "pass/sort.h"
 #include "rule/load/library.h"
 #include "runtime/rounding.h"
 #include "runtime/session.h"
-#include "schema/traits.h"
 
 #include <string.h>
 

@@ -4,10 +4,10 @@
 #include "base/escape.h"
 #include "infer/infer.h"
 #include "ir/constant.h"
+#include "op/traits.h"
 #include "pass/declared.h"
 #include "pass/edit/edit.h"
 #include "pass/inline/inline.h"
-#include "schema/traits.h"
 
 bool orw_is_batched(const orw_batcher *batcher, const orw_value *value)
 {

@@ -2,7 +2,7 @@
 #include "pass/batch/batcher.h"
 
 #include "base/limits.h"
-#include "schema/traits.h"
+#include "op/traits.h"
 
 enum {
     OPSET_WITH_BROADCASTING = 8

@@ -156,9 +156,9 @@ orw_status orw_convert(orw_context *context, orw_model *model, const orw_convers
         orw_graph_set_opset(model->graph, "", conversion->opset);
     }
     if (conversion->opset && never_needed_standard_opset(model)) {
-orw_graph_set_opset(model->graph, "", conversion->opset);
-}
-int64_t old_opset = orw_graph_opset(model->graph, "");
+        orw_graph_set_opset(model->graph, "", conversion->opset);
+    }
+    int64_t old_opset = orw_graph_opset(model->graph, "");
     int64_t old_ir_version = model->ir_version;
     int64_t opset = conversion->opset;
     if (!opset && require && require->opset && old_opset > require->opset) {

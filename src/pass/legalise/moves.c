@@ -1,7 +1,7 @@
 /* Conversions that follow from the tables alone. */
 #include "pass/legalise/search.h"
 
-#include "schema/traits.h"
+#include "op/traits.h"
 
 static const char *finish(orw_rewrite *out, orw_builder *builder, orw_node *node, const orw_term *outputs)
 {

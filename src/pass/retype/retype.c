@@ -2,9 +2,9 @@
 #include "pass/retype/retype.h"
 
 #include "base/escape.h"
+#include "op/traits.h"
 #include "pass/bodies.h"
 #include "pass/retype/plan.h"
-#include "schema/traits.h"
 
 #include <inttypes.h>
 

@@ -3,6 +3,7 @@
 
 #include "infer/infer.h"
 #include "ir/constant.h"
+#include "op/traits.h"
 #include "schema/traits.h"
 
 #include <assert.h>

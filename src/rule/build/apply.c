@@ -3,8 +3,8 @@
 
 #include "eval/eval.h"
 #include "infer/infer.h"
+#include "op/traits.h"
 #include "rule/build/folding.h"
-#include "schema/traits.h"
 
 #include <assert.h>
 #include <math.h>

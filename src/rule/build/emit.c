@@ -6,9 +6,9 @@
 #include "ir/clone.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
+#include "op/traits.h"
 #include "rule/build/callers.h"
 #include "rule/build/versions.h"
-#include "schema/traits.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #include "ir/clone.h"
 #include "ir/constant.h"
 #include "ir/walk.h"
-#include "schema/traits.h"
+#include "op/traits.h"
 
 /* A node with a seed goes on to new numbers at each turn of a loop, while each of its copies would start again. */
 static bool has_seed(const orw_graph *graph)

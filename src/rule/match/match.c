@@ -2,9 +2,9 @@
 #include "rule/match/matcher.h"
 
 #include "base/limits.h"
+#include "op/traits.h"
 #include "rule/build/callers.h"
 #include "rule/build/versions.h"
-#include "schema/traits.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -2,6 +2,7 @@
 #include "rule/match/matcher.h"
 
 #include "ir/walk.h"
+#include "op/traits.h"
 #include "rule/build/versions.h"
 #include "schema/traits.h"
 
