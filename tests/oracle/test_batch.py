@@ -148,6 +148,7 @@ def test_an_input_without_a_batch_is_shared():
     [
         ("int64[2,n] Y", "Y = NonZero(X)", "NonZero_0 cannot take a batch: there is no rule for NonZero"),
         ("float[1,2] Y", "R = RandomNormal<shape = [1,2]>() Y = Add(X, R)", "the same random numbers"),
+        ("float[2,2] Y", "s = Constant<value_ints = [2, 2]>() Y = Resize(X, , , s)", "dim(X, 0)` is false"),
         ("float[a,b] Y", "F = Squeeze(X) s = Cast<to = 7>(F) Y = Reshape(X, s)", "'s' differs between the items"),
         (
             "float[1,2] Y",

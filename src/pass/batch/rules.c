@@ -119,8 +119,13 @@ const orw_batch_rules *orw_batcher_rules_for(orw_batcher *batcher, const orw_nod
     }
     found = ORW_NEW(batcher->arena, orw_batch_rules);
     *orw_map_slot(batcher->arena, &batcher->by_operator, node->op_type) = found;
+    int64_t opset = orw_graph_opset(batcher->model->graph, "");
     for (size_t i = 0; i < batcher->rules.count; i++) {
-        orw_strings roots = orw_rule_root_operators(batcher->scratch, batcher->rules.items[i]->bound.rule);
+        const orw_rule *rule = batcher->rules.items[i]->bound.rule;
+        if (rule->highest_opset && rule->highest_opset < opset) {
+            continue; /* it cannot fit, and a refusal would give that as the reason */
+        }
+        orw_strings roots = orw_rule_root_operators(batcher->scratch, rule);
         if (orw_strings_have(&roots, node->op_type) || orw_strings_have(&roots, ORW_ANY_OPERATOR)) {
             ORW_PUSH(batcher->arena, found, batcher->rules.items[i]);
         }
