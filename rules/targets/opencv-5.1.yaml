@@ -11,9 +11,10 @@ require:
      ReverseSequence, STFT, SequenceAt, SequenceConstruct, SequenceEmpty, SequenceErase, SequenceInsert, SequenceLength,
      SequenceMap, SplitToSequence, StringConcat, StringNormalizer, StringSplit, SwiGLU, TensorScatter, TfIdfVectorizer,
      Unpack, "ai.onnx.ml.*", "ai.onnx.contrib.*",
-     com.microsoft.EmbedLayerNormalization]
+     com.microsoft.BiasGelu, com.microsoft.EmbedLayerNormalization, com.microsoft.SkipLayerNormalization]
   avoid:
     - Loop
     - HardSigmoid  # with a Mul between two convolutions, and an Add after them
+    - com.microsoft.Attention
     - com.microsoft.MatMulNBits
     - com.microsoft.QGemm

@@ -14,7 +14,7 @@ TARGETS = {"openvino": "openvino-2026.5", "opencv": "opencv-5.1", "tract": "trac
 
 # None of the four has Scaler.
 TEXT = """(float[2,4] X) => (float[2,4] Y, float[2,4] S) {
-    S = ai.onnx.ml.Scaler<offset = [1.0, 2.0, 3.0, 4.0], scale = [0.5]>(X)
+    S = ai.onnx.ml.Scaler<offset = [1.0, 2.0, 3.0, 4.0], scale = [0.5, 2.0, 0.5, 2.0]>(X)
     R = Relu(X)
     Y = Add(R, S)
 }"""
