@@ -2,6 +2,7 @@
 #include "fit/fit.h"
 
 #include "base/number.h"
+#include "command/pipeline/files.h"
 #include "command/pipeline/steps.h"
 #include "command/run_flags.h"
 #include "fit/invocation.h"
@@ -90,6 +91,22 @@ static const char *failure_path(orw_arena *arena, const char *output)
     return orw_format(arena, "%.*s.failing.onnx", (int)stem, output);
 }
 
+/* Fails if `path`, which may be NULL, is the archive of inputs or a rule file in use. */
+static orw_status check_side_file(const orw_job *job, const char *path)
+{
+    orw_context *context = job->context;
+    const char *inputs = orw_options_get(&job->options, "inputs");
+    if (!path) {
+        return ORW_OK;
+    }
+    if (orw_library_has_read(context->library, path) || (inputs && orw_is_same_file(context->arena, inputs, path))) {
+        orw_diag_help(orw_error(context->diags, "file-clash", path, "would be written, but the command reads it"),
+                      "give that file a name of its own");
+        return ORW_FAILED;
+    }
+    return ORW_OK;
+}
+
 static orw_status fit(orw_job *job, orw_model *model)
 {
     orw_context *context = job->context;
@@ -103,6 +120,7 @@ static orw_status fit(orw_job *job, orw_model *model)
     }
     ORW_TRY(read_runner(&fitting.runner, job, "`fit` needs --runner"));
     ORW_TRY(read_workshop(&fitting.workshop, job));
+    ORW_TRY(check_side_file(job, fitting.target_path));
     ORW_TRY(orw_run_options_read(&fitting.reference, context->arena, &job->options, context->diags));
     return orw_fit(context, model, &fitting);
 }
@@ -113,7 +131,9 @@ static orw_status reduce(orw_job *job, orw_model *model)
     orw_fitting fitting = {0};
     ORW_TRY(read_runner(&fitting.runner, job, "`reduce` needs either --runner or --check"));
     ORW_TRY(orw_run_options_read(&fitting.reference, context->arena, &job->options, context->diags));
-    return orw_fit_reduce(context, model, &fitting, job->output ? orw_inputs_path(context->arena, job->output) : NULL);
+    const char *inputs_path = job->output ? orw_inputs_path(context->arena, job->output) : NULL;
+    ORW_TRY(check_side_file(job, inputs_path));
+    return orw_fit_reduce(context, model, &fitting, inputs_path);
 }
 
 const orw_command orw_command_fit = {

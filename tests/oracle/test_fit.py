@@ -186,3 +186,27 @@ def test_max_rank(text):
     graph = onnx.shape_inference.infer_shapes(converted(model_of(text), "{max_rank: 4}")).graph
     assert max(len(info.type.tensor_type.shape.dim) for info in graph.value_info) == 4
     assert "at rank 6" in cli("check", "--target", "target.yaml", "model.onnx", code=1).err
+
+
+@pytest.mark.parametrize(
+    ("words", "victim"),
+    [
+        (["fit", "--rules", "mine.yaml", "--save-target", "./mine.yaml"], "mine.yaml"),
+        (["fit", "--rules", "outer.yaml", "--save-target", "mine.yaml"], "mine.yaml"),
+        (["fit", "--inputs", "out.inputs.npz", "--save-target", "out.inputs.npz"], "out.inputs.npz"),
+        (["reduce", "--inputs", "out.inputs.npz"], "out.inputs.npz"),
+    ],
+)
+def test_rules_and_inputs_are_not_written_over(words, victim):
+    Path("mine.yaml").write_text("rules: [{name: mine, match: Y = Softsign(X), replace: Y = X / (Abs(X) + 1)}]")
+    Path("outer.yaml").write_text("include: [mine.yaml]")
+    np.savez("out.inputs.npz", X=np.ones((1, 2, 4), np.float32))
+    before = Path(victim).read_bytes()
+    outcome = cli(*words, *runner("refuse", "Softsign"), write(model_of(NETWORK)), "-o", "out.onnx", code=2)
+    assert "file-clash" in outcome.err
+    assert Path(victim).read_bytes() == before
+
+
+@pytest.mark.parametrize(("name", "target"), [("mnn", "mnn-3.6"), ("opencv", "opencv-5.1")])
+def test_a_runtime_without_its_version_leads_to_its_target(name, target):
+    assert f"did you mean '{target}'" in cli("check", "--target", name, write(model_of(NETWORK)), code=2).err

@@ -102,6 +102,17 @@ orw_status orw_library_builtin(orw_found *out, orw_library *library, const char 
     return load_builtin(&out->file, library, pack, diags);
 }
 
+static const char *key_of(orw_arena *arena, const char *path)
+{
+    const char *real = orw_real_path(arena, path);
+    return orw_format(arena, "/%s", real ? real : path);
+}
+
+bool orw_library_has_read(const orw_library *library, const char *path)
+{
+    return orw_map_get(&library->files, key_of(library->arena, path)) != NULL;
+}
+
 orw_status orw_library_read(const orw_rule_file **out, orw_library *library, const char *path, orw_diags *diags)
 {
     orw_bytes content;
@@ -114,10 +125,8 @@ orw_status orw_library_read(const orw_rule_file **out, orw_library *library, con
     if (error) {
         return ORW_FAILED;
     }
-    const char *real = orw_real_path(library->arena, path);
     orw_rule_file *file;
-    const char *key = orw_format(library->arena, "/%s", real ? real : path);
-    ORW_TRY(parse_once(&file, library, key, path, content, diags));
+    ORW_TRY(parse_once(&file, library, key_of(library->arena, path), path, content, diags));
     *out = file;
     return ORW_OK;
 }
@@ -146,6 +155,20 @@ const char *orw_path_beside(orw_arena *arena, const orw_rule_file *file, const c
     return orw_format(arena, "%s/%s", orw_path_folder(arena, file->path), path);
 }
 
+/* The last built-in file that is called `name` and a version, such as "opencv-5.1" for "opencv", or NULL. */
+static const char *with_version(const char *name)
+{
+    const char *found = NULL;
+    size_t size = strlen(name);
+    for (const orw_builtin *builtin = orw_builtins; builtin->stem; builtin++) {
+        const char *stem = builtin->stem;
+        if (strncmp(stem, name, size) == 0 && stem[size] == '-' && strspn(stem + size + 1, "0123456789") > 0) {
+            found = stem;
+        }
+    }
+    return found;
+}
+
 orw_status orw_library_find(orw_found *out, orw_library *library, const char *name, orw_diags *diags)
 {
     ORW_TRY(orw_library_builtin(out, library, name, diags));
@@ -159,7 +182,8 @@ orw_status orw_library_find(orw_found *out, orw_library *library, const char *na
     orw_library_offer_names(&nearest);
     orw_diag *diag = orw_error(diags, "unknown-rule", NULL, "'%s' is neither a built-in rule nor a file", name);
     orw_diag_help(diag, "`onnxrw rules list` shows the built-in rules");
-    orw_diag_suggest(diag, nearest.best);
+    const char *versioned = with_version(name);
+    orw_diag_suggest(diag, versioned ? versioned : nearest.best);
     return ORW_FAILED;
 }
 

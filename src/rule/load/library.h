@@ -28,6 +28,7 @@ orw_library *orw_library_new(orw_arena *arena, const orw_action *const *actions)
 /* Looks for a built-in rule, then for a built-in pack. Finding none is not an error. */
 orw_status orw_library_builtin(orw_found *out, orw_library *library, const char *name, orw_diags *diags);
 orw_status orw_library_read(const orw_rule_file **out, orw_library *library, const char *path, orw_diags *diags);
+bool orw_library_has_read(const orw_library *library, const char *path);
 /* A built-in name or else a path, as a user gives it. Reports a name that is neither. */
 orw_status orw_library_find(orw_found *out, orw_library *library, const char *name, orw_diags *diags);
 /* Every built-in rule, once. */
