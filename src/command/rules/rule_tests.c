@@ -2,6 +2,7 @@
 #include "command/rules/rule_tests.h"
 
 #include "base/escape.h"
+#include "base/json.h"
 #include "command/rules/example.h"
 #include "rule/load/library.h"
 
@@ -49,19 +50,31 @@ static score test_rule(orw_context *context, const orw_rule *rule, const orw_run
     return result;
 }
 
+static void put_score(orw_json *json, const score *rule_score)
+{
+    orw_json_object(json, NULL, ORW_JSON_INLINE);
+    orw_json_string(json, "name", rule_score->rule->name);
+    orw_json_count(json, "examples", rule_score->rule->examples.count);
+    orw_json_count(json, "failed", rule_score->failures);
+    orw_json_count(json, "variants", rule_score->variants.passed);
+    orw_json_object(json, "dropped", ORW_JSON_INLINE);
+    orw_json_count(json, "invalid", rule_score->variants.invalid);
+    orw_json_count(json, "not_fired", rule_score->variants.not_fired);
+    orw_json_count(json, "not_run", rule_score->variants.not_run);
+    orw_json_end(json);
+    orw_json_end(json);
+}
+
 static void put_json(orw_buffer *out, const score *scores, size_t count)
 {
-    orw_buffer_put(out, "{\"rules\": [");
+    orw_json json = {.out = out};
+    orw_json_object(&json, NULL, ORW_JSON_INLINE);
+    orw_json_list(&json, "rules", ORW_JSON_INLINE);
     for (size_t i = 0; i < count; i++) {
-        orw_buffer_put(out, i ? ", {\"name\": " : "{\"name\": ");
-        orw_put_json(out, scores[i].rule->name);
-        const orw_variant_counts *variants = &scores[i].variants;
-        orw_buffer_printf(out, ", \"examples\": %zu, \"failed\": %zu, \"variants\": %zu",
-                          scores[i].rule->examples.count, scores[i].failures, variants->passed);
-        orw_buffer_printf(out, ", \"dropped\": {\"invalid\": %zu, \"not_fired\": %zu, \"not_run\": %zu}}",
-                          variants->invalid, variants->not_fired, variants->not_run);
+        put_score(&json, &scores[i]);
     }
-    orw_buffer_put(out, "]}\n");
+    orw_json_end(&json);
+    orw_json_end(&json);
 }
 
 static void put_variants(orw_buffer *out, const score *scores, size_t count)
