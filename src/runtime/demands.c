@@ -12,7 +12,7 @@ orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_r
     for (size_t i = 0; i < model->graph->inputs.count; i++) {
         const orw_declaration *input = model->graph->inputs.items[i];
         if (!input->use.value->is_initializer || orw_data_find(&options->inputs, input->use.value->name)) {
-            ORW_PUSH(arena, &demands, (orw_demand){input, NULL});
+            ORW_PUSH(arena, &demands, (orw_input_demand){input, NULL});
         }
     }
     return demands;

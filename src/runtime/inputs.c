@@ -232,7 +232,7 @@ static void learn_sizes(input_maker *maker, const orw_type *symbolic, const orw_
     }
 }
 
-static void learn_from(input_maker *maker, const orw_demand *demand)
+static void learn_from(input_maker *maker, const orw_input_demand *demand)
 {
     const orw_datum *given = orw_data_find(&maker->options->inputs, demand->input->use.value->name);
     if (demand->twin) {
@@ -243,7 +243,7 @@ static void learn_from(input_maker *maker, const orw_demand *demand)
     }
 }
 
-static bool make_input(input_maker *maker, orw_datum *out, const orw_demand *demand)
+static bool make_input(input_maker *maker, orw_datum *out, const orw_input_demand *demand)
 {
     const orw_value *value = demand->input->use.value;
     const orw_datum *given = orw_data_find(&maker->options->inputs, value->name);

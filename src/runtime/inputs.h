@@ -19,11 +19,11 @@ typedef struct orw_recipe {
 } orw_recipe;
 
 /* An input to fill, and the same input of the model that it will be compared with, which may fix more sizes. */
-typedef struct orw_demand {
+typedef struct orw_input_demand {
     const orw_declaration *input, *twin; /* `twin` may be NULL */
-} orw_demand;
+} orw_input_demand;
 
-typedef ORW_VEC(orw_demand) orw_demands;
+typedef ORW_VEC(orw_input_demand) orw_demands;
 
 /* The model's inputs, without those that have a default and were not given. */
 orw_demands orw_demands_of(orw_arena *arena, const orw_model *model, const orw_run_options *options);

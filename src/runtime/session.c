@@ -69,7 +69,7 @@ orw_status orw_session_open(orw_session **out, orw_arena *arena, orw_model *mode
     *session = (orw_session){
         options, model->path, {.runtime = options->runtime, .arena = arena, .magnitudes = options->magnitudes}};
     orw_arena *scratch = orw_arena_new(arena);
-    orw_staged staged = {.watcher = &session->watcher};
+    orw_staged_model staged = {.watcher = &session->watcher};
     orw_status status = orw_stage_model(&staged, scratch, model, exposed, options, diags);
     if (status == ORW_OK) {
         session->outputs = staged.outputs;

@@ -128,7 +128,7 @@ static orw_status round_and_watch(orw_watcher *watcher, orw_model *model, orw_di
 }
 
 /* The edits go to a copy that is read back. */
-static orw_status stage(orw_staged *staged, orw_arena *scratch, orw_model *model, const orw_strings *exposed,
+static orw_status stage(orw_staged_model *staged, orw_arena *scratch, orw_model *model, const orw_strings *exposed,
                         const orw_run_options *options, orw_diags *diags)
 {
     const char *place;
@@ -188,7 +188,7 @@ static orw_status refuse_fatal_problems(orw_model *model, orw_diags *diags)
     return diags->errors > errors ? ORW_FAILED : ORW_OK;
 }
 
-orw_status orw_stage_model(orw_staged *staged, orw_arena *scratch, orw_model *model, const orw_strings *exposed,
+orw_status orw_stage_model(orw_staged_model *staged, orw_arena *scratch, orw_model *model, const orw_strings *exposed,
                            const orw_run_options *options, orw_diags *diags)
 {
     ORW_TRY(refuse_fatal_problems(model, diags));

@@ -9,7 +9,7 @@ enum {
 };
 
 /* The first axis that the first model fixes at 1 and the second does not, or -1. */
-static int batch_axis(const orw_demand *demand)
+static int batch_axis(const orw_input_demand *demand)
 {
     const orw_type *type = demand->input->type;
     const orw_type *twin = demand->twin ? demand->twin->type : NULL;
@@ -29,7 +29,7 @@ orw_batch orw_find_batch(const orw_verifier *verifier)
 {
     orw_batch batch = {0};
     for (size_t i = 0; i < verifier->pairing.shared_demands && !batch.is_fixed; i++) {
-        const orw_demand *demand = &verifier->pairing.demands.items[i];
+        const orw_input_demand *demand = &verifier->pairing.demands.items[i];
         int axis = batch_axis(demand);
         if (axis < 0) {
             continue;

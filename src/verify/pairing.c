@@ -63,9 +63,9 @@ static bool is_renaming(const model_pairer *pairer, const char *before, const ch
     return !orw_map_get(&pairer->in_after, before) && !orw_map_get(&pairer->in_before, after);
 }
 
-static orw_demand *demand_for(model_pairer *pairer, const char *name, size_t position)
+static orw_input_demand *demand_for(model_pairer *pairer, const char *name, size_t position)
 {
-    orw_demand *demand = orw_map_get(&pairer->demands, name);
+    orw_input_demand *demand = orw_map_get(&pairer->demands, name);
     if (!demand && position < pairer->out->shared_demands) {
         demand = &pairer->out->demands.items[position];
         if (!is_renaming(pairer, name_of(demand->input), name)) {
@@ -80,7 +80,7 @@ static orw_demand *demand_for(model_pairer *pairer, const char *name, size_t pos
 static bool pair_input(model_pairer *pairer, const orw_declaration *input, size_t position)
 {
     const char *name = name_of(input);
-    orw_demand *demand = demand_for(pairer, name, position);
+    orw_input_demand *demand = demand_for(pairer, name, position);
     const orw_value *inner = orw_map_get(&pairer->in_before, name);
     ORW_PUSH(pairer->arena, &pairer->out->feeds, (orw_partners){demand ? name_of(demand->input) : name, name});
     if (demand) {
@@ -107,7 +107,7 @@ static void pair_inputs(model_pairer *pairer, const orw_run_options *options)
         const orw_declaration *input = pairer->after->graph->inputs.items[i];
         bool is_fed = !input->use.value->is_initializer || orw_map_get(&pairer->demands, name_of(input));
         if (is_fed && !pair_input(pairer, input, position++)) {
-            ORW_PUSH(pairer->arena, &further, (orw_demand){input, NULL});
+            ORW_PUSH(pairer->arena, &further, (orw_input_demand){input, NULL});
         }
     }
     for (size_t i = 0; i < demands->count; i++) {

@@ -101,7 +101,7 @@ static orw_bytes key_of(orw_values *bound, const orw_match *match)
 
 const char *orw_build_or_recall(orw_match *match, void *closure)
 {
-    orw_attempt *attempt = closure;
+    orw_cached_build *attempt = closure;
     attempt->bound = (orw_values){0};
     attempt->key = key_of(&attempt->bound, match);
     const cached_draft *known =
@@ -137,7 +137,7 @@ static bool reads_only(const orw_node *node, const orw_values *bound)
     return !orw_node_subgraph(node, 0);
 }
 
-static bool can_serve_again(const orw_attempt *attempt)
+static bool can_serve_again(const orw_cached_build *attempt)
 {
     const orw_rewrite *rewrite = &attempt->rewrite;
     bool can = attempt->key.size > 0 && attempt->cache->by_key.count < MOST_DRAFTS;
@@ -154,7 +154,7 @@ static bool can_serve_again(const orw_attempt *attempt)
     return can;
 }
 
-bool orw_draft_cache_keep(const orw_attempt *attempt)
+bool orw_draft_cache_keep(const orw_cached_build *attempt)
 {
     orw_draft_cache *cache = attempt->cache;
     if (!can_serve_again(attempt)) {

@@ -143,7 +143,7 @@ static orw_values reads_of_draft(orw_arena *arena, const orw_graph *draft)
 }
 
 /* Returns NULL, or why the draft may depend on a replaced value. No node before `earliest` can read one. */
-static const char *find_hoisted(orw_placement *out, orw_match *match, const orw_map *replaced, const orw_node *earliest)
+static const char *find_hoisted(orw_insertion *out, orw_match *match, const orw_map *replaced, const orw_node *earliest)
 {
     orw_arena *arena = match->builder.arena;
     orw_values needed = reads_of_draft(arena, match->builder.draft);
@@ -172,12 +172,12 @@ static const char *find_hoisted(orw_placement *out, orw_match *match, const orw_
     return NULL;
 }
 
-const char *orw_plan_placement(orw_placement *out, orw_match *match, const orw_values *outputs)
+const char *orw_plan_placement(orw_insertion *out, orw_match *match, const orw_values *outputs)
 {
     orw_arena *arena = match->builder.arena;
     const orw_node *earliest = match->root;
     orw_map replaced = {0};
-    *out = (orw_placement){.before = match->root, .order = match->order};
+    *out = (orw_insertion){.before = match->root, .order = match->order};
     for (size_t i = 0; i < outputs->count; i++) {
         orw_value *output = outputs->items[i];
         if (!output) {
@@ -197,7 +197,7 @@ const char *orw_plan_placement(orw_placement *out, orw_match *match, const orw_v
     return NULL;
 }
 
-void orw_make_room(const orw_placement *placement)
+void orw_make_room(const orw_insertion *placement)
 {
     for (size_t i = 0; i < placement->hoisted.count; i++) {
         orw_node *node = placement->hoisted.items[i];

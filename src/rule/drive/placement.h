@@ -11,15 +11,15 @@ typedef struct orw_node_order {
     orw_map positions;
 } orw_node_order;
 
-typedef struct orw_placement {
+typedef struct orw_insertion {
     orw_node *before;  /* the root, or the first reader of a replaced value if that comes earlier */
     orw_nodes hoisted; /* what the new nodes need but which may come later than that, in order */
     orw_node_order *order;
-} orw_placement;
+} orw_insertion;
 
 /* Plans for the match's pruned draft, which replaces `outputs`. Returns NULL, or why there may be a cycle. */
-const char *orw_plan_placement(orw_placement *out, orw_match *match, const orw_values *outputs);
+const char *orw_plan_placement(orw_insertion *out, orw_match *match, const orw_values *outputs);
 /* Moves the hoisted nodes. */
-void orw_make_room(const orw_placement *placement);
+void orw_make_room(const orw_insertion *placement);
 
 #endif

@@ -5,7 +5,7 @@
 #include "ir/constant.h"
 
 /* Returns whether it was not marked before. */
-static bool mark_changed(orw_retyping *retyping, const void *changed)
+static bool mark_changed(orw_type_changes *retyping, const void *changed)
 {
     void **slot = orw_map_slot_pointer(retyping->arena, &retyping->changed, changed);
     bool is_new = !*slot;
@@ -58,7 +58,7 @@ static void infer_undeclared(orw_arena *scratch, orw_node *node)
     }
 }
 
-static void refresh(orw_retyping *retyping, orw_arena *scratch, orw_node *node)
+static void refresh(orw_type_changes *retyping, orw_arena *scratch, orw_node *node)
 {
     const orw_type **former = ORW_ARRAY(scratch, const orw_type *, node->output_count);
     for (size_t i = 0; i < node->output_count; i++) {
@@ -77,7 +77,7 @@ static void refresh(orw_retyping *retyping, orw_arena *scratch, orw_node *node)
     }
 }
 
-void orw_retyping_add(orw_retyping *retyping, orw_arena *scratch, orw_value *output, orw_value *result)
+void orw_type_changes_add(orw_type_changes *retyping, orw_arena *scratch, orw_value *output, orw_value *result)
 {
     if (output->is_removed) {
         mark_changed(retyping, result);
@@ -93,7 +93,7 @@ void orw_retyping_add(orw_retyping *retyping, orw_arena *scratch, orw_value *out
     }
 }
 
-static bool reads_changed(const orw_retyping *retyping, orw_arena *scratch, const orw_node *node)
+static bool reads_changed(const orw_type_changes *retyping, orw_arena *scratch, const orw_node *node)
 {
     orw_values read = {0};
     orw_node_add_reads(scratch, &read, node);
@@ -106,7 +106,7 @@ static bool reads_changed(const orw_retyping *retyping, orw_arena *scratch, cons
     return callee && orw_map_get_pointer(&retyping->changed, callee);
 }
 
-bool orw_retyping_visit(orw_retyping *retyping, orw_arena *scratch, orw_node *node)
+bool orw_type_changes_visit(orw_type_changes *retyping, orw_arena *scratch, orw_node *node)
 {
     if (!reads_changed(retyping, scratch, node)) {
         return false;

@@ -11,7 +11,7 @@ typedef struct orw_rewrite {
     orw_graph *draft;        /* only what the results need */
     orw_values outputs;      /* the root's, then any further ones that are replaced */
     orw_value **results;     /* for each of those; NULL for an unused one */
-    orw_placement placement; /* with further outputs */
+    orw_insertion placement; /* with further outputs */
     bool retypes;
     orw_edited_weights edited_weights;
     /* For a draft that was built at another match: the model's values there, and their counterparts here. */

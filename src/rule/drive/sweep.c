@@ -80,7 +80,7 @@ static bool is_worth_trying(const orw_driver *driver, const orw_rule_entry *entr
            (!entry->selected || orw_map_get_pointer(entry->selected, node));
 }
 
-static bool is_rewritten(orw_driver *driver, orw_rule_entry *entry, orw_node *node, orw_attempt *attempt)
+static bool is_rewritten(orw_driver *driver, orw_rule_entry *entry, orw_node *node, orw_cached_build *attempt)
 {
     if (!driver->is_inferred) {
         orw_infer_model(driver->drive->model);
@@ -110,7 +110,7 @@ static void start_retyping(orw_driver *driver, const orw_rewrite *rewrite)
     driver->has_retyped = true;
     for (size_t i = 0; i < rewrite->outputs.count; i++) {
         if (rewrite->results[i]) {
-            orw_retyping_add(&driver->retyping, driver->scratch, rewrite->outputs.items[i], rewrite->results[i]);
+            orw_type_changes_add(&driver->retyping, driver->scratch, rewrite->outputs.items[i], rewrite->results[i]);
         }
     }
 }
@@ -125,7 +125,7 @@ static orw_node *first_kept(orw_node *node)
 
 /* Returns the node to look at next. Going back to new nodes far above the root could take quadratic time, so those
  * wait for the next sweep, unless the types after them have changed. */
-static orw_node *commit(orw_driver *driver, orw_rule_entry *entry, const orw_attempt *attempt)
+static orw_node *commit(orw_driver *driver, orw_rule_entry *entry, const orw_cached_build *attempt)
 {
     const orw_rewrite *rewrite = &attempt->rewrite;
     if (orw_draft_cache_keep(attempt)) {
@@ -158,7 +158,7 @@ static orw_node *rewrite_node(orw_driver *driver, orw_node *node)
         if (!is_worth_trying(driver, entries->items[i], node)) {
             continue;
         }
-        orw_attempt attempt = {.cache = &driver->cache};
+        orw_cached_build attempt = {.cache = &driver->cache};
         if (!is_rewritten(driver, entries->items[i], node, &attempt)) {
             continue;
         }
@@ -179,7 +179,7 @@ static void sweep_graph(orw_driver *driver, orw_graph *graph)
         }
         if (driver->retyping.changed.count > 0) {
             orw_arena_reset(driver->scratch);
-            driver->has_fired |= orw_retyping_visit(&driver->retyping, driver->scratch, node);
+            driver->has_fired |= orw_type_changes_visit(&driver->retyping, driver->scratch, node);
         }
     }
 }
@@ -191,7 +191,7 @@ orw_status orw_sweep_until_settled(orw_driver *driver)
     driver->is_inferred = false;
     driver->cache = (orw_draft_cache){.arena = driver->arena};
     driver->order = (orw_node_order){.arena = driver->arena};
-    driver->retyping = (orw_retyping){.arena = driver->arena};
+    driver->retyping = (orw_type_changes){.arena = driver->arena};
     driver->drive->context->callers = NULL;
     for (driver->has_fired = driver->entries.count > 0; driver->has_fired && driver->status == ORW_OK;) {
         driver->has_fired = false;

@@ -25,7 +25,7 @@ typedef struct orw_driver {
     orw_rule_entries for_any_operator;
     orw_draft_cache cache;
     orw_node_order order;
-    orw_retyping retyping;
+    orw_type_changes retyping;
     bool is_inferred;
     bool has_fired, has_retyped; /* in this sweep */
     orw_status status;
