@@ -75,7 +75,8 @@ def test_mappings_lists_and_arrays_are_flags(onnxrw):
 def test_arrays_become_weights(onnxrw):
     frozen = onnxrw.edit(model_of("Y = Neg(X)"), freeze={"X": X})
     replaced = onnxrw.replace_weights(frozen, replace={"X": 2 * X})
-    for model, expected in ((frozen, -X), (replaced, -2 * X)):
+    listed = onnxrw.edit(model_of("Y = Neg(X)"), freeze={"X": [-1, 2, 3.0, -4]})
+    for model, expected in ((frozen, -X), (replaced, -2 * X), (listed, -X)):
         np.testing.assert_array_equal(onnx.reference.ReferenceEvaluator(model).run(None, {})[0], expected)
 
 

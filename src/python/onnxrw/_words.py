@@ -76,8 +76,9 @@ class Staging:
             path = self.new_file("array", ".npy")
             importlib.import_module("numpy").save(path, value)
             yield f"{name}={path}"
-        elif isinstance(value, list | tuple) and "=1x" in argument:
-            yield f"{name}=[{','.join(map(str, value))}]"
+        elif isinstance(value, list | tuple) and ("=1x" in argument or argument == "NAME=VALUE"):
+            numbers = (int(item) if isinstance(item, bool) else item for item in value)
+            yield f"{name}=[{','.join(map(str, numbers))}]"
         else:
             yield from (f"{name}={_spelled(item)}" for item in _items(value))
 
