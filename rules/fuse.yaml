@@ -355,10 +355,6 @@ rules:
 
   - name: gelu-from-formula
     doc: Gelu from its formula with erf or with tanh, wherever that is halved.
-    aliases: [gelu-erf-quotient-half-last, gelu-erf-quotient-half-input, gelu-erf-quotient-half-gate,
-              gelu-erf-product-half-last, gelu-erf-product-half-input, gelu-erf-product-half-gate,
-              gelu-tanh-power-half-last, gelu-tanh-power-half-input, gelu-tanh-power-half-gate,
-              gelu-tanh-product-half-last, gelu-tanh-product-half-input, gelu-tanh-product-half-gate]
     match: |
       Cube = Pow(X, 3) | X * X * X
       Exact = Erf(X / 1.4142135623730951 | X * 0.7071067811865476)
@@ -427,7 +423,6 @@ rules:
 
   - name: hard-swish-from-clip
     doc: HardSwish from a Clip.
-    aliases: [hard-swish-divide-last, hard-swish-divide-gate, hard-swish-scale-last, hard-swish-scale-gate]
     match: |
       G = Clip(X + 3, 0, 6)
       Y = sixth_of(X * G) | X * sixth_of(G)
@@ -451,8 +446,6 @@ rules:
 
   - name: layer-norm-from-formula
     doc: LayerNormalization from its formula.
-    aliases: [layer-norm-power-quotient, layer-norm-power-reciprocal, layer-norm-product-quotient,
-              layer-norm-product-reciprocal, layer-norm-no-epsilon]
     match: |
       D = X - ReduceMean<axes = b>(X)
       Y = over_root_mean_square(D, a, E)
@@ -485,8 +478,6 @@ rules:
 
   - name: rms-norm-from-formula
     doc: RMSNormalization from its formula.
-    aliases: [rms-norm-power-quotient, rms-norm-power-reciprocal, rms-norm-power-inverse, rms-norm-product-quotient,
-              rms-norm-product-reciprocal, rms-norm-product-inverse, rms-norm-no-epsilon]
     match: Y = over_root_mean_square(X, a, E)
     where: normalises(X, a) and (not has(E) or is_number(E, X))
     replace: Y = RMSNormalization<axis = -len(a), epsilon = epsilon_of(E)>(X, unit_scale(X, a))

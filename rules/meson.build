@@ -7,6 +7,7 @@ rule_files = files(
   'decompose.yaml',
   'dequantize.yaml',
   'derivatives.yaml',
+  'fuse-spellings.yaml',
   'fuse-transformers.yaml',
   'fuse.yaml',
   'hook.yaml',

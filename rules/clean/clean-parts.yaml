@@ -4,6 +4,11 @@ define:
   "is_empty(P, A)": surely_same(dim(P, A), 0)
   "slice_axes(A, S)": if has(A) then Cast<to = int64>(A) else range(len(S))
   "slice_steps(T, S)": if has(T) then Cast<to = int64>(T) else [1 for s in S]
+  # Each merge of two Concats copies the lists.
+  "can_open(Parts, Others, A, B, Y)": |
+    len(Parts) < 32 and Others < 1024 and (A == B or from_front(A, Y) == from_front(B, Y))
+  "opened(Inputs, Inner, Parts)": |
+    if uses(Inner) == 1 then Inputs else [...(if surely_same(P, Inner) then Parts else [P]) for P in Inputs]
 
 rules:
   - name: drop-slice
@@ -104,18 +109,26 @@ rules:
         model: "(float[2] X) => (float[5] Y) <float[1] E = {0}> { Y = Concat<axis = 0>(X, E, X) }"
 
   - name: merge-concats
-    aliases: [merge-concats-second]
-    doc: Opens a Concat that is an input of another on the same axis.
+    doc: Opens a Concat that is an input of another on the same axis, but not its second.
     match: |
       Inner = Concat<axis = b>(...inner)
       Y = Concat<axis = a>(...before, Inner, ...after)
-    # Each merge copies the lists.
-    where: len(inner) < 32 and len(before) + len(after) < 1024 and (a == b or from_front(a, Y) == from_front(b, Y))
-    replace: |
-      Later = if uses(Inner) == 1 then after else [...(if surely_same(P, Inner) then inner else [P]) for P in after]
-      Y = Concat<axis = a>(...before, ...inner, ...Later)
+    where: len(before) != 1 and can_open(inner, len(before) + len(after), a, b, Y)
+    replace: Y = Concat<axis = a>(...before, ...inner, ...opened(after, Inner, inner))
     examples:
       - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(T, A) }"
       - "(float[1] A, float[2] B) => (float[10] Y) { T = Concat<axis = -1>(A, B)  Y = Concat<axis = 0>(A, B, T, A, T) }"
+      - fires: false
+        model: "(float[N,M] A, float[P,Q] B) => (float[R,S] Y) { T = Concat<axis = 1>(A, A)  Y = Concat<axis = 0>(T, B) }"
+
+  - name: merge-concats-second
+    doc: Opens a Concat that is the second input of another on the same axis.
+    match: |
+      Inner = Concat<axis = b>(...inner)
+      Y = Concat<axis = a>(First, Inner, ...after)
+    where: can_open(inner, 1 + len(after), a, b, Y)
+    replace: Y = Concat<axis = a>(First, ...inner, ...opened(after, Inner, inner))
+    examples:
+      - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(A, T) }"
       - fires: false
         model: "(float[N,M] A, float[P,Q] B) => (float[R,S] Y) { T = Concat<axis = 1>(A, A)  Y = Concat<axis = 0>(B, T) }"

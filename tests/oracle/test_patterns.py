@@ -226,11 +226,6 @@ def test_an_alias_names_its_rule():
     assert census(rewrite(model_of(f"{V} {{ Y = Relu(X) }}"), "apply", "-r", "rules.yaml")) == {"Max": 1}
 
 
-@pytest.mark.parametrize("name", ["gelu-tanh-product-half-gate", "rms-norm-no-epsilon", "hard-swish-scale-last"])
-def test_a_former_name_of_a_built_in_rule_works(name):
-    assert name in cli("rules", "show", name).out
-
-
 @pytest.mark.parametrize("inner", ["K", "W"])
 def test_a_value_that_moves_up_may_have_the_name_of_one_in_a_subgraph(inner):
     text = f"""(float[2,2] X, bool P) => (float[2,2] K, float[2,2] R) <{WEIGHTS}> {{
