@@ -103,7 +103,7 @@ static const char *key_of(orw_arena *arena, orw_node *node)
 }
 
 /* Nodes on constants and shapes are tried only when a complaint names them, as alone they lose that context. */
-static bool *choose_probes(const orw_subject *subject, const orw_ruling *whole, bool only_named)
+static bool *choose_probes(const orw_fit_subject *subject, const orw_ruling *whole, bool only_named)
 {
     bool *chosen = ORW_ARRAY(subject->arena, bool, subject->nodes.count);
     orw_map seen = {0};
@@ -136,7 +136,7 @@ static bool is_suspect(const orw_ruling *alone, const orw_ruling *whole)
            alone->error * most_growth >= whole->error;
 }
 
-static orw_status probe(const orw_ruling **out, orw_fitter *fitter, const orw_subject *subject, orw_piece *piece,
+static orw_status probe(const orw_ruling **out, orw_fitter *fitter, const orw_fit_subject *subject, orw_piece *piece,
                         orw_node *node)
 {
     const char *key = key_of(fitter->arena, node);
@@ -155,7 +155,7 @@ static orw_status probe(const orw_ruling **out, orw_fitter *fitter, const orw_su
     return ORW_OK;
 }
 
-static orw_status probe_and_deny(orw_lessons *lessons, orw_fitter *fitter, const orw_subject *subject, size_t place,
+static orw_status probe_and_deny(orw_lessons *lessons, orw_fitter *fitter, const orw_fit_subject *subject, size_t place,
                                  const orw_ruling *whole)
 {
     orw_node *node = subject->nodes.items[place];
@@ -180,7 +180,7 @@ static orw_status probe_and_deny(orw_lessons *lessons, orw_fitter *fitter, const
     return ORW_OK;
 }
 
-orw_status orw_probe_nodes(orw_lessons *lessons, orw_fitter *fitter, orw_subject *subject, const orw_ruling *whole,
+orw_status orw_probe_nodes(orw_lessons *lessons, orw_fitter *fitter, orw_fit_subject *subject, const orw_ruling *whole,
                            bool only_named)
 {
     const bool *chosen = choose_probes(subject, whole, only_named);
@@ -207,7 +207,7 @@ orw_status orw_probe_nodes(orw_lessons *lessons, orw_fitter *fitter, orw_subject
 
 typedef ORW_VEC(orw_denial *) denial_list;
 
-static denial_list forms_in(orw_fitter *fitter, const orw_lessons *lessons, const orw_subject *subject,
+static denial_list forms_in(orw_fitter *fitter, const orw_lessons *lessons, const orw_fit_subject *subject,
                             const orw_piece *piece)
 {
     orw_nodes nodes = orw_piece_nodes(subject->arena, piece, subject);
@@ -244,7 +244,7 @@ typedef ORW_VEC(variant) variant_list;
 
 /* Keeps the list in the order of size, and leaves out a denial that changes nothing. */
 static orw_status add_variant(variant_list *variants, orw_fitter *fitter, const orw_lessons *lessons,
-                              const orw_subject *subject, const orw_piece *piece, orw_denial *denial)
+                              const orw_fit_subject *subject, const orw_piece *piece, orw_denial *denial)
 {
     variant added = {denial};
     ORW_TRY(orw_specimen_make(&added.specimen, piece, subject));
@@ -286,8 +286,8 @@ static orw_status find_mending(orw_denial **out, const orw_fitter *fitter, const
     return ORW_OK;
 }
 
-orw_status orw_mend_piece(orw_lessons *lessons, orw_fitter *fitter, const orw_subject *subject, const orw_piece *piece,
-                          const orw_ruling *ruling)
+orw_status orw_mend_piece(orw_lessons *lessons, orw_fitter *fitter, const orw_fit_subject *subject,
+                          const orw_piece *piece, const orw_ruling *ruling)
 {
     orw_nodes nodes = orw_piece_nodes(subject->arena, piece, subject);
     const char *doc =

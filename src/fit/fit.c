@@ -175,7 +175,7 @@ static orw_status reduce_with(orw_fitter *fitter, orw_model *model, const char *
         orw_diag_help(diag, "a model fails if a runner does not give its results, or a check does not exit with 0");
         return ORW_REFUSED;
     }
-    orw_subject subject;
+    orw_fit_subject subject;
     orw_piece piece;
     orw_sample sample;
     ORW_TRY(orw_subject_open(&subject, fitter->arena, &fitter->bench, whole.model, &whole.sample->inputs));

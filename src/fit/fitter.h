@@ -49,10 +49,10 @@ const char *orw_describe_nodes(orw_arena *arena, orw_nodes nodes);
 orw_status orw_find_highest_opset(int64_t *out, orw_fitter *fitter);
 /* Tries one node of each form alone, and denies those that fail. With `only_named`, only of the operators that the
  * runner's complaint names. */
-orw_status orw_probe_nodes(orw_lessons *lessons, orw_fitter *fitter, orw_subject *subject, const orw_ruling *whole,
+orw_status orw_probe_nodes(orw_lessons *lessons, orw_fitter *fitter, orw_fit_subject *subject, const orw_ruling *whole,
                            bool only_named);
 /* Denies the forms in a failing piece whose replacement mends it, or else all of them. */
-orw_status orw_mend_piece(orw_lessons *lessons, orw_fitter *fitter, const orw_subject *subject, const orw_piece *piece,
-                          const orw_ruling *ruling);
+orw_status orw_mend_piece(orw_lessons *lessons, orw_fitter *fitter, const orw_fit_subject *subject,
+                          const orw_piece *piece, const orw_ruling *ruling);
 
 #endif

@@ -10,7 +10,7 @@
 
 #include <assert.h>
 
-orw_piece orw_piece_new(const orw_subject *subject, size_t first, size_t end)
+orw_piece orw_piece_new(const orw_fit_subject *subject, size_t first, size_t end)
 {
     orw_piece piece = {.has = ORW_ARRAY(subject->arena, bool, subject->nodes.count)};
     for (size_t i = first; i < end; i++) {
@@ -19,7 +19,7 @@ orw_piece orw_piece_new(const orw_subject *subject, size_t first, size_t end)
     return piece;
 }
 
-orw_nodes orw_piece_nodes(orw_arena *arena, const orw_piece *piece, const orw_subject *subject)
+orw_nodes orw_piece_nodes(orw_arena *arena, const orw_piece *piece, const orw_fit_subject *subject)
 {
     orw_nodes nodes = {0};
     for (size_t i = 0; i < subject->nodes.count; i++) {
@@ -32,14 +32,14 @@ orw_nodes orw_piece_nodes(orw_arena *arena, const orw_piece *piece, const orw_su
 
 /* Completing */
 
-static const orw_tensor *observed(const orw_subject *subject, const orw_value *value)
+static const orw_tensor *observed(const orw_fit_subject *subject, const orw_value *value)
 {
     const orw_datum *datum = orw_map_get(&subject->values, value->name);
     return datum ? datum->tensor : NULL;
 }
 
 /* Whether a file of arrays can carry it in or out. */
-static bool can_cross(const orw_subject *subject, const orw_value *value)
+static bool can_cross(const orw_fit_subject *subject, const orw_value *value)
 {
     const orw_datum *datum = orw_map_get(&subject->values, value->name);
     if (datum) {
@@ -48,7 +48,7 @@ static bool can_cross(const orw_subject *subject, const orw_value *value)
     return !value->type || value->type->kind == ORW_TYPE_TENSOR;
 }
 
-static size_t place_of_reader(const orw_subject *subject, const orw_use *use)
+static size_t place_of_reader(const orw_fit_subject *subject, const orw_use *use)
 {
     const orw_node *reader = use->node ? use->node : ((const orw_declaration *)use)->graph->parent;
     return orw_subject_place(subject, orw_node_within(reader, subject->model->graph));
@@ -60,7 +60,7 @@ static bool is_main_output(const orw_use *use)
 }
 
 /* Whether a node of the piece reads it, or with `inside` false, whether anything else does. */
-static bool is_read(const orw_subject *subject, const orw_piece *piece, const orw_value *value, bool inside)
+static bool is_read(const orw_fit_subject *subject, const orw_piece *piece, const orw_value *value, bool inside)
 {
     for (const orw_use *use = value ? value->uses : NULL; use; use = use->next) {
         if (inside == (!is_main_output(use) && piece->has[place_of_reader(subject, use)])) {
@@ -70,7 +70,7 @@ static bool is_read(const orw_subject *subject, const orw_piece *piece, const or
     return false;
 }
 
-static void add_needed_readers(orw_piece *piece, const orw_subject *subject, const orw_value *value)
+static void add_needed_readers(orw_piece *piece, const orw_fit_subject *subject, const orw_value *value)
 {
     if (!value || can_cross(subject, value) || is_read(subject, piece, value, true)) {
         return;
@@ -82,7 +82,7 @@ static void add_needed_readers(orw_piece *piece, const orw_subject *subject, con
     }
 }
 
-static void add_needed_producers(orw_piece *piece, const orw_subject *subject, const orw_values *read)
+static void add_needed_producers(orw_piece *piece, const orw_fit_subject *subject, const orw_values *read)
 {
     for (size_t i = 0; i < read->count; i++) {
         const orw_value *value = read->items[i];
@@ -98,7 +98,8 @@ static void add_needed_producers(orw_piece *piece, const orw_subject *subject, c
 }
 
 /* Shapes and constants are no outputs, unless the piece has nothing else, as runtimes treat them apart. */
-static bool is_result(const orw_subject *subject, const orw_piece *piece, const orw_value *value, bool takes_settled)
+static bool is_result(const orw_fit_subject *subject, const orw_piece *piece, const orw_value *value,
+                      bool takes_settled)
 {
     if (!is_read(subject, piece, value, false)) {
         return false;
@@ -109,7 +110,7 @@ static bool is_result(const orw_subject *subject, const orw_piece *piece, const 
     return can_cross(subject, value) && (takes_settled || !orw_is_settled(subject, value));
 }
 
-static bool is_all_settled(const orw_piece *piece, const orw_subject *subject)
+static bool is_all_settled(const orw_piece *piece, const orw_fit_subject *subject)
 {
     for (size_t i = 0; i < subject->nodes.count; i++) {
         if (piece->has[i] && !orw_is_settled(subject, orw_node_output(subject->nodes.items[i], 0))) {
@@ -119,7 +120,7 @@ static bool is_all_settled(const orw_piece *piece, const orw_subject *subject)
     return true;
 }
 
-static bool is_needed(const orw_piece *piece, const orw_subject *subject, const orw_node *node, bool takes_settled)
+static bool is_needed(const orw_piece *piece, const orw_fit_subject *subject, const orw_node *node, bool takes_settled)
 {
     /* What the whole model computes in vain may still be what a runtime refuses. */
     bool is_needed = !orw_node_is(node, "Constant") && orw_node_is_unread(node);
@@ -130,7 +131,7 @@ static bool is_needed(const orw_piece *piece, const orw_subject *subject, const 
     return is_needed;
 }
 
-void orw_piece_complete(orw_piece *piece, const orw_subject *subject)
+void orw_piece_complete(orw_piece *piece, const orw_fit_subject *subject)
 {
     orw_arena *scratch = orw_arena_new(subject->arena);
     for (size_t i = 0; i < subject->nodes.count; i++) {
@@ -153,7 +154,7 @@ void orw_piece_complete(orw_piece *piece, const orw_subject *subject)
 /* Cutting */
 
 typedef struct cutter {
-    const orw_subject *subject;
+    const orw_fit_subject *subject;
     const orw_piece *piece;
     orw_model *model;
     orw_sample *sample;
@@ -272,7 +273,7 @@ static void remove_leftovers(orw_model *model)
     orw_prune_except(model, computes, NULL);
 }
 
-bool orw_piece_cut(orw_sample *out, orw_model *model, const orw_piece *piece, const orw_subject *subject)
+bool orw_piece_cut(orw_sample *out, orw_model *model, const orw_piece *piece, const orw_fit_subject *subject)
 {
     cutter cut = {subject, piece, model, out, .is_usable = true};
     *out = (orw_sample){0};
@@ -292,7 +293,7 @@ bool orw_piece_cut(orw_sample *out, orw_model *model, const orw_piece *piece, co
     return cut.is_usable && !is_only_sizes && model->graph->outputs.count > 0 && !lost_inputs;
 }
 
-orw_status orw_specimen_make(orw_specimen *out, const orw_piece *piece, const orw_subject *subject)
+orw_status orw_specimen_make(orw_specimen *out, const orw_piece *piece, const orw_fit_subject *subject)
 {
     ORW_TRY(orw_read_binary(&out->model, subject->arena, subject->path, subject->bench->diags));
     if (!orw_piece_cut(&out->sample, out->model, piece, subject)) {
@@ -302,7 +303,7 @@ orw_status orw_specimen_make(orw_specimen *out, const orw_piece *piece, const or
     return ORW_OK;
 }
 
-orw_status orw_piece_try(orw_ruling *out, orw_piece *piece, const orw_subject *subject)
+orw_status orw_piece_try(orw_ruling *out, orw_piece *piece, const orw_fit_subject *subject)
 {
     const orw_bench *bench = subject->bench;
     orw_specimen specimen;

@@ -6,7 +6,7 @@
 static const double least_familiar_share = 0.75;
 
 typedef struct reducer {
-    const orw_subject *subject;
+    const orw_fit_subject *subject;
     orw_piece piece; /* the smallest that is known to fail */
     orw_nodes nodes; /* its nodes */
     orw_ruling ruling;
@@ -15,7 +15,7 @@ typedef struct reducer {
 
 static void adopt(reducer *reducing, orw_piece piece, orw_ruling ruling)
 {
-    const orw_subject *subject = reducing->subject;
+    const orw_fit_subject *subject = reducing->subject;
     reducing->piece = piece;
     reducing->ruling = ruling;
     reducing->nodes = orw_piece_nodes(subject->arena, &piece, subject);
@@ -58,7 +58,7 @@ static orw_status try_piece(bool *fails, reducer *reducing, orw_piece piece)
 /* Tries `nodes` without those from `first` up to `end`. */
 static orw_status try_without(bool *fails, reducer *reducing, orw_nodes nodes, size_t first, size_t end)
 {
-    const orw_subject *subject = reducing->subject;
+    const orw_fit_subject *subject = reducing->subject;
     orw_piece piece = orw_piece_new(subject, 0, 0);
     piece.is_dynamic = reducing->piece.is_dynamic;
     for (size_t i = 0; i < nodes.count; i++) {
@@ -109,7 +109,7 @@ static orw_status thin(reducer *reducing, size_t group)
 
 static orw_status close_sizes(reducer *reducing)
 {
-    const orw_subject *subject = reducing->subject;
+    const orw_fit_subject *subject = reducing->subject;
     bool fails;
     if (!reducing->piece.is_dynamic) {
         return ORW_OK;
@@ -118,7 +118,7 @@ static orw_status close_sizes(reducer *reducing)
     return try_piece(&fails, reducing, fixed);
 }
 
-orw_status orw_reduce(orw_piece *out, orw_ruling *ruling, const orw_subject *subject)
+orw_status orw_reduce(orw_piece *out, orw_ruling *ruling, const orw_fit_subject *subject)
 {
     reducer reducing = {subject, .complaint = ruling->printed};
     orw_piece whole = orw_piece_new(subject, 0, subject->nodes.count);

@@ -53,7 +53,7 @@ static orw_status examine(orw_hunt *hunt)
         return ORW_OK;
     }
     orw_attempt *latest = &hunt->latest;
-    hunt->subject = ORW_NEW(latest->arena, orw_subject);
+    hunt->subject = ORW_NEW(latest->arena, orw_fit_subject);
     return orw_subject_open(hunt->subject, latest->arena, &hunt->fitter->bench, latest->model, &latest->sample->inputs);
 }
 

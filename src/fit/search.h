@@ -7,8 +7,8 @@
 typedef struct orw_hunt {
     orw_fitter *fitter;
     orw_attempt latest;
-    orw_subject *subject; /* the latest model, once it is examined */
-    orw_piece piece;      /* its smallest failing piece, once that is known */
+    orw_fit_subject *subject; /* the latest model, once it is examined */
+    orw_piece piece;          /* its smallest failing piece, once that is known */
     orw_ruling piece_ruling;
     bool is_hopeless; /* the runner gets not even a trivial model right */
 } orw_hunt;

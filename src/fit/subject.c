@@ -9,19 +9,19 @@
 
 #include <assert.h>
 
-bool orw_is_settled(const orw_subject *subject, const orw_value *value)
+bool orw_is_settled(const orw_fit_subject *subject, const orw_value *value)
 {
     return value && (value->is_initializer || orw_map_get(&subject->settled, value->name));
 }
 
-size_t orw_subject_place(const orw_subject *subject, const orw_node *node)
+size_t orw_subject_place(const orw_fit_subject *subject, const orw_node *node)
 {
     orw_node **entry = orw_map_get_pointer(&subject->places, node);
     assert(entry);
     return (size_t)(entry - subject->nodes.items);
 }
 
-static bool gives_settled_values(const orw_subject *subject, const orw_node *node)
+static bool gives_settled_values(const orw_fit_subject *subject, const orw_node *node)
 {
     if (orw_node_is(node, "Shape") || orw_node_is(node, "Size")) {
         return true;
@@ -33,7 +33,7 @@ static bool gives_settled_values(const orw_subject *subject, const orw_node *nod
     return is_settled;
 }
 
-static void index_nodes(orw_subject *subject)
+static void index_nodes(orw_fit_subject *subject)
 {
     for (orw_node *node = subject->model->graph->first; node; node = node->next) {
         ORW_PUSH(subject->arena, &subject->nodes, node);
@@ -49,19 +49,19 @@ static void index_nodes(orw_subject *subject)
     }
 }
 
-static void remember(orw_subject *subject, const orw_data *data)
+static void remember(orw_fit_subject *subject, const orw_data *data)
 {
     for (size_t i = 0; i < data->count; i++) {
         *orw_map_slot(subject->arena, &subject->values, data->items[i].name) = &data->items[i];
     }
 }
 
-orw_status orw_subject_open(orw_subject *out, orw_arena *arena, const orw_bench *bench, orw_model *model,
+orw_status orw_subject_open(orw_fit_subject *out, orw_arena *arena, const orw_bench *bench, orw_model *model,
                             const orw_data *inputs)
 {
     const char *folder;
     ORW_TRY(orw_scratch_folder(&folder, arena, bench->diags));
-    *out = (orw_subject){bench, arena, orw_format(arena, "%s/subject.onnx", folder), .inputs = *inputs};
+    *out = (orw_fit_subject){bench, arena, orw_format(arena, "%s/subject.onnx", folder), .inputs = *inputs};
     ORW_TRY(orw_write_quietly(model, out->path, bench->diags));
     ORW_TRY(orw_read_binary(&out->model, arena, out->path, bench->diags));
     out->model->path = model->path;
@@ -71,7 +71,7 @@ orw_status orw_subject_open(orw_subject *out, orw_arena *arena, const orw_bench 
     return ORW_OK;
 }
 
-static orw_strings unobserved_names(const orw_subject *subject, orw_arena *scratch, const bool *chosen)
+static orw_strings unobserved_names(const orw_fit_subject *subject, orw_arena *scratch, const bool *chosen)
 {
     orw_values around = {0};
     for (size_t i = 0; i < subject->nodes.count; i++) {
@@ -95,7 +95,7 @@ static orw_strings unobserved_names(const orw_subject *subject, orw_arena *scrat
     return names;
 }
 
-bool orw_subject_observe(orw_subject *subject, const bool *chosen)
+bool orw_subject_observe(orw_fit_subject *subject, const bool *chosen)
 {
     orw_arena *scratch = orw_arena_new(subject->arena);
     orw_strings names = unobserved_names(subject, scratch, chosen);

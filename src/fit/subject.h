@@ -12,7 +12,7 @@ typedef struct orw_bench {
     orw_leeway leeway; /* of the whole model */
 } orw_bench;
 
-typedef struct orw_subject {
+typedef struct orw_fit_subject {
     const orw_bench *bench;
     orw_arena *arena;
     const char *path;
@@ -22,7 +22,7 @@ typedef struct orw_subject {
     orw_data inputs;
     orw_map values;  /* by name: the orw_datum of each value that was observed */
     orw_map settled; /* by name: the values that depend only on constants and shapes */
-} orw_subject;
+} orw_fit_subject;
 
 /* Some nodes of a subject. */
 typedef struct orw_piece {
@@ -37,31 +37,31 @@ typedef struct orw_specimen {
 } orw_specimen;
 
 /* Examines a copy of the model, which lasts as long as the arena. */
-orw_status orw_subject_open(orw_subject *out, orw_arena *arena, const orw_bench *bench, orw_model *model,
+orw_status orw_subject_open(orw_fit_subject *out, orw_arena *arena, const orw_bench *bench, orw_model *model,
                             const orw_data *inputs);
 /* Runs the reference to learn the values around the chosen nodes, or around all for NULL. False if it fails. */
-bool orw_subject_observe(orw_subject *subject, const bool *chosen);
-size_t orw_subject_place(const orw_subject *subject, const orw_node *node);
-bool orw_is_settled(const orw_subject *subject, const orw_value *value);
+bool orw_subject_observe(orw_fit_subject *subject, const bool *chosen);
+size_t orw_subject_place(const orw_fit_subject *subject, const orw_node *node);
+bool orw_is_settled(const orw_fit_subject *subject, const orw_value *value);
 bool orw_has_fixed_inputs(const orw_model *model);
 
 /* piece.c */
 
-orw_piece orw_piece_new(const orw_subject *subject, size_t first, size_t end);
+orw_piece orw_piece_new(const orw_fit_subject *subject, size_t first, size_t end);
 /* Adds the nodes without which it cannot be cut out, and drops those that nothing in it needs. */
-void orw_piece_complete(orw_piece *piece, const orw_subject *subject);
+void orw_piece_complete(orw_piece *piece, const orw_fit_subject *subject);
 /* Without the Constant nodes. */
-orw_nodes orw_piece_nodes(orw_arena *arena, const orw_piece *piece, const orw_subject *subject);
+orw_nodes orw_piece_nodes(orw_arena *arena, const orw_piece *piece, const orw_fit_subject *subject);
 /* Cuts a model that equals the subject down to a complete piece. False if that has no usable inputs or outputs. */
-bool orw_piece_cut(orw_sample *out, orw_model *model, const orw_piece *piece, const orw_subject *subject);
+bool orw_piece_cut(orw_sample *out, orw_model *model, const orw_piece *piece, const orw_fit_subject *subject);
 /* The same on a new copy. Leaves the model NULL where the cut fails. */
-orw_status orw_specimen_make(orw_specimen *out, const orw_piece *piece, const orw_subject *subject);
+orw_status orw_specimen_make(orw_specimen *out, const orw_piece *piece, const orw_fit_subject *subject);
 /* Completes the piece and tries it. One that cannot be cut out counts as right. */
-orw_status orw_piece_try(orw_ruling *out, orw_piece *piece, const orw_subject *subject);
+orw_status orw_piece_try(orw_ruling *out, orw_piece *piece, const orw_fit_subject *subject);
 
 /* reduce.c */
 
 /* Finds a small piece that fails in the same way as the whole subject, whose ruling is given and then updated. */
-orw_status orw_reduce(orw_piece *out, orw_ruling *ruling, const orw_subject *subject);
+orw_status orw_reduce(orw_piece *out, orw_ruling *ruling, const orw_fit_subject *subject);
 
 #endif
