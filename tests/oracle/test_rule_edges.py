@@ -44,6 +44,7 @@ NO_JUDGE = {
     ("open-dynamic-quantize-matmul", "empty"): NO_SUMMANDS,
     ("open-matmul-integer-to-float", "empty"): NO_SUMMANDS,
     ("open-microsoft-qlinear-conv", "empty"): NO_SUMMANDS,
+    ("open-qattention", "empty"): NO_SUMMANDS,
     ("open-qgemm", "empty"): NO_SUMMANDS,
     ("clip-11-down", "inf"): FLOAT_LIMITS,
     ("clip-11-down", "-inf"): FLOAT_LIMITS,
