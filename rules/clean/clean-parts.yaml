@@ -97,11 +97,14 @@ rules:
     examples:
       - "(float[3] X) => (float[3] Y) { T = Concat<axis = 0>(X)  Y = Neg(T) }"
 
+  # These three leave folding to `simplify`, which stops before a constant that is joined to itself grows without end.
   - name: drop-empty-parts
     doc: Takes the empty inputs out of a Concat.
     match: Y = Concat<axis = a>(...parts)
     where: any([is_empty(P, a) for P in parts]) and not all([is_empty(P, a) for P in parts])
-    replace: Y = Concat<axis = a>(...[P for P in parts if not is_empty(P, a)])
+    replace: |
+      Parts = [P for P in parts if not is_empty(P, a)]
+      Y = unfolded(Concat<axis = a>(...Parts))
     examples:
       - "(float[2] X) => (float[4] Y) <float[0] E = {}> { Y = Concat<axis = 0>(X, E, X) }"
       - "(float[N,2] X, float[N,0] E) => (float[N,2] Y) { Y = Concat<axis = -1>(E, X) }"
@@ -114,7 +117,9 @@ rules:
       Inner = Concat<axis = b>(...inner)
       Y = Concat<axis = a>(...before, Inner, ...after)
     where: len(before) != 1 and can_open(inner, len(before) + len(after), a, b, Y)
-    replace: Y = Concat<axis = a>(...before, ...inner, ...opened(after, Inner, inner))
+    replace: |
+      Parts = [...before, ...inner, ...opened(after, Inner, inner)]
+      Y = unfolded(Concat<axis = a>(...Parts))
     examples:
       - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(T, A) }"
       - "(float[1] A, float[2] B) => (float[10] Y) { T = Concat<axis = -1>(A, B)  Y = Concat<axis = 0>(A, B, T, A, T) }"
@@ -127,7 +132,9 @@ rules:
       Inner = Concat<axis = b>(...inner)
       Y = Concat<axis = a>(First, Inner, ...after)
     where: can_open(inner, 1 + len(after), a, b, Y)
-    replace: Y = Concat<axis = a>(First, ...inner, ...opened(after, Inner, inner))
+    replace: |
+      Parts = [First, ...inner, ...opened(after, Inner, inner)]
+      Y = unfolded(Concat<axis = a>(...Parts))
     examples:
       - "(float[1] A, float[2] B) => (float[4] Y) { T = Concat<axis = 0>(A, B)  Y = Concat<axis = 0>(A, T) }"
       - fires: false

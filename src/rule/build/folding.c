@@ -29,33 +29,10 @@ bool orw_wants_folding(const orw_call *call)
     return true;
 }
 
-/* A chain of such calls would double a weight at each link, and with it the allowance for the next. */
-static bool repeats_a_weight(const orw_builder *builder, const orw_call *call)
-{
-    orw_map seen = {0};
-    for (size_t i = 0; i < call->inputs.count; i++) {
-        const orw_tensor *tensor = orw_term_tensor(call->inputs.items[i]);
-        if (tensor && orw_tensor_bytes(tensor) > ORW_SMALL_TENSOR) {
-            void **slot = orw_map_slot_pointer(builder->arena, &seen, tensor);
-            if (*slot) {
-                return true;
-            }
-            *slot = slot;
-        }
-    }
-    return false;
-}
-
 uint64_t orw_fold_allowance(const orw_builder *builder, const orw_call *call)
 {
     const uint64_t most = INT32_MAX - ORW_MAX_FOLD_GROWTH;
-    if (call->folding == ORW_FOLD_ALWAYS) {
-        return most;
-    }
-    if (repeats_a_weight(builder, call)) {
-        return 0;
-    }
-    if ((uint64_t)builder->largest_constant > most / MOST_WIDENING) {
+    if (call->folding == ORW_FOLD_ALWAYS || (uint64_t)builder->largest_constant > most / MOST_WIDENING) {
         return most;
     }
     return (uint64_t)builder->largest_constant * MOST_WIDENING;
