@@ -122,8 +122,11 @@ static uint64_t parse_special_fraction(orw_lexer *lexer, int fraction_bits)
 {
     bool is_nan = spells(orw_current_text(lexer), "nan");
     orw_lexer_next(lexer);
-    if (!is_nan || !orw_lexer_accept(lexer, '(')) {
-        return (uint64_t)is_nan << (fraction_bits - 1);
+    if (!is_nan) {
+        return 0;
+    }
+    if (!orw_lexer_accept(lexer, '(')) {
+        return UINT64_C(1) << (fraction_bits - 1);
     }
     size_t offset = lexer->token.offset;
     uint64_t fraction = orw_parse_bounded(lexer, 0, (UINT64_C(1) << fraction_bits) - 1);
