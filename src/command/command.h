@@ -49,7 +49,7 @@ typedef struct orw_job {
     const char *output;   /* the file that the result goes to; NULL for none, for a stream and in a step */
     orw_report_format format;
     bool colour;
-    orw_joints *joints;         /* where `compose` leaves a record for --verify; NULL if none is wanted */
+    orw_joints *joints;         /* where a command leaves a record for --verify; NULL without that flag */
     orw_rewrite_record *record; /* NULL if none is wanted */
 } orw_job;
 

@@ -22,8 +22,18 @@ static orw_status extract(orw_job *job, orw_model *model)
     if (scopes.count > 0) {
         ORW_TRY(orw_module_border(&border, context->arena, model, scopes, context->diags));
     }
-    return orw_extract(model, inputs.count ? inputs : border.inputs, outputs.count ? outputs : border.outputs,
-                       context->diags);
+    bool is_inner = false;
+    ORW_TRY(orw_extract(model, inputs.count ? inputs : border.inputs, outputs.count ? outputs : border.outputs,
+                        &is_inner, context->diags));
+    bool is_verified = job->joints != NULL;
+    if (is_inner && is_verified) {
+        orw_diag_help(orw_error(context->diags, "inner-value", model->path,
+                                "the model does not show its values inside a branch or body, so --verify has nothing "
+                                "to compare the part with"),
+                      "leave out --verify; the part's nodes are copied unchanged");
+        return ORW_REFUSED;
+    }
+    return ORW_OK;
 }
 
 const orw_command orw_command_extract = {

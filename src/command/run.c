@@ -2,6 +2,7 @@
 #include "command/command.h"
 
 #include "command/run_flags.h"
+#include "os/path.h"
 #include "report/results.h"
 #include "runtime/save.h"
 #include "runtime/session.h"
@@ -10,7 +11,7 @@
 
 static const orw_flag flags[] = {
     ORW_RUN_FLAGS,
-    {"save", 0, "DIR", "write the inputs, outputs and hooked values as .npy files", false},
+    {"save", 0, "DIR|FILE.npz", "write the inputs, outputs and hooked values as .npy files, or as one archive", false},
     {0},
 };
 
@@ -40,10 +41,8 @@ static void show(const orw_job *job, const orw_outcome *outcome)
 }
 
 /* The interface comes first, so that its files get the plain names. */
-static orw_status save(const orw_job *job, const orw_outcome *outcome, const char *folder)
+static orw_status save(const orw_job *job, const orw_outcome *outcome, const char *place)
 {
-    orw_data interface = joined(job->context->arena, &outcome->outputs, &outcome->inputs);
-    orw_data all = joined(job->context->arena, &interface, &outcome->hooked);
     orw_strings given = orw_options_all(job->context->arena, &job->options, "input");
     for (size_t i = 0; i < given.count; i++) {
         given.items[i] = strchr(given.items[i], '=') + 1;
@@ -51,20 +50,25 @@ static orw_status save(const orw_job *job, const orw_outcome *outcome, const cha
     if (orw_options_get(&job->options, "inputs")) {
         ORW_PUSH(job->context->arena, &given, orw_options_get(&job->options, "inputs"));
     }
-    return orw_save_data(job->context->arena, &all, folder, &given, job->context->diags);
+    if (orw_has_suffix(place, ".npz") && !orw_path_is_folder(place)) {
+        return orw_save_archive(job->context->arena, outcome, place, &given, job->context->diags);
+    }
+    orw_data interface = joined(job->context->arena, &outcome->outputs, &outcome->inputs);
+    orw_data all = joined(job->context->arena, &interface, &outcome->hooked);
+    return orw_save_data(job->context->arena, &all, place, &given, job->context->diags);
 }
 
 /* What the hooks saw before a failure is shown too, since that is when it is wanted most. */
 static orw_status run_session(const orw_job *job, orw_session *session, const orw_demands *demands)
 {
-    const char *folder = orw_options_get(&job->options, "save");
+    const char *place = orw_options_get(&job->options, "save");
     orw_outcome outcome = {.keeps_hooked = true};
     orw_recipe recipe;
     orw_status status = orw_session_try(session, job->context->arena, demands, &outcome, &recipe, job->context->diags);
     if (status == ORW_OK || outcome.hooked.count > 0) {
         show(job, &outcome);
-        if (folder) {
-            ORW_TRY(save(job, &outcome, folder));
+        if (place) {
+            ORW_TRY(save(job, &outcome, place));
         }
     }
     return status;

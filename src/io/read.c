@@ -16,7 +16,7 @@ static orw_status report_unreadable(const char *path, int error, orw_diags *diag
 {
     if (error == EISDIR) {
         orw_diag_help(orw_error(diags, "not-a-model", path, "this is a folder (a directory), not an ONNX model"),
-                      "pass the .onnx file in it");
+                      "pass the .onnx file in it; a rewriting command takes a whole folder with -o DIR or -i");
     } else {
         orw_error(diags, "cannot-read", path, "cannot read the model: %s", strerror(error));
     }

@@ -115,6 +115,18 @@ static bool can_make_up(const orw_type *type)
     return orw_type_dtype(type) > ORW_UNDEFINED && orw_type_dtype(type) <= ORW_ORT_LAST_SHARED_DTYPE;
 }
 
+/* A command may run a model many times, and warns at the first. */
+static void warn_of_made_up(const char *name, const char *archive, orw_diags *diags)
+{
+    const char *message = orw_format(diags->arena, "has no input '%s', so that gets random values", name);
+    for (size_t i = 0; i < diags->list.count; i++) {
+        if (strcmp(diags->list.items[i]->message, message) == 0) {
+            return;
+        }
+    }
+    orw_warning(diags, "input-made-up", archive, "%s", message);
+}
+
 orw_status orw_demands_check(const orw_demands *demands, const orw_model *model, const orw_run_options *options,
                              orw_diags *diags)
 {
@@ -132,6 +144,9 @@ orw_status orw_demands_check(const orw_demands *demands, const orw_model *model,
                           input->use.value->name, orw_type_describe(diags->arena, input->type));
             orw_diag_help(diag, "only tensors, and sequences and optionals of them, can be fed");
             return ORW_FAILED;
+        }
+        if (options->archive && !orw_data_find(&options->inputs, input->use.value->name)) {
+            warn_of_made_up(input->use.value->name, options->archive, diags);
         }
     }
     return ORW_OK;

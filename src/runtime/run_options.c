@@ -112,8 +112,9 @@ orw_status orw_run_options_read(orw_run_options *out, orw_arena *arena, const or
             ORW_TRY(read_input(out, arena, flags->items[i].value, diags));
         }
     }
-    if (orw_options_get(flags, "inputs")) {
-        ORW_TRY(read_archive(out, arena, orw_options_get(flags, "inputs"), diags));
+    out->archive = orw_options_get(flags, "inputs");
+    if (out->archive) {
+        ORW_TRY(read_archive(out, arena, out->archive, diags));
     }
     out->lists_layers = orw_options_on(flags, "layers");
     return orw_runtime_open(&out->runtime, arena, diags);

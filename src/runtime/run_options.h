@@ -11,6 +11,7 @@ typedef struct orw_run_options {
     orw_runtime *runtime;
     uint64_t seed;
     orw_data inputs;            /* those that the user gave */
+    const char *archive;        /* that of --inputs, or NULL */
     orw_strings dim_names;      /* of the symbolic sizes that the user gave */
     orw_map dims;               /* an int64_t for each */
     orw_strings libraries;      /* of custom operators */

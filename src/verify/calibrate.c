@@ -37,13 +37,6 @@ static orw_status measure_ranges(model_calibrator *calibrator)
     ORW_TRY(orw_session_try(session, calibrator->arena, &demands, &calibrator->expected, &recipe, diags));
     orw_arena_free(scratch);
     calibrator->retyping->magnitudes = magnitudes.by_key;
-    for (size_t i = 0; i < demands.count; i++) {
-        const char *name = demands.items[i].input->use.value->name;
-        if (!orw_data_find(&options.inputs, name)) {
-            orw_warning(diags, "input-made-up", calibrator->model->path,
-                        "--inputs does not give '%s', so its ranges come from random values", name);
-        }
-    }
     return ORW_OK;
 }
 

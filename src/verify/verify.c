@@ -140,6 +140,33 @@ static bool saw_non_finite(const orw_verdict *verdict)
     return false;
 }
 
+static bool sizes_exclude_each_other(const orw_type *a, const orw_type *b)
+{
+    for (int i = 0; orw_type_rank(a) == orw_type_rank(b) && i < orw_type_rank(a); i++) {
+        if (a->dims[i].size >= 0 && b->dims[i].size >= 0 && a->dims[i].size != b->dims[i].size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static orw_status check_common_sizes(const orw_verifier *verifier)
+{
+    for (size_t i = 0; i < verifier->pairing.shared_demands; i++) {
+        const orw_input_demand *demand = &verifier->pairing.demands.items[i];
+        if (demand->twin && sizes_exclude_each_other(demand->input->type, demand->twin->type)) {
+            orw_diag *diag =
+                orw_error(verifier->diags, "cannot-run", verifier->after->path,
+                          "no input suits both models: '%s' is %s in the original and %s in the other",
+                          demand->input->use.value->name, orw_type_describe(verifier->arena, demand->input->type),
+                          orw_type_describe(verifier->arena, demand->twin->type));
+            orw_diag_help(diag, "they cannot be compared; `onnxrw run` tries one model alone");
+            return ORW_REFUSED;
+        }
+    }
+    return ORW_OK;
+}
+
 static orw_status compare_outputs(orw_verifier *verifier, orw_arena *sessions)
 {
     orw_demands demands = first_demands(verifier);
@@ -157,6 +184,7 @@ static orw_status compare_outputs(orw_verifier *verifier, orw_arena *sessions)
     if (batch.is_fixed) {
         return compare_batch(verifier, recipe, batch.size);
     }
+    ORW_TRY(check_common_sizes(verifier));
     ORW_TRY(compare_run(verifier, recipe));
     if (batch.size > 0 && !verifier->differs) {
         ORW_TRY(compare_batch(verifier, recipe, batch.size));

@@ -91,3 +91,9 @@ def test_only_the_dearer_branch_counts():
 def test_what_is_unknown_is_counted_as_such():
     report = costs("(float[2,2] X) => (float[] Y) { A = MatMul(X, X)  B = lib.Custom(A)  Y = MatMul(B, X) }")
     assert (report["multiply_adds"], report["uncounted_nodes"], report["unsized_activations"]) == (8, 2, 2)
+
+
+def test_a_peak_of_which_nothing_is_known_is_not_zero():
+    out = cli("info", "--cost", write(model_of("(float[?] X) => (float[?] Y) { Y = Relu(X) }"))).out
+    assert "peak activations  ?\n" in out
+    assert "the work of 0" not in out

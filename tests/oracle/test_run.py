@@ -285,3 +285,35 @@ def test_a_result_that_does_not_load_is_told_from_its_input():
     outcome = cli("apply", "-r", "rule.yaml", "--verify", write(unary("Y = Neg(X)")), "-o", "out.onnx", code=1)
     assert "the original runs, but after the rewrite ONNX Runtime" in outcome.err
     assert not Path("out.onnx").exists()
+
+
+SUM = "(float[2] A, float[2] B) => (float[2] Y) { T = Add(A, B) Y = Identity(T) }"
+
+
+@pytest.mark.parametrize("command", [["run"], ["verify", "model.onnx"], ["simplify", "--verify"]])
+def test_an_input_that_the_archive_lacks_gets_one_warning(command):
+    np.savez("part.npz", A=np.ones(2, np.float32))
+    err = cli(*command, write(model_of(SUM)), "--inputs", "part.npz").err
+    assert err.count("input-made-up") == 1
+    assert "part.npz: has no input 'B'" in err
+
+
+def test_a_saved_archive_repeats_the_run():
+    cli("run", write(model_of(SUM)), "--seed", 5, "--save", "first.npz")
+    cli("run", "model.onnx", "--inputs", "first.npz", "--save", "second.npz")
+    first, second = dict(np.load("first.npz")), dict(np.load("second.npz"))
+    assert list(first) == ["in/A", "in/B", "out/Y"]
+    assert_arrays_match([first["out/Y"], second["out/Y"]], [first["in/A"] + first["in/B"]] * 2)
+
+
+def test_the_archive_of_inputs_is_not_saved_over():
+    np.savez("data.npz", A=np.ones(2, np.float32), B=np.ones(2, np.float32))
+    before = Path("data.npz").read_bytes()
+    assert "file-clash" in cli("run", write(model_of(SUM)), "--inputs", "data.npz", "--save", "data.npz", code=2).err
+    assert Path("data.npz").read_bytes() == before
+
+
+def test_the_seed_of_a_rewrite_chooses_its_inputs():
+    wrong = ["apply", "-e", "Add(A, B) -> Sub(A, B)", "--verify", write(model_of(SUM))]
+    errors = [cli(*wrong, "--seed", seed, code=1).err for seed in (1, 2, 1)]
+    assert errors[0] == errors[2] != errors[1]

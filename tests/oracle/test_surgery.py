@@ -413,3 +413,32 @@ def test_a_pipeline_that_composes_side_files_is_verified():
     Path("steps.yaml").write_text(f"steps: [{{use: compose, with: {{before: {paths[0]}}}}}, {{use: simplify}}]")
     cli("apply", "--verify", "-r", "steps.yaml", paths[1], "-o", "whole.onnx")
     assert_chain(onnx.load("whole.onnx"), *map(onnx.load, paths))
+
+
+def test_a_node_in_a_branch_is_found_by_the_path_that_messages_give():
+    part = rewrite(model_of(BRANCHES), "extract", "--outputs", "If_1/then_branch/Neg_0")
+    x = np.array([[3, 4]], np.float32)
+    assert_arrays_match(run(part, {"X": x}), [-x * np.array([1, 2], np.float32)])
+
+
+def test_a_part_of_a_branch_is_not_compared_with_the_whole():
+    err = cli("extract", "--outputs", "inner", "--verify", write(model_of(BRANCHES)), code=1).err
+    assert "error[inner-value]" in err
+    assert "leave out --verify" in err
+    assert not Path("model.rw.onnx").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"), [((), "the whole model"), (("--inputs", "T", "--outputs", "T"), "has no nodes")]
+)
+def test_a_pointless_cut_gets_a_warning(flags, words):
+    assert re.search(rf"warning\[no-cut\].*{words}", cli("extract", *flags, write(model_of(BRANCHES))).err)
+
+
+def test_a_glob_that_matches_only_weights_says_so():
+    assert "'W*' matches only weights" in cli("extract", "--inputs", "W*", write(model_of(BRANCHES)), code=1).err
+
+
+def test_verify_does_not_blame_a_result_for_its_new_size():
+    model = write(model_of("(float[1,4] X) => (float[1,4] Y) { Y = Relu(X) }"))
+    assert "no input suits both models" in cli("edit", "--shape", "X=1x6", "--verify", model, code=1).err

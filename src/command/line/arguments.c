@@ -225,6 +225,8 @@ static orw_status check_operands(orw_command_line *out, orw_context *context, bo
                                          out->operands.items[range.most]);
         if (out->rewrites && !orw_options_get(&out->shared, "output")) {
             orw_diag_help(diag, "name the output with -o, or a folder for many models, and quote any glob");
+        } else if (out->rewrites) {
+            orw_diag_help(diag, "for many models, -o must name a folder");
         }
         return ORW_FAILED;
     }
@@ -235,7 +237,7 @@ static orw_status check_operands(orw_command_line *out, orw_context *context, bo
 static orw_status check_combination(const orw_command_line *out, orw_context *context)
 {
     static const char *const rivals[][2] = {{"output", "in-place"}, {"external-data", "embed-data"}};
-    static const char *const of_verify[] = {"rtol", "atol", "input", "inputs", "dim", "ops-library"};
+    static const char *const of_verify[] = {"rtol", "atol", "input", "inputs", "dim", "seed", "ops-library"};
     for (size_t i = 0; i < out->shared.count && !out->rewrites; i++) {
         if (orw_flag_find(orw_rewriting_flags.flags, out->shared.items[i].name)) {
             orw_usage_error(context, out->command, "--%s needs --%s", out->shared.items[i].name,

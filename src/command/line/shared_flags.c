@@ -17,6 +17,7 @@ const orw_flag_group orw_rewriting_flags = {
         {"input", 0, "NAME=FILE.npy", "an input for --verify; the others are random", true},
         {"inputs", 0, "FILE.npz", "inputs for --verify, under the keys NAME or in/NAME"},
         {"dim", 0, "NAME=N", "the size that --verify gives a symbolic dimension", true},
+        {"seed", 0, "N", "for the random inputs of --verify (default: 0)"},
         {"ops-library", 0, "FILE", "a library of custom operators that --verify loads", true},
         {"force", 0, NULL, "write the result even if it is invalid"},
         {"external-data", 0, NULL, "put the weights in a side file"},

@@ -266,7 +266,9 @@ orw_status orw_replace_weights(const orw_job *job, orw_model *model)
         ORW_TRY(replace_from(&self, sources.items[i]));
     }
     if (self.complaints == 0 && self.done.count == 0) {
-        complain(&self, "no-such-weight", model->path, NULL, "--replace gives no weight to replace");
+        complain(&self, "no-such-weight", model->path,
+                 "--replace NAME=FILE.npy gives a file to the weight of that name",
+                 "--replace gives no weight to replace");
     }
     if (self.complaints > 0) {
         return ORW_REFUSED;

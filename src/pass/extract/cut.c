@@ -46,7 +46,8 @@ static void find_nodes(orw_values *found, const finder *search, const orw_graph 
 {
     orw_map chosen = {0};
     for (orw_node *node = graph->first; node; node = node->next) {
-        if (!answers_to(pattern, orw_node_label(search->arena, node), is_glob)) {
+        bool is_its_path = graph->parent && !is_glob && strcmp(pattern, orw_node_path(search->arena, node)) == 0;
+        if (!is_its_path && !answers_to(pattern, orw_node_label(search->arena, node), is_glob)) {
             continue;
         }
         *orw_map_slot_pointer(search->arena, &chosen, node) = node;
@@ -102,6 +103,15 @@ static orw_status find_anywhere(orw_values *out, const finder *search, const cha
     return ORW_OK;
 }
 
+static bool matches_a_weight(const finder *search, const char *pattern)
+{
+    const orw_value *value = search->model->graph->first_initializer;
+    while (value && !orw_glob_matches(pattern, value->name)) {
+        value = value->next_initializer;
+    }
+    return value != NULL;
+}
+
 static orw_status find_pattern(orw_values *out, const finder *search, const char *pattern)
 {
     orw_value *value = orw_map_get(&search->main_values, pattern);
@@ -113,7 +123,16 @@ static orw_status find_pattern(orw_values *out, const finder *search, const char
     if (out->count == 0) {
         ORW_TRY(find_anywhere(out, search, pattern, true));
     }
-    return out->count > 0 ? ORW_OK : orw_refuse_value_name(search->arena, search->model, pattern, search->diags);
+    if (out->count > 0) {
+        return ORW_OK;
+    }
+    if (matches_a_weight(search, pattern)) {
+        orw_diag_help(
+            orw_error(search->diags, "no-such-value", search->model->path, "'%s' matches only weights", pattern),
+            "a glob leaves weights inside the part; name one in full to cut there");
+        return ORW_REFUSED;
+    }
+    return orw_refuse_value_name(search->arena, search->model, pattern, search->diags);
 }
 
 /* Reports every name that fails. */

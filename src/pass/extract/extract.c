@@ -27,6 +27,7 @@ typedef struct extractor {
     orw_graph *graph;
     orw_diags *diags;
     ports inputs, outputs;
+    bool is_inner;
 } extractor;
 
 /* Choosing */
@@ -231,6 +232,19 @@ static orw_status check_inputs(const extractor *extraction)
     return status;
 }
 
+static void warn_of_pointless_part(const extractor *extraction)
+{
+    const char *path = extraction->model->path;
+    if (extraction->inputs.count == 0 && extraction->outputs.count == 0) {
+        orw_diag_help(
+            orw_warning(extraction->diags, "no-cut", path, "nothing was chosen, so the part is the whole model"),
+            "choose with --inputs, --outputs or --scope; --output only names the file");
+    } else if (extraction->graph->node_count == 0) {
+        orw_diag_help(orw_warning(extraction->diags, "no-cut", path, "the part has no nodes"),
+                      "every match of a glob becomes an input or an output; --scope cuts out a whole module");
+    }
+}
+
 static void describe(const extractor *extraction, const char *role, const ports *list)
 {
     for (size_t i = 0; i < list->count; i++) {
@@ -244,6 +258,7 @@ static orw_status extract(extractor *extraction, orw_strings inputs, orw_strings
     orw_infer_model(extraction->model);
     orw_cut cut;
     ORW_TRY(orw_find_cut(&cut, extraction->arena, extraction->model, inputs, outputs, extraction->diags));
+    extraction->is_inner = cut.hoisted.count > 0;
     orw_status inputs_status = choose(extraction, &extraction->inputs, &cut.inputs);
     ORW_TRY(choose(extraction, &extraction->outputs, &cut.outputs));
     ORW_TRY(inputs_status);
@@ -256,6 +271,7 @@ static orw_status extract(extractor *extraction, orw_strings inputs, orw_strings
     orw_pruned pruned = prune(extraction);
     orw_cut_restore_names(&cut, extraction->arena, extraction->model);
     ORW_TRY(check_inputs(extraction));
+    warn_of_pointless_part(extraction);
     describe(extraction, "input", &extraction->inputs);
     describe(extraction, "output", &extraction->outputs);
     orw_note(extraction->diags, "extract", "left out %zu node%s, %zu initializer%s and %zu function%s", pruned.nodes,
@@ -264,7 +280,7 @@ static orw_status extract(extractor *extraction, orw_strings inputs, orw_strings
     return ORW_OK;
 }
 
-orw_status orw_extract(orw_model *model, orw_strings inputs, orw_strings outputs, orw_diags *diags)
+orw_status orw_extract(orw_model *model, orw_strings inputs, orw_strings outputs, bool *is_inner, orw_diags *diags)
 {
     if (model->has_training_info) {
         orw_error(diags, "pinned-value", model->path, "the model has training_info, which needs the whole graph");
@@ -273,6 +289,7 @@ orw_status orw_extract(orw_model *model, orw_strings inputs, orw_strings outputs
     extractor extraction = {
         .arena = orw_arena_new(model->arena), .model = model, .graph = model->graph, .diags = diags};
     orw_status status = extract(&extraction, inputs, outputs);
+    *is_inner = extraction.is_inner;
     orw_arena_free(extraction.arena);
     return status;
 }

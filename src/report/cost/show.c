@@ -148,16 +148,26 @@ static void put_totals(orw_buffer *out, const orw_costs *costs)
     put_total(out, "weights",
               orw_format(arena, "%s parameter%s, %s", number_text(arena, total->parameters, orw_put_grouped),
                          orw_plural(total->parameters), number_text(arena, total->weight_bytes, orw_put_size)));
-    if (total->peak_node) {
+    int64_t peak;
+    if (costs->unsized > 0 && orw_amount_number(&peak, &total->peak) && peak == 0) {
+        put_total(out, "peak activations", "?");
+    } else if (total->peak_node) {
         put_total(
             out, "peak activations",
             orw_format(arena, "%s, at %s", peak_text(arena, total, false), orw_node_path(arena, total->peak_node)));
     }
-    if (total->uncounted > 0 || costs->unsized > 0) {
+    orw_buffer unknown = {.arena = arena};
+    if (total->uncounted > 0) {
+        orw_buffer_printf(&unknown, "the work of %zu node%s", total->uncounted, orw_plural(total->uncounted));
+    }
+    if (costs->unsized > 0) {
+        orw_buffer_printf(&unknown, "%sthe size of %zu activation%s", unknown.size > 0 ? " and " : "", costs->unsized,
+                          orw_plural(costs->unsized));
+    }
+    if (unknown.size > 0) {
         put_total(out, "left out",
-                  orw_format(arena, "the work of %zu node%s and the size of %zu activation%s, which are unknown",
-                             total->uncounted, orw_plural(total->uncounted), costs->unsized,
-                             orw_plural(costs->unsized)));
+                  orw_format(arena, "%s, which %s unknown", orw_buffer_text(&unknown),
+                             total->uncounted > 0 && costs->unsized > 0 ? "are" : "is"));
     }
 }
 
