@@ -280,8 +280,8 @@ bool orw_lexer_accept(orw_lexer *lexer, int kind)
 bool orw_lexer_at_word(const orw_lexer *lexer, const char *word)
 {
     orw_token token = lexer->token;
-    return token.kind == ORW_TOKEN_NAME && strncmp(lexer->text->content.data + token.offset, word, token.size) == 0 &&
-           !word[token.size];
+    const char *text = lexer->text->content.data + token.offset;
+    return token.kind == ORW_TOKEN_NAME && *text == *word && strncmp(text, word, token.size) == 0 && !word[token.size];
 }
 
 static const char *describe_kind(orw_arena *arena, int kind)

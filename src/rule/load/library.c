@@ -59,7 +59,7 @@ static orw_status load_builtin(const orw_rule_file **out, orw_library *library, 
 static bool has_rule(const orw_builtin *builtin, const char *name)
 {
     const char *const *known = builtin->rule_names;
-    while (*known && strcmp(*known, name) != 0) {
+    while (*known && (**known != *name || strcmp(*known, name) != 0)) {
         known++;
     }
     return *known;

@@ -47,8 +47,10 @@ static orw_expr *new_call(orw_rule_parser *parser, const char *op_type, orw_infi
     return call;
 }
 
-static orw_expr *parse_if(orw_rule_parser *parser, orw_expr *expr)
+static orw_expr *parse_if(orw_rule_parser *parser)
 {
+    orw_expr *expr = orw_new_expr(parser, ORW_EXPR_IF);
+    orw_expect_word(parser, "if");
     orw_rule_parser inner = orw_inside_brackets(parser);
     orw_add_operand(parser, expr, orw_parse_expression(&inner));
     orw_expect_word(parser, "then");
@@ -59,12 +61,11 @@ static orw_expr *parse_if(orw_rule_parser *parser, orw_expr *expr)
 
 static orw_expr *parse_prefixed(orw_rule_parser *parser)
 {
-    orw_expr *expr = orw_new_expr(parser, ORW_EXPR_IF);
-    if (orw_accept_word(parser, "if")) {
-        return parse_if(parser, expr);
+    if (orw_lexer_at_word(parser->lexer, "if")) {
+        return parse_if(parser);
     }
     if (orw_accept_word(parser, "not")) {
-        expr = new_call(parser, "Not", ORW_NOT);
+        orw_expr *expr = new_call(parser, "Not", ORW_NOT);
         return orw_add_operand(parser, expr, parse_level(parser, NEGATION));
     }
     if (!orw_lexer_accept(parser->lexer, '-')) {
@@ -73,16 +74,16 @@ static orw_expr *parse_prefixed(orw_rule_parser *parser)
     if (orw_at_number(parser)) {
         return orw_parse_number(parser, "-");
     }
-    expr = new_call(parser, "Neg", ORW_PREFIX);
+    orw_expr *expr = new_call(parser, "Neg", ORW_PREFIX);
     return orw_add_operand(parser, expr, parse_level(parser, UNARY));
 }
 
 static const infix_form *infix_at(const orw_rule_parser *parser, level lowest)
 {
+    int token = orw_token_ahead(parser, 0);
     for (const infix_form *form = infix_forms; form < infix_forms + ORW_COUNT(infix_forms); form++) {
         /* No statement starts with `and` or `or`, so they may continue the line above. */
-        if (form->token == orw_token_ahead(parser, 0) && form->level >= lowest &&
-            !(parser->in_attributes && form->level == COMPARISON) &&
+        if (form->token == token && form->level >= lowest && !(parser->in_attributes && form->level == COMPARISON) &&
             (!form->word || orw_lexer_at_word(parser->lexer, form->word)) &&
             (form->level < COMPARISON || !orw_line_has_ended(parser))) {
             return form;
@@ -140,10 +141,14 @@ orw_expr *orw_parse_expression(orw_rule_parser *parser)
 
 static bool at_assignees(const orw_rule_parser *parser)
 {
-    size_t next = orw_token_ahead(parser, 1) == '?' ? 2 : 1;
-    return orw_token_ahead(parser, 0) == ORW_TOKEN_ELLIPSIS ||
-           (orw_token_ahead(parser, 0) == ORW_TOKEN_NAME &&
-            (orw_token_ahead(parser, next) == '=' || orw_token_ahead(parser, next) == ','));
+    if (orw_token_ahead(parser, 0) != ORW_TOKEN_NAME) {
+        return orw_token_ahead(parser, 0) == ORW_TOKEN_ELLIPSIS;
+    }
+    int next = orw_token_ahead(parser, 1);
+    if (next == '?') {
+        next = orw_token_ahead(parser, 2);
+    }
+    return next == '=' || next == ',';
 }
 
 static void parse_assignees(orw_rule_parser *parser, orw_assignees *assignees)
