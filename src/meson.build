@@ -142,6 +142,7 @@ library_sources = files(
   'infer/bind.c',
   'infer/cost.c',
   'infer/infer.c',
+  'infer/situation.c',
 
   'check/attributes.c',
   'check/check.c',

@@ -30,8 +30,8 @@ enum {
 enum {
     FIRST_CHUNK = 8 << 10,
     HUGE_PAGE = 2 << 20,
-    LARGEST_CHUNK = 2 * HUGE_PAGE,
-    LARGEST_TABLE = 8 * HUGE_PAGE, /* a larger block is zeroed only where it is used */
+    WORTH_HUGE_PAGE = HUGE_PAGE / 4, /* zeroing a whole one takes less time than faulting in this much */
+    LARGEST_TABLE = 8 * HUGE_PAGE,   /* a larger block is zeroed only where it is used */
     MOST_GUARDED = 8
 };
 
@@ -191,7 +191,8 @@ static void *in_huge_pages(size_t size)
 {
 #ifdef MADV_HUGEPAGE
     void *memory = aligned_alloc(HUGE_PAGE, (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE);
-    (void)madvise(memory, memory ? size / HUGE_PAGE * HUGE_PAGE : 0, MADV_HUGEPAGE);
+    size_t worthwhile = (size + HUGE_PAGE - WORTH_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
+    (void)madvise(memory, memory ? worthwhile : 0, MADV_HUGEPAGE);
     return memory;
 #else
     return malloc(size);
@@ -200,8 +201,8 @@ static void *in_huge_pages(size_t size)
 
 __attribute__((noinline)) static void add_chunk(orw_arena *arena)
 {
-    size_t size = arena->chunk_size < LARGEST_CHUNK ? 2 * arena->chunk_size : LARGEST_CHUNK;
-    void *chunk = size < LARGEST_CHUNK ? malloc(size) : in_huge_pages(size);
+    size_t size = arena->chunk_size < WORTH_HUGE_PAGE ? 2 * arena->chunk_size : HUGE_PAGE;
+    void *chunk = size < HUGE_PAGE ? malloc(size) : in_huge_pages(size);
     use_chunk(arena, adopt_block(arena, chunk), size - sizeof(block));
     arena->chunk_size = size;
 }
@@ -224,7 +225,7 @@ void *orw_alloc_any(orw_arena *arena, size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 4) {
         orw_out_of_memory(arena);
     }
-    if (total >= HUGE_PAGE && total <= LARGEST_TABLE) {
+    if (total >= WORTH_HUGE_PAGE && total <= LARGEST_TABLE) {
         return memset(adopt_block(arena, in_huge_pages(sizeof(block) + total)), 0, total);
     }
     if (total >= ORW_OWN_BLOCK) {

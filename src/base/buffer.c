@@ -4,36 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    FLUSH_SIZE = 64 << 10
-};
-
-__attribute__((noinline)) static void make_room(orw_buffer *buffer, size_t size)
+void orw_buffer_make_room(orw_buffer *buffer, size_t size)
 {
-    if (buffer->size >= FLUSH_SIZE) {
+    if (buffer->size >= ORW_FLUSH_SIZE) {
         orw_buffer_flush(buffer);
     }
     if (!buffer->data || size >= buffer->capacity - buffer->size) {
         size_t capacity = 2 * buffer->capacity + size + 64;
         buffer->data = orw_grow(buffer->arena, buffer->data, buffer->capacity, capacity);
         buffer->capacity = capacity;
-    }
-}
-
-static char *room(orw_buffer *buffer, size_t size)
-{
-    if (size >= buffer->capacity - buffer->size || (buffer->sink && buffer->size >= FLUSH_SIZE)) {
-        make_room(buffer, size);
-    }
-    return buffer->data + buffer->size;
-}
-
-void orw_buffer_add(orw_buffer *buffer, const void *data, size_t size)
-{
-    if (size > 0) {
-        char *end = room(buffer, size);
-        buffer->size += size;
-        memcpy(end, data, size);
     }
 }
 
@@ -45,7 +24,8 @@ void orw_buffer_put(orw_buffer *buffer, const char *text)
 void orw_buffer_printf(orw_buffer *buffer, const char *pattern, ...)
 {
     for (size_t wanted = 32;;) {
-        char *end = room(buffer, wanted);
+        char *end = orw_buffer_extend(buffer, wanted);
+        buffer->size -= wanted;
         size_t available = buffer->capacity - buffer->size;
         va_list arguments;
         va_start(arguments, pattern);

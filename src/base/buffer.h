@@ -15,7 +15,30 @@ typedef struct orw_buffer {
     int error; /* the sink's first; later content is dropped */
 } orw_buffer;
 
-void orw_buffer_add(orw_buffer *buffer, const void *data, size_t size);
+enum {
+    ORW_FLUSH_SIZE = 64 << 10
+};
+
+/* The slow case of orw_buffer_extend(). */
+void orw_buffer_make_room(orw_buffer *buffer, size_t size);
+
+/* Adds `size` bytes for the caller to fill in. */
+static inline char *orw_buffer_extend(orw_buffer *buffer, size_t size)
+{
+    if (size >= buffer->capacity - buffer->size || (buffer->sink && buffer->size >= ORW_FLUSH_SIZE)) {
+        orw_buffer_make_room(buffer, size);
+    }
+    buffer->size += size;
+    return buffer->data + buffer->size - size;
+}
+
+static inline void orw_buffer_add(orw_buffer *buffer, const void *data, size_t size)
+{
+    if (size > 0) {
+        memcpy(orw_buffer_extend(buffer, size), data, size);
+    }
+}
+
 void orw_buffer_put(orw_buffer *buffer, const char *text);
 void orw_buffer_printf(orw_buffer *buffer, const char *pattern, ...) ORW_PRINTF(2, 3);
 /* The content with a NUL after it, valid until the buffer changes. */

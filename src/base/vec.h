@@ -30,6 +30,10 @@ static inline void *orw_vec_reserve(orw_arena *arena, void *items, size_t count,
     return items;
 }
 
+/* Gives an empty one room for `count` items, which spares a long one its growing. */
+#define ORW_EXPECT(arena, vec, count) \
+    ((vec)->capacity = (count), (void)((vec)->items = orw_alloc((arena), (vec)->capacity, sizeof *(vec)->items)))
+
 static inline bool orw_strings_have(const orw_strings *strings, const char *text)
 {
     for (size_t i = 0; i < strings->count; i++) {

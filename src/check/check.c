@@ -3,6 +3,8 @@
 
 #include "infer/infer.h"
 
+#include <assert.h>
+
 static void check_node_structure(orw_checker *checker, const orw_node *node)
 {
     orw_check_attribute_forms(checker, node);
@@ -27,6 +29,21 @@ static bool check_against(orw_checker *checker, const orw_node *node, const orw_
            orw_check_ranks(checker, node, schema) && orw_check_sizes(checker, node, schema);
 }
 
+/* A node is as sound as an earlier one in its situation, if their results have the same type. */
+static bool check_or_recall(orw_checker *checker, const orw_node *node, const orw_schema *schema)
+{
+    const orw_type **known = orw_situation_slot(checker->sound, node, schema);
+    if (known && *known && *known == node->outputs[0]->type) {
+        assert(!ORW_CHECK_INVARIANTS || check_against(checker, node, schema));
+        return true;
+    }
+    bool is_sound = check_against(checker, node, schema);
+    if (known && is_sound) {
+        *known = node->outputs[0]->type;
+    }
+    return is_sound;
+}
+
 static void check_node(orw_checker *checker, const orw_node *node)
 {
     const orw_function *callee = orw_node_callee(node);
@@ -39,7 +56,7 @@ static void check_node(orw_checker *checker, const orw_node *node)
     if (callee) {
         orw_check_call(checker, node, callee);
     }
-    if (callee || (schema && check_against(checker, node, schema))) {
+    if (callee || (schema && check_or_recall(checker, node, schema))) {
         orw_check_shapes(checker, node);
     }
 }
@@ -61,6 +78,7 @@ static void check_everything(orw_checker *checker)
     check_structure(checker);
     orw_infer_model(checker->model);
     orw_gather_needs(checker);
+    checker->sound = orw_situations_new(checker->arena, checker->model);
     for (size_t i = 0; i < checker->graphs.count; i++) {
         check_graph(checker, checker->graphs.items[i]);
     }

@@ -3,6 +3,7 @@
 #define ORW_CHECK_CHECKER_H
 
 #include "check/check.h"
+#include "infer/situation.h"
 #include "ir/walk.h"
 #include "op/row.h"
 
@@ -45,6 +46,7 @@ typedef struct orw_checker {
     orw_map function_domains;          /* a domain to a map from each name to its last function */
     orw_map function_imports;          /* a domain to its first import by a function */
     orw_map needs;                     /* a function's input or attribute to what its body needs of it */
+    orw_situations *sound;             /* those in which a node passed the checks of its operator */
 } orw_checker;
 
 /* Each reports a problem of a node, of a graph, or of the model if that is NULL. The place is the subject of the

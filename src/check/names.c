@@ -51,12 +51,19 @@ void orw_check_text(orw_checker *checker, const orw_graph *graph, const char *wh
     }
 }
 
+static void check_interned(orw_checker *checker, const orw_graph *graph, const char *name)
+{
+    if (*name && !orw_name_of(name)->is_ascii) {
+        orw_check_text(checker, graph, "a name", name);
+    }
+}
+
 static void check_value_name(orw_checker *checker, const orw_graph *graph, const orw_value *value, const char *role)
 {
     if (!*value->name) {
         orw_flag_graph(checker, &missing_name, graph, "has %s without a name", role);
     }
-    orw_check_text(checker, graph, "a name", value->name);
+    check_interned(checker, graph, value->name);
 }
 
 static void check_graph_name(orw_checker *checker, const orw_graph *graph)
@@ -74,9 +81,9 @@ void orw_check_node_names(orw_checker *checker, const orw_node *node)
     if (!*node->op_type) {
         orw_flag_node(checker, &missing_name, node, "names no operator");
     }
-    orw_check_text(checker, node->graph, "a name", node->name);
+    check_interned(checker, node->graph, node->name);
     for (size_t i = 0; i < node->output_count; i++) {
-        orw_check_text(checker, node->graph, "a name", node->outputs[i] ? node->outputs[i]->name : NULL);
+        check_interned(checker, node->graph, node->outputs[i] ? node->outputs[i]->name : "");
     }
 }
 

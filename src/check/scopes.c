@@ -190,6 +190,7 @@ static void check_graph(scopes *walk, const orw_graph *graph, int depth)
 void orw_check_scopes(orw_checker *checker, void (*visit)(orw_checker *, const orw_node *))
 {
     scopes walk = {.checker = checker, .visit = visit};
+    ORW_EXPECT(checker->arena, &walk.bindings, orw_graph_usual_value_count(checker->model->graph));
     check_graph(&walk, checker->model->graph, 0);
     for (const orw_function *function = checker->model->first_function; function; function = function->next) {
         check_graph(&walk, function->body, 0);

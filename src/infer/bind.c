@@ -30,7 +30,7 @@ static orw_trust trust_in(const orw_declaration *declaration, const orw_value *v
     return ORW_TRUST_POSITIVE_SIZES;
 }
 
-static bool is_complete(const orw_type *type)
+bool orw_type_is_complete(const orw_type *type)
 {
     bool complete = orw_type_dtype(type) && type->rank >= 0;
     for (int i = 0; complete && i < type->rank; i++) {
@@ -115,7 +115,7 @@ void orw_bind(orw_engine *engine, orw_arena *scratch, orw_value *value, orw_know
         type = orw_type_believed(scratch, type, ORW_TRUST_ELEMENT_TYPE);
     }
     result.facts.rank_varies = result.facts.rank_varies && leaves_a_rank_open(type);
-    if (!is_complete(type)) {
+    if (!orw_type_is_complete(type)) {
         type = with_declarations(scratch, value, type, result.facts.rank_varies);
         /* A body's own types get no symbols, or two inlined copies of it would seem to share their sizes. */
         if (orw_type_rank(type) > 0 && (frame || !value->graph->function)) {

@@ -102,9 +102,10 @@ static void infer_without_schema(orw_site *site)
     }
 }
 
-static void infer_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
+/* Returns whether the first output's type is all that was found, and owes nothing to its declarations. */
+static bool infer_afresh(orw_engine *engine, orw_arena *scratch, orw_node *node, const orw_schema *schema)
 {
-    orw_site site = {.engine = engine, .node = node, .schema = orw_node_schema(node), .arena = scratch};
+    orw_site site = {.engine = engine, .node = node, .schema = schema, .arena = scratch};
     site.results = ORW_ARRAY(scratch, orw_knowledge, node->output_count + 1); /* there is always a first */
     for (size_t i = 0; i <= node->output_count; i++) {
         site.results[i] = nothing;
@@ -125,6 +126,32 @@ static void infer_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
         orw_infer_subgraphs(&site);
     }
     store_results(&site);
+    const orw_type *found = site.results[0].type;
+    const orw_value *output = orw_node_output(node, 0);
+    return output && !output->facts && !site.fault && !site.is_uncertain && orw_type_is_complete(found) &&
+           found->rank <= ORW_MAX_RANK;
+}
+
+/* `scratch` is reset. */
+static void infer_node(orw_engine *engine, orw_arena *scratch, orw_node *node)
+{
+    const orw_schema *schema = orw_node_schema(node);
+    /* Within a call types live briefly, and binding must also save what each value held. */
+    const orw_type **known = engine->frame ? NULL : orw_situation_slot(engine->situations, node, schema);
+    if (known && *known && !ORW_CHECK_INVARIANTS) {
+        node->outputs[0]->type = *known;
+        node->outputs[0]->facts = NULL;
+        engine->budget -= 3 + (int64_t)node->input_count; /* what inferring and binding take */
+        return;
+    }
+    bool can_serve_again = infer_afresh(engine, scratch, node, schema);
+    orw_arena_reset(scratch);
+    if (known && *known) {
+        assert(can_serve_again && orw_type_equal(*known, node->outputs[0]->type));
+        node->outputs[0]->type = *known;
+    } else if (known && can_serve_again) {
+        *known = node->outputs[0]->type;
+    }
 }
 
 /* An initializer that callers may override has only the type that its input declares. */
@@ -152,7 +179,6 @@ static void infer_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph
     }
     for (orw_node *node = graph->first; node; node = node->next) {
         infer_node(engine, arena, node);
-        orw_arena_reset(arena);
     }
     engine->depth--;
     orw_arena_free(arena);
@@ -203,7 +229,7 @@ void orw_infer_model(orw_model *model)
     }
     orw_arena *scratch = orw_arena_new(model->arena);
     int64_t budget = BUDGET_OF_MODEL + BUDGET_PER_NODE * (int64_t)orw_model_node_count(model);
-    orw_engine engine = {.infer_graph = infer_graph, .budget = budget / 4};
+    orw_engine engine = {infer_graph, orw_situations_new(scratch, model), .budget = budget / 4};
     /* Bodies go first, so that a call can tell its own faults from theirs. */
     for (orw_function *function = model->first_function; function; function = function->next) {
         infer_graph(&engine, scratch, function->body, NULL, 0);
@@ -217,8 +243,16 @@ void orw_infer_model(orw_model *model)
 
 void orw_infer_node(orw_node *node)
 {
-    orw_arena *scratch = orw_arena_new(node->graph->arena);
-    infer_node(&(orw_engine){.infer_graph = infer_graph, .budget = BUDGET_OF_LONE_NODE}, scratch, node);
+    orw_infer_nodes(&node, 1, NULL);
+}
+
+void orw_infer_nodes(orw_node *const *nodes, size_t count, orw_situations *situations)
+{
+    orw_arena *scratch = count > 0 ? orw_arena_new(nodes[0]->graph->arena) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        orw_engine engine = {.infer_graph = infer_graph, .situations = situations, .budget = BUDGET_OF_LONE_NODE};
+        infer_node(&engine, scratch, nodes[i]);
+    }
     orw_arena_free(scratch);
 }
 

@@ -7,6 +7,7 @@
 #ifndef ORW_INFER_INFER_H
 #define ORW_INFER_INFER_H
 
+#include "infer/situation.h"
 #include "op/shape/known.h"
 
 /* Infers every value, unless nothing has changed since the last time. Needs topological order. */
@@ -15,6 +16,8 @@ void orw_infer_model(orw_model *model);
 /* Infers one node's outputs, and its subgraphs, from what its inputs already have. The node may be in a draft, and is
  * read at orw_node_opset(). Allocates in `node->graph->arena`. */
 void orw_infer_node(orw_node *node);
+/* The same for several nodes of one graph, in turn. Accepts NULL for `situations`. */
+void orw_infer_nodes(orw_node *const *nodes, size_t count, orw_situations *situations);
 
 /* For a value that a rewrite has just defined anew and inferred. If a custom operator now hides its `former` type, adds
  * that as value_info, for later inference and for other tools. */

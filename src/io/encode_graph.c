@@ -113,6 +113,15 @@ static const char *name_of(const orw_value *value)
     return value ? value->name : "";
 }
 
+static void put_optional_name(orw_message *message, uint32_t number, const char *name)
+{
+    if (*name) {
+        orw_put_interned(message, number, name);
+    } else {
+        orw_put_optional_text(message, number, name);
+    }
+}
+
 static void encode_node(orw_message *outer, uint32_t number, const orw_node *node)
 {
     static const orw_layout layout = {ORW_BIT(NODE_INPUT) | ORW_BIT(NODE_OUTPUT) | ORW_BIT(NODE_NAME) |
@@ -122,13 +131,13 @@ static void encode_node(orw_message *outer, uint32_t number, const orw_node *nod
     orw_message message;
     orw_message_open(&message, outer, number, node->origin, layout);
     for (size_t i = 0; i < node->input_count; i++) {
-        orw_put_text(&message, NODE_INPUT, name_of(node->inputs[i].value));
+        orw_put_interned(&message, NODE_INPUT, name_of(node->inputs[i].value));
     }
     for (size_t i = 0; i < node->output_count; i++) {
-        orw_put_text(&message, NODE_OUTPUT, name_of(node->outputs[i]));
+        orw_put_interned(&message, NODE_OUTPUT, name_of(node->outputs[i]));
     }
-    orw_put_optional_text(&message, NODE_NAME, node->name);
-    orw_put_optional_text(&message, NODE_OP_TYPE, node->op_type);
+    put_optional_name(&message, NODE_NAME, node->name);
+    put_optional_name(&message, NODE_OP_TYPE, node->op_type);
     for (size_t i = 0; i < node->attribute_count; i++) {
         encode_attribute(&message, NODE_ATTRIBUTE, &node->attributes[i]);
     }

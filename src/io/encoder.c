@@ -1,6 +1,8 @@
 /* Messages and fields, merged with what the original message has and the IR does not. */
 #include "io/encoder.h"
 
+#include "ir/names.h"
+
 #include <assert.h>
 #include <errno.h>
 #include <string.h>
@@ -49,7 +51,7 @@ static inline void catch_up(orw_message *message, uint32_t number)
     }
 }
 
-static orw_buffer *start_field(orw_message *message, uint32_t number, orw_wire_type wire)
+static inline orw_buffer *start_field(orw_message *message, uint32_t number, orw_wire_type wire)
 {
     catch_up(message, number);
     orw_put_tag(&message->encoder->bytes, number, wire);
@@ -58,11 +60,7 @@ static orw_buffer *start_field(orw_message *message, uint32_t number, orw_wire_t
 
 static void start_bytes(orw_message *message, uint32_t number, uint64_t length)
 {
-    unsigned char header[2 * ORW_MAX_VARINT];
-    size_t size = orw_varint_encode(header, (uint64_t)number << 3 | ORW_WIRE_BYTES);
-    size += orw_varint_encode(header + size, length);
-    catch_up(message, number);
-    orw_buffer_add(&message->encoder->bytes, header, size);
+    orw_put_varint(start_field(message, number, ORW_WIRE_BYTES), length);
 }
 
 /* Starts a field whose length is not known yet, with room for a short one. Returns the position of its content. */
@@ -75,12 +73,14 @@ static size_t start_sized_field(orw_message *message, uint32_t number)
 /* Returns how far the content had to move. */
 static size_t set_length(orw_buffer *bytes, size_t start, uint64_t length)
 {
+    if (length < 0x80) {
+        bytes->data[start - 1] = (char)length;
+        return 0;
+    }
     unsigned char encoded[ORW_MAX_VARINT];
     size_t shift = orw_varint_encode(encoded, length) - 1;
-    if (shift > 0) {
-        orw_buffer_add(bytes, encoded, shift);
-        memmove(bytes->data + start + shift, bytes->data + start, bytes->size - shift - start);
-    }
+    orw_buffer_add(bytes, encoded, shift);
+    memmove(bytes->data + start + shift, bytes->data + start, bytes->size - shift - start);
     memcpy(bytes->data + start - 1, encoded, shift + 1);
     return shift;
 }
@@ -90,7 +90,6 @@ static void scan_original(orw_message *message, orw_origin origin, orw_layout la
     orw_encoder *encoder = message->encoder;
     uint32_t dropped = encoder->model->strip_docs ? layout.docs : 0;
     orw_wire_reader cursor = orw_wire_reader_over(encoder->pages, origin);
-    orw_files_add(encoder->inputs, origin.file);
     for (orw_field field; orw_wire_reader_next(&cursor, &field);) {
         uint32_t bit = field.number < ORW_FIELD_LIMIT ? ORW_BIT(field.number) : 0;
         if (layout.encoded & bit) {
@@ -116,6 +115,9 @@ void orw_message_begin(orw_message *message, orw_encoder *encoder, orw_origin or
     message->start = orw_encoder_size(encoder);
     message->present = 0;
     if (origin.file) {
+        orw_files_add(encoder->inputs, origin.file);
+    }
+    if (origin.file && !origin.is_plain) {
         scan_original(message, origin, layout);
     }
     message->end_kept = encoder->kept.count;
@@ -193,6 +195,15 @@ void orw_put_text(orw_message *message, uint32_t number, const char *text)
     orw_buffer_put(bytes, text);
     orw_restore_nuls(bytes, start);
     set_length(bytes, start, bytes->size - start);
+}
+
+void orw_put_interned(orw_message *message, uint32_t number, const char *name)
+{
+    if (*name && orw_name_of(name)->is_ascii) {
+        orw_put_bytes(message, number, name, orw_name_of(name)->size);
+    } else {
+        orw_put_text(message, number, name);
+    }
 }
 
 void orw_put_present_text(orw_message *message, uint32_t number, const char *text)

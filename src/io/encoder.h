@@ -60,6 +60,8 @@ orw_origin orw_message_origin(const orw_message *message, uint32_t number);
 void orw_put_int(orw_message *message, uint32_t number, int64_t value);
 void orw_put_bytes(orw_message *message, uint32_t number, const void *data, size_t size);
 void orw_put_text(orw_message *message, uint32_t number, const char *text);
+/* The same for a text that is interned or empty. */
+void orw_put_interned(orw_message *message, uint32_t number, const char *name);
 void orw_put_span(orw_message *message, uint32_t number, orw_span span);
 void orw_put_fixed32(orw_message *message, uint32_t number, const void *data);
 /* Leaves out NULL. */

@@ -8,10 +8,7 @@
 
 static void read_node(orw_walk *walk, orw_graph *graph)
 {
-    const Onnx__NodeProto *proto = orw_walk_plain_node(walk);
-    if (!proto) {
-        proto = orw_walk_unpack(walk);
-    }
+    const Onnx__NodeProto *proto = orw_read_plain_nodes(walk, graph) ? NULL : orw_walk_unpack(walk);
     if (!proto) {
         return;
     }

@@ -54,8 +54,9 @@ const char *orw_walk_text(orw_walk *walk);
 /* The message at hand, stripped and unpacked into the scratch arena, or NULL after a problem. */
 void *orw_walk_unpack(orw_walk *walk);
 
-/* The same for a node that has only a few short names, as most have, at a third of the cost. NULL for any other. */
-const Onnx__NodeProto *orw_walk_plain_node(orw_walk *walk);
+/* If the node at hand is plain, adds it to the graph at a fraction of that cost, and returns true. It may take some
+ * that follow too, and move the walk past them. */
+bool orw_read_plain_nodes(orw_walk *walk, orw_graph *graph);
 
 /* What stripping leaves in an attribute, a tensor or a graph, which is otherwise empty. */
 typedef struct orw_stub {

@@ -19,22 +19,28 @@ enum {
 typedef struct page {
     const orw_file *file;
     uint64_t start, end;
-    unsigned char bytes[PAGE_BYTES + OVERLAP];
+    unsigned char *bytes;
 } page;
 
 struct orw_pages {
     page slots[PAGE_COUNT];
+    unsigned char bytes[PAGE_COUNT][PAGE_BYTES + OVERLAP];
 };
 
 orw_pages *orw_pages_new(orw_arena *arena)
 {
-    return ORW_NEW(arena, orw_pages);
+    /* Not zeroed, since a small file touches one page of them. */
+    orw_pages *pages = orw_grow(arena, NULL, 0, sizeof *pages);
+    for (size_t i = 0; i < PAGE_COUNT; i++) {
+        pages->slots[i] = (page){.bytes = pages->bytes[i]};
+    }
+    return pages;
 }
 
 static bool load_page(page *slot, orw_file *file, uint64_t start)
 {
     uint64_t left = file->state.size - start;
-    size_t size = (size_t)orw_smaller(left, sizeof slot->bytes);
+    size_t size = (size_t)orw_smaller(left, PAGE_BYTES + OVERLAP);
     slot->start = start;
     slot->end = start + size;
     slot->file = orw_file_read(file, start, slot->bytes, size) == 0 ? file : NULL;
@@ -69,6 +75,13 @@ void orw_pages_copy(orw_pages *pages, orw_span span, orw_buffer *out)
     }
 }
 
+orw_bytes orw_pages_peek(orw_pages *pages, orw_span span)
+{
+    size_t size;
+    const unsigned char *bytes = view(pages, span.file, span.offset, &size);
+    return (orw_bytes){(const char *)bytes, bytes ? (size_t)orw_smaller(size, span.size) : 0};
+}
+
 orw_wire_reader orw_wire_reader_over(orw_pages *pages, orw_origin message)
 {
     return (orw_wire_reader){pages, message.file, message.offset, message.offset + message.size, ORW_WIRE_SOUND};
@@ -81,6 +94,9 @@ typedef struct scanner {
 
 static inline uint64_t take_varint(scanner *scan, unsigned most_bytes)
 {
+    if (scan->next != scan->end && *scan->next < 0x80) {
+        return *scan->next++;
+    }
     uint64_t value = 0;
     for (unsigned i = 0; i < most_bytes; i++) {
         if (scan->next == scan->end) {
@@ -149,7 +165,7 @@ bool orw_wire_reader_next(orw_wire_reader *cursor, orw_field *field)
         return false;
     }
     uint8_t number = field->number <= UINT8_MAX ? (uint8_t)field->number : 0;
-    field->place = (orw_origin){cursor->file, cursor->at + header, (uint32_t)size, header, false, number};
+    field->place = (orw_origin){cursor->file, cursor->at + header, (uint32_t)size, header, .number = number};
     cursor->at += header + size;
     return true;
 }
@@ -172,17 +188,6 @@ orw_span orw_content_span(orw_origin origin)
 orw_span orw_whole_span(orw_origin origin)
 {
     return (orw_span){origin.file, origin.offset - origin.header, (uint64_t)origin.size + origin.header};
-}
-
-void orw_put_varint(orw_buffer *out, uint64_t value)
-{
-    unsigned char bytes[ORW_MAX_VARINT];
-    orw_buffer_add(out, bytes, orw_varint_encode(bytes, value));
-}
-
-void orw_put_tag(orw_buffer *out, uint32_t number, orw_wire_type wire)
-{
-    orw_put_varint(out, (uint64_t)number << 3 | wire);
 }
 
 static bool needs_escape(char byte)

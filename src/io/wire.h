@@ -22,6 +22,8 @@ typedef struct orw_pages orw_pages;
 orw_pages *orw_pages_new(orw_arena *arena);
 /* Adds the bytes of the span to `out`. A failure is left in the file's `error`. */
 void orw_pages_copy(orw_pages *pages, orw_span span, orw_buffer *out);
+/* As much of the span's start as lies in one page, until the pages are next used. */
+orw_bytes orw_pages_peek(orw_pages *pages, orw_span span);
 
 typedef struct orw_field {
     uint32_t number;
@@ -65,8 +67,16 @@ static inline size_t orw_varint_encode(unsigned char *into, uint64_t value)
     return size;
 }
 
-void orw_put_varint(orw_buffer *out, uint64_t value);
-void orw_put_tag(orw_buffer *out, uint32_t number, orw_wire_type wire);
+static inline void orw_put_varint(orw_buffer *out, uint64_t value)
+{
+    unsigned char *into = (unsigned char *)orw_buffer_extend(out, ORW_MAX_VARINT);
+    out->size -= ORW_MAX_VARINT - orw_varint_encode(into, value);
+}
+
+static inline void orw_put_tag(orw_buffer *out, uint32_t number, orw_wire_type wire)
+{
+    orw_put_varint(out, (uint64_t)number << 3 | wire);
+}
 
 /* Names are C strings in the IR, but may hold a NUL in a file. So a NUL is kept as the bytes C0 80, and C0, which is
  * never part of UTF-8, as C0 81. Each function works on the end of the buffer, from `start`. */

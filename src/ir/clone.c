@@ -28,12 +28,21 @@ static const char *fresh(const orw_graph *into, orw_name_kind kind, const char *
     return orw_fresh_name(into->model, kind, wish && *wish ? wish : "value");
 }
 
-static orw_value *new_value(orw_cloner *cloner, const orw_value *original, orw_graph *into)
+static const char *wish_for(orw_cloner *cloner, const orw_value *original)
 {
-    const char *wish = cloner->value_name ? cloner->value_name(cloner, original) : original->name;
+    return cloner->value_name ? cloner->value_name(cloner, original) : original->name;
+}
+
+static orw_value *new_named(orw_cloner *cloner, const orw_value *original, orw_graph *into, const char *wish)
+{
     orw_value *copy = orw_value_new(into, fresh(into, ORW_VALUE_NAME, wish));
     orw_clone_map(cloner, original, copy);
     return copy;
+}
+
+static orw_value *new_value(orw_cloner *cloner, const orw_value *original, orw_graph *into)
+{
+    return new_named(cloner, original, into, wish_for(cloner, original));
 }
 
 static orw_origin edited(orw_origin origin)
@@ -84,11 +93,11 @@ orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *in
 {
     const char *name = cloner->node_name ? cloner->node_name(cloner, node) : node->name;
     orw_prefetch_name(into->model, name);
+    orw_value *first = orw_node_output(node, 0);
+    const char *first_wish = first && orw_clone_lookup(cloner, first) == first ? wish_for(cloner, first) : NULL;
+    orw_prefetch_name(into->model, first_wish);
     orw_node *copy =
         orw_graph_add_node(into, before, node->domain, node->op_type, node->input_count, node->output_count);
-    if (*name) {
-        orw_node_set_name(copy, fresh(into, ORW_NODE_NAME, name));
-    }
     if (*node->overload) {
         orw_node_set_operator(copy, node->domain, node->op_type, node->overload);
     }
@@ -99,13 +108,18 @@ orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *in
     for (size_t i = 0; i < node->input_count; i++) {
         orw_node_set_input(copy, i, orw_clone_lookup(cloner, node->inputs[i].value));
     }
+    if (*name) {
+        orw_node_set_name(copy, fresh(into, ORW_NODE_NAME, name));
+    }
     if (node->attribute_count > 0) {
         clone_attributes(cloner, node, copy);
     }
     for (size_t i = 0; i < node->output_count; i++) {
         orw_value *output = node->outputs[i];
-        orw_value *taken = orw_clone_lookup(cloner, output);
-        if (output) {
+        if (i == 0 && first_wish) {
+            orw_node_set_output(copy, i, new_named(cloner, output, into, first_wish));
+        } else if (output) {
+            orw_value *taken = orw_clone_lookup(cloner, output);
             orw_node_set_output(copy, i, taken && taken != output ? taken : new_value(cloner, output, into));
         }
     }

@@ -14,6 +14,7 @@ orw_graph *orw_graph_draft(orw_arena *arena, const orw_graph *host)
     graph->model = host->model;
     graph->function = host->function;
     graph->arena = arena;
+    graph->is_draft = arena != host->model->arena;
     return graph;
 }
 
@@ -22,11 +23,6 @@ orw_graph *orw_graph_new(orw_graph *outer, const char *name)
     orw_graph *graph = orw_graph_draft(outer->arena, outer);
     graph->name = orw_strdup(outer->arena, name);
     return graph;
-}
-
-bool orw_graph_is_draft(const orw_graph *graph)
-{
-    return graph->arena != graph->model->arena;
 }
 
 void orw_graph_touch(orw_graph *graph)

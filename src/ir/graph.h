@@ -106,6 +106,7 @@ struct orw_graph {
     orw_value *first_initializer, *last_initializer;
     struct orw_annotation *first_annotation, *last_annotation; /* see annotation.h */
     orw_origin origin;
+    bool is_draft; /* or lies in one */
 };
 
 /* Graphs */
@@ -115,7 +116,18 @@ orw_graph *orw_graph_new(orw_graph *outer, const char *name);
 /* A scratch graph in `arena` whose nodes may read the values that `host` sees, without counting as their uses.
  * Editing it changes nothing in the model; clone.h brings its nodes in. Its strings are not copied. */
 orw_graph *orw_graph_draft(orw_arena *arena, const orw_graph *host);
-bool orw_graph_is_draft(const orw_graph *graph);
+
+static inline bool orw_graph_is_draft(const orw_graph *graph)
+{
+    return graph->is_draft;
+}
+
+/* A guess at how many values it defines, for sizing a list of them. */
+static inline size_t orw_graph_usual_value_count(const orw_graph *graph)
+{
+    return graph->inputs.count + graph->node_count + graph->node_count / 8;
+}
+
 /* Marks the graph, and everything around it, as edited. */
 void orw_graph_touch(orw_graph *graph);
 

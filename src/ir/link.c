@@ -39,6 +39,31 @@ void orw_use_name(orw_model *model, orw_use *use, const char *name)
     use->unlinked = *name || !use->node ? orw_take_name(model, ORW_VALUE_NAME, name) : NULL;
 }
 
+static const char *taken(const char *interned, orw_name_kind kind)
+{
+    orw_name_of(interned)->kinds |= kind;
+    return interned;
+}
+
+orw_node *orw_graph_add_unlinked(orw_graph *graph, const orw_node_names *names)
+{
+    orw_node *node = orw_graph_add_blank(graph, NULL, names->input_count, names->output_count);
+    node->name = *names->name ? taken(names->name, ORW_NODE_NAME) : "";
+    node->domain = names->domain;
+    node->op_type = names->op_type;
+    for (size_t i = 0; i < names->input_count; i++) {
+        node->inputs[i].unlinked = taken(names->inputs[i].data, ORW_VALUE_NAME);
+    }
+    for (size_t i = 0; i < names->output_count; i++) {
+        orw_value *value = ORW_NEW(graph->arena, orw_value);
+        value->name = taken(names->outputs[i].data, ORW_VALUE_NAME);
+        value->graph = graph;
+        value->producer = node;
+        node->outputs[i] = value;
+    }
+    return node;
+}
+
 static void bind_first(scopes *nesting, orw_value *value)
 {
     const orw_value *visible = value ? lookup(value->name) : NULL;
@@ -115,6 +140,7 @@ static void link_graph(scopes *nesting, orw_graph *graph)
 void orw_model_link(orw_model *model)
 {
     scopes nesting = {.arena = orw_arena_new(model->arena)};
+    ORW_EXPECT(nesting.arena, &nesting.bindings, orw_graph_usual_value_count(model->graph));
     link_graph(&nesting, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
         link_graph(&nesting, function->body);

@@ -20,12 +20,6 @@ orw_model *orw_model_new(orw_arena *parent, const char *path)
     return model;
 }
 
-void orw_model_touch(orw_model *model)
-{
-    model->origin.edited = true;
-    model->edits++;
-}
-
 static uint64_t key_of(const char *domain, const char *name, const char *overload)
 {
     return orw_hash(name, strlen(name), orw_hash(domain, strlen(domain), orw_hash(overload, strlen(overload), 0)));

@@ -79,7 +79,12 @@ struct orw_model {
 
 /* A model with an empty graph, in a new child of `parent`. Free it by freeing `model->arena`. */
 orw_model *orw_model_new(orw_arena *parent, const char *path);
-void orw_model_touch(orw_model *model);
+
+static inline void orw_model_touch(orw_model *model)
+{
+    model->origin.edited = true;
+    model->edits++;
+}
 
 /* A function with an empty body, added last. */
 orw_function *orw_model_add_function(orw_model *model, const char *domain, const char *name, const char *overload);

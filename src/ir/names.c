@@ -3,19 +3,15 @@
 
 #include "ir/model.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
-    CACHED_NAMES = 20000 /* a table of up to this many stays in the cache by itself */
+    CACHED_NAMES = 20000, /* a table of up to this many stays in the cache by itself */
+    LARGE_TABLE = 1 << 19
 };
 
-typedef struct name {
-    void *slot;
-    uint32_t size;
-    uint32_t last_suffix;
-    uint8_t kinds;
-    char text[];
-} name;
+typedef orw_name name;
 
 /* Packed, as the table of a large model outgrows the cache. */
 typedef struct __attribute__((packed, aligned(4))) bucket {
@@ -46,7 +42,9 @@ static inline bucket *find(const struct orw_name_table *table, const char *text,
 
 __attribute__((noinline)) static void enlarge(orw_arena *arena, struct orw_name_table *table)
 {
-    size_t capacity = table->capacity ? 2 * table->capacity : 256;
+    /* Small tables are thrown away so soon that it pays to skip some. */
+    size_t growth = table->capacity < LARGE_TABLE ? 4 : 2;
+    size_t capacity = table->capacity ? growth * table->capacity : 512;
     bucket *buckets = ORW_ARRAY(arena, bucket, capacity);
     for (size_t old = 0; old < table->capacity; old++) {
         size_t i = table->buckets[old].hash & (capacity - 1);
@@ -62,28 +60,54 @@ __attribute__((noinline)) static void enlarge(orw_arena *arena, struct orw_name_
     table->capacity = capacity;
 }
 
-static name *intern(orw_model *model, const char *text, size_t size)
+/* The table, with room for that many more. */
+static inline struct orw_name_table *table_for(orw_model *model, size_t count)
 {
     if (!model->names) {
         model->names = ORW_NEW(model->arena, struct orw_name_table);
     }
     struct orw_name_table *table = model->names;
-    if (table->latest && text == table->latest->text && size == table->latest->size) {
-        return table->latest;
-    }
-    if (3 * (table->count + 1) > 2 * table->capacity) {
+    while (3 * (table->count + count) > 2 * table->capacity) {
         enlarge(model->arena, table);
     }
-    uint32_t hash = hash_of(text, size);
-    bucket *at = find(table, text, size, hash);
+    return table;
+}
+
+static inline name *find_or_add(orw_model *model, const char *text, size_t size, uint32_t hash)
+{
+    bucket *at = find(model->names, text, size, hash);
     if (!at->name) {
         name *fresh = orw_alloc(model->arena, 1, offsetof(name, text) + size + 1);
         fresh->size = (uint32_t)size;
+        fresh->is_ascii = orw_is_ascii((orw_bytes){text, size});
         memcpy(fresh->text, text, size);
         *at = (bucket){fresh, hash};
-        table->count++;
+        model->names->count++;
     }
-    return table->latest = at->name;
+    return at->name;
+}
+
+static name *intern(orw_model *model, const char *text, size_t size)
+{
+    struct orw_name_table *table = table_for(model, 1);
+    if (!table->latest || text != table->latest->text || size != table->latest->size) {
+        table->latest = find_or_add(model, text, size, hash_of(text, size));
+    }
+    return table->latest;
+}
+
+void orw_intern_all(orw_model *model, orw_bytes *texts, size_t count)
+{
+    assert(count <= ORW_MOST_INTERNED);
+    const struct orw_name_table *table = table_for(model, count);
+    uint32_t hashes[ORW_MOST_INTERNED];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(texts[i].data, texts[i].size);
+        __builtin_prefetch(&table->buckets[hashes[i] & (table->capacity - 1)], 1);
+    }
+    for (size_t i = 0; i < count; i++) {
+        texts[i].data = find_or_add(model, texts[i].data, texts[i].size, hashes[i])->text;
+    }
 }
 
 void orw_prefetch_name(const orw_model *model, const char *text)
@@ -117,11 +141,10 @@ bool orw_name_is_taken(const orw_model *model, orw_name_kind kind, const char *t
     return entry && (entry->kinds & kind);
 }
 
-/* Writes "_2" for 2, without a NUL, and returns its size. */
-static size_t put_suffix(char *into, uint32_t number)
+size_t orw_put_suffix(char *into, uint32_t number)
 {
-    size_t size = 1;
-    for (uint32_t rest = number; rest > 0; rest /= 10) {
+    size_t size = 2;
+    for (uint32_t rest = number / 10; rest > 0; rest /= 10) {
         size++;
     }
     into[0] = '_';
@@ -133,25 +156,17 @@ static size_t put_suffix(char *into, uint32_t number)
 
 const char *orw_fresh_name(orw_model *model, orw_name_kind kind, const char *wanted)
 {
-    enum {
-        SUFFIX_ROOM = sizeof "_4294967295"
-    };
     name *base = intern(model, wanted, strlen(wanted));
     name *entry = base;
     if (base->kinds & kind) {
         char short_text[256];
-        size_t room = base->size + SUFFIX_ROOM;
+        size_t room = base->size + ORW_SUFFIX_ROOM;
         char *text = room <= sizeof short_text ? short_text : orw_alloc(model->arena, room, 1);
         memcpy(text, base->text, base->size);
         while (entry->kinds & kind) {
-            entry = intern(model, text, base->size + put_suffix(text + base->size, ++base->last_suffix + 1));
+            entry = intern(model, text, base->size + orw_put_suffix(text + base->size, ++base->last_suffix + 1));
         }
     }
     entry->kinds |= kind;
     return entry->text;
-}
-
-void **orw_name_slot(const char *interned)
-{
-    return &((name *)(void *)(interned - offsetof(name, text)))->slot;
 }

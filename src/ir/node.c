@@ -76,16 +76,30 @@ void orw_node_set_name(orw_node *node, const char *name)
     orw_node_touch(node);
 }
 
-orw_node *orw_graph_add_node(orw_graph *graph, orw_node *before, const char *domain, const char *op_type,
-                             size_t input_count, size_t output_count)
+orw_node *orw_graph_add_blank(orw_graph *graph, orw_node *before, size_t input_count, size_t output_count)
 {
     orw_node *node = ORW_NEW(orw_graph_is_draft(graph) ? graph->arena : graph->model->nodes, orw_node);
     node->graph = graph;
-    node->name = "";
+    node->name = node->domain = node->op_type = node->overload = "";
     node->index = before ? before->index : (uint32_t)graph->node_count;
+    node->inputs = input_count > 0 ? ORW_ARRAY(graph->arena, orw_use, input_count) : NULL;
+    node->outputs = output_count > 0 ? ORW_ARRAY(graph->arena, orw_value *, output_count) : NULL;
+    node->input_count = (uint32_t)input_count;
+    node->output_count = (uint32_t)output_count;
+    for (size_t i = 0; i < input_count; i++) {
+        node->inputs[i].node = node;
+    }
     enter_list(node, before);
-    orw_node_set_operator(node, domain, op_type, "");
-    orw_node_resize(node, input_count, output_count);
+    orw_node_touch(node);
+    return node;
+}
+
+orw_node *orw_graph_add_node(orw_graph *graph, orw_node *before, const char *domain, const char *op_type,
+                             size_t input_count, size_t output_count)
+{
+    orw_node *node = orw_graph_add_blank(graph, before, input_count, output_count);
+    node->domain = kept(graph, orw_canonical_domain(domain));
+    node->op_type = kept(graph, op_type);
     return node;
 }
 

@@ -13,6 +13,7 @@ typedef struct orw_origin {
     uint8_t header; /* bytes of tag and length before `offset` */
     bool edited;
     uint8_t number; /* of the field that it lies in; 0 for a higher one */
+    bool is_plain;  /* the IR holds all of its fields, and would spell them the same, so the writer need not look */
 } orw_origin;
 
 #endif

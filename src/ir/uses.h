@@ -1,4 +1,4 @@
-/* The upkeep of use lists. Private to ir/. */
+/* The upkeep of use lists, and nodes in the making. Private to ir/. */
 #ifndef ORW_IR_USES_H
 #define ORW_IR_USES_H
 
@@ -7,5 +7,8 @@
 /* Each enters or withdraws a use, or a declaration, in the lists of the value that it holds. */
 void orw_use_attach(orw_use *use);
 void orw_use_detach(orw_use *use);
+
+/* Like orw_graph_add_node(), but the caller fills in the operator. */
+orw_node *orw_graph_add_blank(orw_graph *graph, orw_node *before, size_t input_count, size_t output_count);
 
 #endif

@@ -1,6 +1,8 @@
 /* Walks without recursion, and paths. */
 #include "ir/walk.h"
 
+#include "ir/names.h"
+
 static orw_node *first_in_subgraphs(const orw_node *node, const orw_graph *after)
 {
     for (size_t i = 0; i < node->attribute_count; i++) {
@@ -105,7 +107,11 @@ const char *orw_node_label(orw_arena *arena, const orw_node *node)
     if (*node->name) {
         return node->name;
     }
-    return orw_format(arena, "%s_%u", node->op_type, (unsigned)node->index);
+    size_t size = strlen(node->op_type);
+    char *label = orw_alloc(arena, size + ORW_SUFFIX_ROOM, 1);
+    memcpy(label, node->op_type, size + 1);
+    orw_put_suffix(label + size, node->index);
+    return label;
 }
 
 const char *orw_operator_label(orw_arena *arena, const char *domain, const char *op_type, const char *overload)

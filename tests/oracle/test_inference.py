@@ -8,7 +8,7 @@ import re
 import numpy as np
 import onnx
 import pytest
-from harness import assert_same_results, backend_cases, cli, model_of, run, sample_inputs, write
+from harness import assert_same_results, backend_cases, cli, model_of, rewrite, run, sample_inputs, write
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
 TENSOR = re.compile(r"(?:seq\(|optional\()*([^\[()]+)(?:\[(.*)\])?\)*")
@@ -207,3 +207,43 @@ def test_a_size_that_may_not_hold_is_not_built_on(graph):
         del each.graph.value_info[:]
     inputs = sample_inputs(model)
     assert_same_results(model, result, inputs | {name: np.int64([2]) for name in inputs if name == "k"})
+
+
+LOOK_ALIKES = [
+    "Cast<to = 7>(X)",
+    "Cast<to = 11>(X)",
+    "Reshape(X, tall)",
+    "Reshape(X, wide)",
+    "Concat<axis = 0>(X, X)",
+    "Concat<axis = 1>(X, X)",
+    "Concat<axis = 1>(X, X, X)",
+    "ArgMax<axis = 1>(X)",
+    "ArgMax<keepdims = 0>(X)",
+    "ArgMax<axis = 0>(X)",
+    "NonZero(X)",
+]
+
+
+def repeated(calls):
+    """Enough nodes that what was found for one is kept for the next."""
+    nodes = " ".join(f"Y{index} = {call}" for index, call in enumerate(calls))
+    constants = "<int64[2] tall = {6, 1}, int64[2] wide = {1, 6}>"
+    return model_of(f"(float[2,3] X) => (float[2,3] Z) {constants} {{ {nodes} Z = Relu(X) }}")
+
+
+def test_nodes_that_look_alike_get_their_own_types():
+    model = repeated(LOOK_ALIKES * 10)
+    found = {info.name: info.type.tensor_type for info in rewrite(model, "edit", "--infer-shapes").graph.value_info}
+    names = [node.output[0] for node in model.graph.node[:-1]]
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    for name, call, array in zip(names, LOOK_ALIKES * 10, run(model, sample_inputs(model))[1:], strict=True):
+        expected = [2, 0] if call == "NonZero(X)" else list(array.shape)
+        assert [dim.dim_value for dim in found[name].shape.dim] == expected, call
+        assert found[name].elem_type == onnx.helper.np_dtype_to_tensor_dtype(array.dtype), call
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"), [("Softmax<axis = 1>(X)", "Softmax<axis = 2>(X)"), ("Add(X, X)", "Add(X, wide)")]
+)
+def test_a_fault_is_found_after_many_sound_nodes_like_it(sound, faulty):
+    assert "_100" in cli("check", write(repeated([sound] * 100 + [faulty])), code=1).err

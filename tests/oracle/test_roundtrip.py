@@ -234,3 +234,31 @@ def test_a_result_over_two_gibibytes_moves_its_weights_out():
     data = np.memmap("out.onnx.data", mode="r")
     Path("out.onnx.data").unlink()
     assert (data.size, data[:5].tobytes(), data[-4:].tobytes()) == (size, b"first", b"last")
+
+
+def spelled_node(index):
+    """A node in one of the ways in which a file may spell it, around the borders of what the reader takes as plain."""
+    name = [f"n{index}", "n" * 120 + str(index), "n" * 200 + str(index), f"é{index}", f"a\0{index}", ""][index % 6]
+    node = helper.make_node("Softmax", [f"v{index}"], [f"v{index + 1}"], axis=[0, 1, -1, 0, 1][index % 5])
+    if index % 7 < 3:
+        node = helper.make_node("LeakyRelu", node.input, node.output, alpha=[0.0, -0.0, 0.25][index % 7])
+    node.name = name
+    if index % 11 < 2:
+        node.domain = ["", "ai.onnx"][index % 11]
+    if index % 13 == 0:
+        node.attribute[0].doc_string = "about"
+    return node
+
+
+def test_an_edit_keeps_every_spelling_of_a_node():
+    count = 2000  # Enough to cross many pages of the reader.
+    model = model_of(f"(float[2,2] v0) => (float[2,2] v{count}) {{ v{count} = Relu(v0) }}")
+    model.graph.ClearField("node")
+    model.graph.node.extend(map(spelled_node, range(count)))
+    renamings = [f"--rename=v{index}=w{index}" for index in range(1, count, 2)]
+    result = onnx.load_from_string(piped(model.SerializeToString(), "edit", *renamings))
+    for index in range(1, count, 2):
+        model.graph.node[index - 1].output[0] = model.graph.node[index].input[0] = f"w{index}"
+    assert [node.SerializeToString() for node in result.graph.node] == [
+        node.SerializeToString() for node in model.graph.node
+    ]

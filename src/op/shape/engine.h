@@ -25,10 +25,11 @@ typedef struct orw_engine {
     /* Infers a graph whose first inputs have the given types. infer/ supplies it. */
     void (*infer_graph)(struct orw_engine *engine, orw_arena *scratch, orw_graph *graph, const orw_knowledge *inputs,
                         size_t count);
-    orw_frame *frame;    /* NULL outside calls */
-    int64_t budget;      /* once it is spent, no call is followed and no loop is tried twice */
-    int depth;           /* of graphs and calls */
-    bool is_unreachable; /* in a branch that is never taken, where nothing is a fault */
+    struct orw_situations *situations; /* private to infer/ */
+    orw_frame *frame;                  /* NULL outside calls */
+    int64_t budget;                    /* once it is spent, no call is followed and no loop is tried twice */
+    int depth;                         /* of graphs and calls */
+    bool is_unreachable;               /* in a branch that is never taken, where nothing is a fault */
 } orw_engine;
 
 orw_knowledge orw_result_of(orw_arena *arena, orw_value *value);

@@ -91,7 +91,6 @@ static orw_nodes insert(orw_cloner *cloner, const orw_graph *draft, orw_graph *g
             settle_version(inner);
             names->inserted++;
         }
-        orw_infer_node(copy);
         ORW_PUSH(cloner->arena, &added, copy);
     }
     return added;
@@ -102,7 +101,9 @@ orw_nodes orw_draft_insert(orw_cloner *cloner, const orw_graph *draft, orw_graph
 {
     naming *names = ORW_NEW(cloner->arena, naming);
     *names = (naming){stem, stem, 0};
-    return insert(cloner, draft, graph, before, names);
+    orw_nodes added = insert(cloner, draft, graph, before, names);
+    orw_infer_nodes(added.items, added.count, NULL);
+    return added;
 }
 
 static bool can_take_name(const orw_value *result, const orw_value *output)
@@ -371,6 +372,7 @@ orw_nodes orw_rewrite_commit(orw_arena *scratch, const orw_rewrite *rewrite, con
     }
     orw_make_room(&rewrite->placement);
     orw_nodes added = insert(&cloner, rewrite->draft, root->graph, place_of(rewrite), &names);
+    orw_infer_nodes(added.items, added.count, rewrite->situations);
     connect_results(&cloner, rewrite, former, &added);
     remove_replaced(scratch, rewrite, former);
     name_edited_weights(&cloner, rewrite);

@@ -2,6 +2,7 @@
 #ifndef ORW_RULE_DRIVE_REWRITE_H
 #define ORW_RULE_DRIVE_REWRITE_H
 
+#include "infer/situation.h"
 #include "rule/drive/placement.h"
 #include "rule/match/match.h"
 
@@ -16,6 +17,7 @@ typedef struct orw_rewrite {
     orw_edited_weights edited_weights;
     /* For a draft that was built at another match: the model's values there, and their counterparts here. */
     orw_values originals, counterparts;
+    orw_situations *situations; /* for inferring the new nodes, or NULL */
 } orw_rewrite;
 
 /* An orw_accept that builds the rule's `replace` into the orw_rewrite at `closure`. */

@@ -85,6 +85,7 @@ static bool is_rewritten(orw_driver *driver, orw_rule_entry *entry, orw_node *no
     if (!driver->is_inferred) {
         orw_infer_model(driver->drive->model);
         driver->is_inferred = true;
+        driver->situations = orw_situations_new(driver->arena, driver->drive->model);
     }
     orw_arena_reset(driver->scratch);
     orw_match match = orw_match_start(driver->scratch, driver->drive->context, entry->bound, node);
@@ -125,9 +126,10 @@ static orw_node *first_kept(orw_node *node)
 
 /* Returns the node to look at next. Going back to new nodes far above the root could take quadratic time, so those
  * wait for the next sweep, unless the types after them have changed. */
-static orw_node *commit(orw_driver *driver, orw_rule_entry *entry, const orw_cached_build *attempt)
+static orw_node *commit(orw_driver *driver, orw_rule_entry *entry, orw_cached_build *attempt)
 {
-    const orw_rewrite *rewrite = &attempt->rewrite;
+    orw_rewrite *rewrite = &attempt->rewrite;
+    rewrite->situations = driver->situations;
     if (orw_draft_cache_keep(attempt)) {
         driver->scratch = orw_arena_new(driver->arena);
     }

@@ -24,6 +24,7 @@ typedef struct orw_driver {
     ORW_VEC(orw_rule_entries *) lists; /* those of that map */
     orw_rule_entries for_any_operator;
     orw_draft_cache cache;
+    orw_situations *situations;
     orw_node_order order;
     orw_type_changes retyping;
     bool is_inferred;
