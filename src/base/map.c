@@ -74,7 +74,7 @@ static inline entry *probe(const orw_map *map, entry wanted)
     }
 }
 
-static void enlarge(orw_arena *arena, orw_map *map)
+__attribute__((noinline)) static void enlarge(orw_arena *arena, orw_map *map)
 {
     orw_map larger = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 16};
     larger.entries = ORW_ARRAY(arena, entry, larger.capacity);
@@ -87,7 +87,7 @@ static void enlarge(orw_arena *arena, orw_map *map)
     *map = larger;
 }
 
-static void **slot(orw_arena *arena, orw_map *map, entry wanted)
+static inline void **slot(orw_arena *arena, orw_map *map, entry wanted)
 {
     assert(wanted.key); /* NULL marks a free entry */
     if (3 * (map->count + 1) > 2 * map->capacity) {

@@ -65,7 +65,7 @@ static void check_graph(orw_checker *checker, const orw_graph *graph)
 {
     orw_check_graph_names(checker, graph);
     orw_check_stored_tensors(checker, graph);
-    for (const orw_node *node = graph->first; node; node = node->next) {
+    for (const orw_node *node = graph->first; node; node = orw_node_step(node)) {
         check_node(checker, node);
     }
     orw_check_declarations(checker, graph);

@@ -96,7 +96,9 @@ static void need_graph(latest *found, const orw_graph *graph)
         }
         need_tensor(found, value->tensor);
     }
-    for (const orw_node *node = graph->first; node; node = node->next) {
+    const orw_model *model = graph->model;
+    bool may_need_more = model->may_have_subgraphs || model->may_have_attribute_tensors || model->may_have_overloads;
+    for (const orw_node *node = graph->first; node && may_need_more; node = node->next) {
         if (*node->overload) {
             need(found, IR_OVERLOADS, "overloads");
         }

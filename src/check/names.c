@@ -15,7 +15,7 @@ orw_nodes orw_nodes_named_twice(orw_arena *arena, const orw_graph *graph)
     orw_nodes later = {0};
     void ***taken = ORW_ARRAY(arena, void **, graph->node_count);
     size_t count = 0;
-    for (orw_node *node = graph->first; node; node = node->next) {
+    for (orw_node *node = graph->first; node; node = orw_node_step(node)) {
         void **slot = *node->name ? orw_name_slot(node->name) : NULL;
         if (slot && *slot) {
             ORW_PUSH(arena, &later, node);

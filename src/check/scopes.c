@@ -177,7 +177,7 @@ static void check_graph(scopes *walk, const orw_graph *graph, int depth)
             define_given(walk, graph, value, "initializer");
         }
     }
-    for (const orw_node *node = graph->first; node; node = node->next) {
+    for (const orw_node *node = graph->first; node; node = orw_node_step(node)) {
         walk->visit(walk->checker, node);
         check_node(walk, node, depth);
     }

@@ -177,7 +177,7 @@ static void infer_graph(orw_engine *engine, orw_arena *scratch, orw_graph *graph
             orw_arena_reset(arena);
         }
     }
-    for (orw_node *node = graph->first; node; node = node->next) {
+    for (orw_node *node = graph->first; node; node = orw_node_step(node)) {
         infer_node(engine, arena, node);
     }
     engine->depth--;

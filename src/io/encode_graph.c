@@ -149,7 +149,7 @@ static void encode_node(orw_message *outer, uint32_t number, const orw_node *nod
 
 static void put_nodes(orw_message *message, uint32_t number, const orw_graph *graph)
 {
-    for (const orw_node *node = graph->first; node; node = node->next) {
+    for (const orw_node *node = graph->first; node; node = orw_node_step(node)) {
         if (!orw_message_copy(message, number, node->origin)) {
             encode_node(message, number, node);
         }

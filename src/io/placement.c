@@ -155,7 +155,8 @@ static bool place_graph(orw_placement *placement, orw_graph *graph)
     for (const orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
         moves |= place_tensor(placement, value->tensor, true);
     }
-    for (orw_node *node = graph->first; node; node = node->next) {
+    bool may_hold_more = graph->model->may_have_subgraphs || graph->model->may_have_attribute_tensors;
+    for (orw_node *node = graph->first; node && may_hold_more; node = node->next) {
         moves |= place_node(placement, node);
     }
     graph->origin.edited |= moves;

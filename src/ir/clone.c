@@ -89,13 +89,21 @@ static void clone_attributes(orw_cloner *cloner, const orw_node *node, orw_node 
     orw_node_set_attributes(copy, attributes, count);
 }
 
-orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *into, orw_node *before)
+/* The names that a copy would like. */
+typedef struct wishes {
+    const char *node;
+    const char *first_output; /* NULL if it needs no new value */
+} wishes;
+
+static wishes wishes_of(orw_cloner *cloner, const orw_node *node)
 {
-    const char *name = cloner->node_name ? cloner->node_name(cloner, node) : node->name;
-    orw_prefetch_name(into->model, name);
     orw_value *first = orw_node_output(node, 0);
-    const char *first_wish = first && orw_clone_lookup(cloner, first) == first ? wish_for(cloner, first) : NULL;
-    orw_prefetch_name(into->model, first_wish);
+    return (wishes){cloner->node_name ? cloner->node_name(cloner, node) : node->name,
+                    first && orw_clone_lookup(cloner, first) == first ? wish_for(cloner, first) : NULL};
+}
+
+static orw_node *clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *into, orw_node *before, wishes wanted)
+{
     orw_node *copy =
         orw_graph_add_node(into, before, node->domain, node->op_type, node->input_count, node->output_count);
     if (*node->overload) {
@@ -108,16 +116,16 @@ orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *in
     for (size_t i = 0; i < node->input_count; i++) {
         orw_node_set_input(copy, i, orw_clone_lookup(cloner, node->inputs[i].value));
     }
-    if (*name) {
-        orw_node_set_name(copy, fresh(into, ORW_NODE_NAME, name));
+    if (*wanted.node) {
+        orw_node_set_name(copy, fresh(into, ORW_NODE_NAME, wanted.node));
     }
     if (node->attribute_count > 0) {
         clone_attributes(cloner, node, copy);
     }
     for (size_t i = 0; i < node->output_count; i++) {
         orw_value *output = node->outputs[i];
-        if (i == 0 && first_wish) {
-            orw_node_set_output(copy, i, new_named(cloner, output, into, first_wish));
+        if (i == 0 && wanted.first_output) {
+            orw_node_set_output(copy, i, new_named(cloner, output, into, wanted.first_output));
         } else if (output) {
             orw_value *taken = orw_clone_lookup(cloner, output);
             orw_node_set_output(copy, i, taken && taken != output ? taken : new_value(cloner, output, into));
@@ -127,6 +135,33 @@ orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *in
         cloner->copied(cloner, node, copy);
     }
     return copy;
+}
+
+orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *into, orw_node *before)
+{
+    return clone_node(cloner, node, into, before, wishes_of(cloner, node));
+}
+
+/* Wishing for several nodes at once lets the waits for a large table of names overlap. */
+void orw_clone_nodes(orw_cloner *cloner, const orw_graph *graph, orw_graph *into, orw_node *before)
+{
+    enum {
+        AT_ONCE = 8
+    };
+    for (const orw_node *node = graph->first; node;) {
+        wishes wanted[AT_ONCE];
+        size_t count = 0;
+        for (const orw_node *ahead = node; ahead && count < AT_ONCE; ahead = ahead->next) {
+            wanted[count++] = wishes_of(cloner, ahead);
+        }
+        for (size_t i = 0; i < count; i++) {
+            orw_prefetch_name(into->model, wanted[i].node);
+            orw_prefetch_name(into->model, wanted[i].first_output);
+        }
+        for (size_t i = 0; i < count; i++, node = node->next) {
+            clone_node(cloner, node, into, before, wanted[i]);
+        }
+    }
 }
 
 static const orw_type *kept_type(const orw_declaration *original, const orw_graph *into)
@@ -169,9 +204,7 @@ orw_graph *orw_clone_graph(orw_cloner *cloner, const orw_graph *graph, orw_graph
             }
         }
     }
-    for (const orw_node *node = graph->first; node; node = node->next) {
-        orw_clone_node(cloner, node, copy, NULL);
-    }
+    orw_clone_nodes(cloner, graph, copy, NULL);
     for (size_t i = 0; i < graph->outputs.count; i++) {
         const orw_declaration *output = graph->outputs.items[i];
         orw_value *value = orw_clone_lookup(cloner, output->use.value);

@@ -25,6 +25,8 @@ orw_value *orw_clone_lookup(const orw_cloner *cloner, orw_value *original);
 
 /* Adds a copy to `into`, before `before` or else last. Clone in topological order. */
 orw_node *orw_clone_node(orw_cloner *cloner, const orw_node *node, orw_graph *into, orw_node *before);
+/* The same for each node of `graph`, which is not `into`. */
+void orw_clone_nodes(orw_cloner *cloner, const orw_graph *graph, orw_graph *into, orw_node *before);
 /* A copy of a subgraph, for an attribute of a node in `outer`. */
 orw_graph *orw_clone_graph(orw_cloner *cloner, const orw_graph *graph, orw_graph *outer);
 /* Gives the attribute copies of its graphs, for a node in `outer`. */

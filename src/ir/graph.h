@@ -173,6 +173,21 @@ static inline orw_value *orw_node_output(const orw_node *node, size_t index)
     return index < node->output_count ? node->outputs[index] : NULL;
 }
 
+/* Steps to the next node, in a walk over a graph that may outgrow the cache. Nodes lie in memory much as they were
+ * made, and so do their values and names, so what lies a little further is fetched ahead. */
+static inline orw_node *orw_node_step(const orw_node *node)
+{
+    enum {
+        AHEAD = 2048,
+        LINE = 64
+    };
+    for (uintptr_t offset = AHEAD; offset < AHEAD + sizeof *node; offset += LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)node + offset));
+        __builtin_prefetch((const void *)((uintptr_t)node->outputs + offset));
+    }
+    return node->next;
+}
+
 const orw_attribute *orw_node_attribute(const orw_node *node, const char *name);
 /* Whether it is this operator of ai.onnx. */
 bool orw_node_is(const orw_node *node, const char *op_type);

@@ -73,8 +73,17 @@ static void audit_node(audit *state, const orw_graph *graph, const orw_node *nod
             audit_definition(state, value);
         }
     }
+    const orw_model *model = graph->model;
+    REQUIRE(state, (!*node->domain || model->may_have_domains) && (!*node->overload || model->may_have_overloads),
+            node->op_type);
+    for (size_t i = 0; i < node->attribute_count; i++) {
+        const orw_tensor *const *tensors;
+        REQUIRE(state, orw_attribute_tensors(&node->attributes[i], &tensors) == 0 || model->may_have_attribute_tensors,
+                node->op_type);
+    }
     const orw_graph *inner;
     for (size_t i = 0; (inner = orw_node_subgraph(node, i)); i++) {
+        REQUIRE(state, model->may_have_subgraphs, node->op_type);
         REQUIRE(state, inner->parent == node && inner->function == graph->function, node->op_type);
         audit_graph(state, inner);
     }

@@ -12,6 +12,7 @@ typedef struct binding {
 typedef struct scopes {
     orw_arena *arena;
     ORW_VEC(binding) bindings;
+    bool is_in_order; /* while linking: so far, every node read only what was defined before it */
 } scopes;
 
 static orw_value *lookup(const char *name)
@@ -51,6 +52,7 @@ orw_node *orw_graph_add_unlinked(orw_graph *graph, const orw_node_names *names)
     node->name = *names->name ? taken(names->name, ORW_NODE_NAME) : "";
     node->domain = names->domain;
     node->op_type = names->op_type;
+    graph->model->may_have_domains |= *node->domain != '\0';
     for (size_t i = 0; i < names->input_count; i++) {
         node->inputs[i].unlinked = taken(names->inputs[i].data, ORW_VALUE_NAME);
     }
@@ -106,6 +108,37 @@ static void link_attribute(scopes *nesting, const orw_attribute *attribute)
     }
 }
 
+static void bind_outputs(scopes *nesting, const orw_node *node)
+{
+    for (size_t i = 0; i < node->output_count; i++) {
+        bind_first(nesting, node->outputs[i]);
+    }
+}
+
+static bool reads_only_bound_names(const orw_node *node)
+{
+    for (size_t i = 0; i < node->input_count; i++) {
+        if (node->inputs[i].unlinked && !lookup(node->inputs[i].unlinked)) {
+            return false;
+        }
+    }
+    return node->attribute_count == 0 || !orw_node_subgraph(node, 0);
+}
+
+/* In an outermost graph no later definition can hide an earlier one, so nodes in order take one walk instead of two.
+ * Returns the first node that is left. */
+static orw_node *link_in_order(scopes *nesting, orw_graph *graph)
+{
+    orw_node *node = graph->first;
+    for (; node && reads_only_bound_names(node); node = orw_node_step(node)) {
+        for (size_t i = 0; i < node->input_count; i++) {
+            link_use(nesting, graph, &node->inputs[i]);
+        }
+        bind_outputs(nesting, node);
+    }
+    return node;
+}
+
 static void link_graph(scopes *nesting, orw_graph *graph)
 {
     size_t outer = nesting->bindings.count;
@@ -115,12 +148,12 @@ static void link_graph(scopes *nesting, orw_graph *graph)
     for (size_t i = 0; i < graph->inputs.count; i++) {
         link_input(nesting, graph->inputs.items[i]);
     }
-    for (orw_node *node = graph->first; node; node = node->next) {
-        for (size_t i = 0; i < node->output_count; i++) {
-            bind_first(nesting, node->outputs[i]);
-        }
+    orw_node *rest = outer == 0 ? link_in_order(nesting, graph) : graph->first;
+    nesting->is_in_order &= !rest;
+    for (const orw_node *node = rest; node; node = node->next) {
+        bind_outputs(nesting, node);
     }
-    for (orw_node *node = graph->first; node; node = node->next) {
+    for (orw_node *node = rest; node; node = node->next) {
         for (size_t i = 0; i < node->input_count; i++) {
             link_use(nesting, graph, &node->inputs[i]);
         }
@@ -139,7 +172,7 @@ static void link_graph(scopes *nesting, orw_graph *graph)
 
 void orw_model_link(orw_model *model)
 {
-    scopes nesting = {.arena = orw_arena_new(model->arena)};
+    scopes nesting = {.arena = orw_arena_new(model->arena), .is_in_order = true};
     ORW_EXPECT(nesting.arena, &nesting.bindings, orw_graph_usual_value_count(model->graph));
     link_graph(&nesting, model->graph);
     for (orw_function *function = model->first_function; function; function = function->next) {
@@ -148,6 +181,7 @@ void orw_model_link(orw_model *model)
             link_attribute(&nesting, &function->attributes.items[i]);
         }
     }
+    model->ordered_at = nesting.is_in_order ? model->edits : 0;
     orw_arena_free(nesting.arena);
 }
 

@@ -63,6 +63,9 @@ struct orw_model {
     uint64_t edits;            /* grows with every change */
     uint64_t inferred_at;      /* `edits` when infer/ last ran; 0 if it has not */
     uint64_t internal_symbols; /* how many infer/ has made up */
+    uint64_t ordered_at;       /* `edits` when every node was last known to follow its producers; or 0 */
+    /* Each stays true once some node had such a thing. While it is false, a walk over the nodes is saved. */
+    bool may_have_subgraphs, may_have_attribute_tensors, may_have_overloads, may_have_domains;
     struct orw_source *source; /* private to io/ */
     struct orw_owner *owner;   /* private to the public API */
 
@@ -70,7 +73,6 @@ struct orw_model {
     orw_arena *nodes; /* packed apart from all else, so that a walk over them stays in the cache */
     struct orw_name_table *names;
     orw_map functions, constants;
-    bool may_have_subgraphs;     /* while it is false, a search for them is saved */
     bool has_standard_functions; /* some function is, or was, in ai.onnx */
     orw_file *spill;
     size_t unspilled; /* bytes of new tensors over 1 KiB that stayed in memory */

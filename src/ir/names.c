@@ -40,6 +40,13 @@ static inline bucket *find(const struct orw_name_table *table, const char *text,
     }
 }
 
+/* A search often runs on into the next line of the cache. */
+static inline void prefetch(const struct orw_name_table *table, uint32_t hash)
+{
+    __builtin_prefetch(&table->buckets[hash & (table->capacity - 1)], 1);
+    __builtin_prefetch(&table->buckets[(hash + 3) & (table->capacity - 1)], 1);
+}
+
 __attribute__((noinline)) static void enlarge(orw_arena *arena, struct orw_name_table *table)
 {
     /* Small tables are thrown away so soon that it pays to skip some. */
@@ -103,7 +110,7 @@ void orw_intern_all(orw_model *model, orw_bytes *texts, size_t count)
     uint32_t hashes[ORW_MOST_INTERNED];
     for (size_t i = 0; i < count; i++) {
         hashes[i] = hash_of(texts[i].data, texts[i].size);
-        __builtin_prefetch(&table->buckets[hashes[i] & (table->capacity - 1)], 1);
+        prefetch(table, hashes[i]);
     }
     for (size_t i = 0; i < count; i++) {
         texts[i].data = find_or_add(model, texts[i].data, texts[i].size, hashes[i])->text;
@@ -114,7 +121,7 @@ void orw_prefetch_name(const orw_model *model, const char *text)
 {
     const struct orw_name_table *table = model->names;
     if (text && table && table->count > CACHED_NAMES) {
-        __builtin_prefetch(&table->buckets[hash_of(text, strlen(text)) & (table->capacity - 1)], 1);
+        prefetch(table, hash_of(text, strlen(text)));
     }
 }
 

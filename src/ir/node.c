@@ -66,6 +66,8 @@ void orw_node_set_operator(orw_node *node, const char *domain, const char *op_ty
     node->op_type = kept(node->graph, op_type);
     node->overload = kept(node->graph, overload);
     node->known_operator = 0;
+    node->graph->model->may_have_domains |= *node->domain != '\0';
+    node->graph->model->may_have_overloads |= *overload != '\0';
     orw_node_touch(node);
 }
 
@@ -100,6 +102,7 @@ orw_node *orw_graph_add_node(orw_graph *graph, orw_node *before, const char *dom
     orw_node *node = orw_graph_add_blank(graph, before, input_count, output_count);
     node->domain = kept(graph, orw_canonical_domain(domain));
     node->op_type = kept(graph, op_type);
+    graph->model->may_have_domains |= *node->domain != '\0';
     return node;
 }
 
@@ -257,6 +260,8 @@ static void attributes_changed(orw_node *node)
             graphs[k]->parent = node;
             node->graph->model->may_have_subgraphs = true;
         }
+        const orw_tensor *const *tensors;
+        node->graph->model->may_have_attribute_tensors |= orw_attribute_tensors(&node->attributes[i], &tensors) > 0;
     }
     if (orw_node_output(node, 0)) {
         node->outputs[0]->tensor = NULL; /* what orw_value_constant() remembered */

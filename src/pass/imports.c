@@ -27,6 +27,9 @@ static void record_graph(orw_import_use *use, orw_map *own, const orw_graph *gra
             *orw_map_slot(use->arena, &use->everywhere, last) = node;
             *orw_map_slot(use->arena, own, last) = node;
         }
+        if (!graph->model->may_have_domains) {
+            return;
+        }
     }
 }
 

@@ -5,8 +5,14 @@
 #include "check/order.h"
 #include "ir/walk.h"
 
+#include <assert.h>
+
 orw_status orw_sort_model(orw_model *model, orw_diags *diags)
 {
+    bool is_in_order = model->ordered_at == model->edits;
+    if (is_in_order && !ORW_CHECK_INVARIANTS) {
+        return ORW_OK;
+    }
     orw_arena *arena = orw_arena_new(model->arena);
     orw_graphs graphs = orw_model_graphs(arena, model);
     orw_status status = ORW_OK;
@@ -22,6 +28,7 @@ orw_status orw_sort_model(orw_model *model, orw_diags *diags)
         }
         sorted += order.count > 0;
     }
+    assert(!is_in_order || (status == ORW_OK && sorted == 0));
     if (sorted > 0) {
         orw_note(diags, "sort", "put the nodes of %zu graph%s in order", sorted, orw_plural(sorted));
     }

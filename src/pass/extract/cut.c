@@ -210,10 +210,7 @@ static void hoist(orw_cut *cut, orw_cloner *cloner, const orw_graph *graph)
     hoist(cut, cloner, graph->parent->graph);
     orw_values values = orw_graph_values(cloner->arena, graph);
     copy_sources(cloner, &values, into);
-    orw_node *before = orw_node_within(graph->parent, into);
-    for (const orw_node *node = graph->first; node; node = node->next) {
-        orw_clone_node(cloner, node, into, before);
-    }
+    orw_clone_nodes(cloner, graph, into, orw_node_within(graph->parent, into));
     orw_clone_annotations(cloner, graph, into);
     for (size_t i = 0; i < values.count; i++) {
         orw_value *copy = orw_clone_lookup(cloner, values.items[i]);

@@ -224,9 +224,7 @@ static orw_status copy_body(expansion *site, orw_callee *callee)
     orw_value **actuals =
         orw_copy(site->cloner.arena, site->call->outputs, site->call->output_count * sizeof(orw_value *));
     bind(site);
-    for (const orw_node *node = site->function->body->first; node; node = node->next) {
-        orw_clone_node(&site->cloner, node, site->call->graph, site->call);
-    }
+    orw_clone_nodes(&site->cloner, site->function->body, site->call->graph, site->call);
     ORW_TRY(site->status);
     ORW_TRY(finish_outputs(site, actuals));
     orw_inliner_collect_claims(site->inliner, callee, &site->cloner);

@@ -84,8 +84,9 @@ static orw_nodes insert(orw_cloner *cloner, const orw_graph *draft, orw_graph *g
             orw_clone_map(cloner, value, orw_graph_constant(graph, value->tensor, name_constant(cloner, value)));
         }
     }
-    for (const orw_node *node = draft->first; node; node = node->next) {
-        orw_node *copy = orw_clone_node(cloner, node, graph, before);
+    orw_node *above = before ? before->prev : graph->last;
+    orw_clone_nodes(cloner, draft, graph, before);
+    for (orw_node *copy = above ? above->next : graph->first; copy != before; copy = copy->next) {
         for (orw_node *inner = copy; inner && orw_node_within(inner, graph) == copy;
              inner = orw_graph_next(graph, inner)) {
             settle_version(inner);

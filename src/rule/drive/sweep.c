@@ -170,7 +170,7 @@ static orw_node *rewrite_node(orw_driver *driver, orw_node *node)
         }
         return commit(driver, entries->items[i], &attempt);
     }
-    return node->next;
+    return orw_node_step(node);
 }
 
 static void sweep_graph(orw_driver *driver, orw_graph *graph)
