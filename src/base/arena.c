@@ -245,6 +245,11 @@ void *orw_grow(orw_arena *arena, void *old, size_t old_size, size_t new_size)
         return old_size ? memcpy(fresh, old, old_size) : fresh;
     }
     assert(*((block *)old - 1)->link == (block *)old - 1); /* `old_size` is its real size */
+    if (new_size >= WORTH_HUGE_PAGE && new_size <= LARGEST_TABLE && new_size / 2 >= old_size) {
+        void *fresh = memcpy(adopt_block(arena, in_huge_pages(sizeof(block) + new_size)), old, old_size);
+        orw_discard(arena, old, old_size);
+        return fresh;
+    }
     block *moved = realloc((block *)old - 1, sizeof(block) + new_size);
     if (!moved) {
         orw_out_of_memory(arena);

@@ -65,6 +65,9 @@ __attribute__((returns_nonnull)) static inline void *orw_alloc(orw_arena *arena,
     }
     void *start = room->cursor;
     room->cursor += (total + 7) & ~(size_t)7;
+    if (!__builtin_constant_p(total) || total > 64) {
+        __asm__("" : "+r"(total)); /* hides the size, for which gcc would use `rep stos`: libc's memset is faster */
+    }
     return memset(start, 0, total);
 }
 

@@ -67,8 +67,9 @@ static inline entry *probe(const orw_map *map, entry wanted)
         if (!at->key) {
             return at;
         }
-        if (at->hash == wanted.hash && at->size == wanted.size &&
-            (at->key == wanted.key || (at->size != BY_ADDRESS && memcmp(at->key, wanted.key, at->size) == 0))) {
+        if (at->size == wanted.size &&
+            (at->key == wanted.key ||
+             (wanted.size != BY_ADDRESS && at->hash == wanted.hash && memcmp(at->key, wanted.key, wanted.size) == 0))) {
             return at;
         }
     }

@@ -173,8 +173,10 @@ static void check_attributes(holder at, const orw_attribute *attributes, size_t 
 
 void orw_check_attribute_tensors(orw_checker *checker, const orw_node *node)
 {
-    check_attributes((holder){.checker = checker, .node = node, .role = "attribute"}, node->attributes,
-                     node->attribute_count);
+    if (node->attribute_count > 0) {
+        check_attributes((holder){.checker = checker, .node = node, .role = "attribute"}, node->attributes,
+                         node->attribute_count);
+    }
 }
 
 void orw_check_stored_tensors(orw_checker *checker, const orw_graph *graph)

@@ -15,12 +15,13 @@ typedef orw_name name;
 
 /* Packed, as the table of a large model outgrows the cache. */
 typedef struct __attribute__((packed, aligned(4))) bucket {
-    name *name; /* NULL: empty */
+    name *name;
     uint32_t hash;
 } bucket;
 
 struct orw_name_table {
     bucket *buckets;
+    uint8_t *tags; /* some bits of each bucket's hash, or 0 if it is empty. A search for a new name reads only these */
     size_t count, capacity;
     name *latest; /* a fresh name is often interned again at once */
 };
@@ -30,21 +31,29 @@ static uint32_t hash_of(const char *text, size_t size)
     return (uint32_t)orw_hash(text, size, 0);
 }
 
-static inline bucket *find(const struct orw_name_table *table, const char *text, size_t size, uint32_t hash)
+static uint8_t tag_of(uint32_t hash)
 {
-    for (size_t i = hash;; i++) {
-        bucket *at = &table->buckets[i & (table->capacity - 1)];
-        if (!at->name || (at->hash == hash && at->name->size == size && memcmp(at->name->text, text, size) == 0)) {
-            return at;
-        }
-    }
+    return (uint8_t)(hash >> 24 | 1);
 }
 
-/* A search often runs on into the next line of the cache. */
+/* The index of the name's bucket, or of the empty one where it belongs. */
+static inline size_t find(const struct orw_name_table *table, const char *text, size_t size, uint32_t hash)
+{
+    size_t i = hash & (table->capacity - 1);
+    for (; table->tags[i]; i = (i + 1) & (table->capacity - 1)) {
+        const bucket *at = &table->buckets[i];
+        if (table->tags[i] == tag_of(hash) && at->hash == hash && at->name->size == size &&
+            memcmp(at->name->text, text, size) == 0) {
+            break;
+        }
+    }
+    return i;
+}
+
 static inline void prefetch(const struct orw_name_table *table, uint32_t hash)
 {
+    __builtin_prefetch(&table->tags[hash & (table->capacity - 1)], 1);
     __builtin_prefetch(&table->buckets[hash & (table->capacity - 1)], 1);
-    __builtin_prefetch(&table->buckets[(hash + 3) & (table->capacity - 1)], 1);
 }
 
 __attribute__((noinline)) static void enlarge(orw_arena *arena, struct orw_name_table *table)
@@ -52,18 +61,21 @@ __attribute__((noinline)) static void enlarge(orw_arena *arena, struct orw_name_
     /* Small tables are thrown away so soon that it pays to skip some. */
     size_t growth = table->capacity < LARGE_TABLE ? 4 : 2;
     size_t capacity = table->capacity ? growth * table->capacity : 512;
-    bucket *buckets = ORW_ARRAY(arena, bucket, capacity);
+    bucket *buckets = orw_alloc(arena, capacity, sizeof(bucket) + 1);
+    uint8_t *tags = (uint8_t *)(buckets + capacity);
     for (size_t old = 0; old < table->capacity; old++) {
         size_t i = table->buckets[old].hash & (capacity - 1);
-        if (table->buckets[old].name) {
-            while (buckets[i].name) {
+        if (table->tags[old]) {
+            while (tags[i]) {
                 i = (i + 1) & (capacity - 1);
             }
             buckets[i] = table->buckets[old];
+            tags[i] = table->tags[old];
         }
     }
-    orw_discard(arena, table->buckets, table->capacity * sizeof(bucket));
+    orw_discard(arena, table->buckets, table->capacity * (sizeof(bucket) + 1));
     table->buckets = buckets;
+    table->tags = tags;
     table->capacity = capacity;
 }
 
@@ -82,16 +94,19 @@ static inline struct orw_name_table *table_for(orw_model *model, size_t count)
 
 static inline name *find_or_add(orw_model *model, const char *text, size_t size, uint32_t hash)
 {
-    bucket *at = find(model->names, text, size, hash);
-    if (!at->name) {
-        name *fresh = orw_alloc(model->arena, 1, offsetof(name, text) + size + 1);
-        fresh->size = (uint32_t)size;
-        fresh->is_ascii = orw_is_ascii((orw_bytes){text, size});
-        memcpy(fresh->text, text, size);
-        *at = (bucket){fresh, hash};
-        model->names->count++;
+    struct orw_name_table *table = model->names;
+    size_t i = find(table, text, size, hash);
+    if (table->tags[i]) {
+        return table->buckets[i].name;
     }
-    return at->name;
+    name *fresh = orw_alloc(model->arena, 1, offsetof(name, text) + size + 1);
+    fresh->size = (uint32_t)size;
+    fresh->is_ascii = orw_is_ascii((orw_bytes){text, size});
+    memcpy(fresh->text, text, size);
+    table->buckets[i] = (bucket){fresh, hash};
+    table->tags[i] = tag_of(hash);
+    table->count++;
+    return fresh;
 }
 
 static name *intern(orw_model *model, const char *text, size_t size)
@@ -144,8 +159,8 @@ bool orw_name_is_taken(const orw_model *model, orw_name_kind kind, const char *t
         return false;
     }
     size_t size = strlen(text);
-    const name *entry = find(table, text, size, hash_of(text, size))->name;
-    return entry && (entry->kinds & kind);
+    size_t i = find(table, text, size, hash_of(text, size));
+    return table->tags[i] && (table->buckets[i].name->kinds & kind);
 }
 
 size_t orw_put_suffix(char *into, uint32_t number)
