@@ -373,6 +373,7 @@ library_sources = files(
   'command/pipeline/assignment.c',
   'command/pipeline/files.c',
   'command/pipeline/flags.c',
+  'command/pipeline/folder.c',
   'command/pipeline/rewrite.c',
   'command/pipeline/steps.c',
   'command/print.c',

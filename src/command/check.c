@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "check/check.h"
+#include "command/pipeline/folder.h"
 #include "command/pipeline/steps.h"
 #include "ir/link.h"
 #include "pass/fix.h"
@@ -80,7 +81,11 @@ static orw_status report(orw_job *job)
     }
     orw_status status = ORW_OK;
     for (size_t i = 0; i < job->operands.count; i++) {
-        status = worse(status, report_one(job, job->operands.items[i]));
+        orw_listed_models models = {0};
+        status = worse(status, orw_list_models(&models, job->context, job->operands.items[i], NULL));
+        for (size_t k = 0; k < models.count; k++) {
+            status = worse(status, report_one(job, models.items[k].path));
+        }
     }
     return status;
 }

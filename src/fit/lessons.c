@@ -47,13 +47,26 @@ bool orw_lessons_deny(const orw_lessons *lessons, const orw_denial *denial)
 
 /* The target */
 
+/* How the file at `path` names a rule file. The way is relative, so that the two can move together. */
+static const char *name_from(orw_arena *arena, const char *path, const char *name)
+{
+    if (!strchr(path, '/') || !orw_looks_like_path(name)) {
+        return name;
+    }
+    const char *folder = orw_real_path(arena, orw_path_folder(arena, path));
+    const char *real = orw_real_path(arena, name);
+    if (!folder || !real) {
+        return name;
+    }
+    const char *relative = orw_path_from(arena, folder, real);
+    return orw_looks_like_path(relative) ? relative : orw_format(arena, "./%s", relative);
+}
+
 static void put_includes(orw_buffer *out, const orw_workshop *workshop, const char *path)
 {
     for (size_t i = 0; i < workshop->rule_files.count; i++) {
-        const char *name = workshop->rule_files.items[i];
-        const char *real = strchr(path, '/') && orw_looks_like_path(name) ? orw_real_path(out->arena, name) : NULL;
         orw_buffer_put(out, i == 0 ? "include:\n  - " : "  - ");
-        orw_put_yaml_string(out, real ? real : name);
+        orw_put_yaml_string(out, name_from(out->arena, path, workshop->rule_files.items[i]));
         orw_buffer_put(out, "\n");
     }
 }

@@ -184,8 +184,7 @@ static orw_status report_error(const char *path, int error, orw_diags *diags)
     const char *shown = strcmp(path, "-") == 0 ? "<stdout>" : path;
     orw_diag *diag = orw_error(diags, "cannot-write", shown, "cannot write the file: %s", strerror(error));
     if (!orw_path_is_stream(path) && (error == ENOENT || error == EACCES || error == EROFS)) {
-        orw_diag_help(diag, "the folder '%s' must exist and be writable; -o names another output",
-                      orw_path_folder(diags->arena, path));
+        orw_diag_help(diag, "the folder '%s' must exist and be writable", orw_path_folder(diags->arena, path));
     }
     return ORW_FAILED;
 }

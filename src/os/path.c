@@ -155,6 +155,15 @@ bool orw_path_is_inside(const char *path, const char *folder)
     return strncmp(path, folder, size) == 0 && (size == 1 || path[size] == '/');
 }
 
+const char *orw_path_from(orw_arena *arena, const char *folder, const char *path)
+{
+    if (!orw_path_is_inside(path, folder)) {
+        return orw_format(arena, "../%s", orw_path_from(arena, orw_path_folder(arena, folder), path));
+    }
+    const char *rest = path + strlen(folder);
+    return rest + (*rest == '/');
+}
+
 const char *orw_path_join(orw_arena *arena, const char *folder, const char *name)
 {
     if (strcmp(folder, ".") == 0 && strcmp(name, "-") != 0) {

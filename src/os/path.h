@@ -47,6 +47,8 @@ int orw_path_link(const char *path, const char *second);
 const char *orw_real_path(orw_arena *arena, const char *path);
 /* Whether the real path `path` lies under the real path `folder`, which may be NULL. */
 bool orw_path_is_inside(const char *path, const char *folder);
+/* The relative path that leads from the real path `folder` to the real path `path`. */
+const char *orw_path_from(orw_arena *arena, const char *folder, const char *path);
 /* Leaves out a folder of ".", unless the result would be "-". */
 const char *orw_path_join(orw_arena *arena, const char *folder, const char *name);
 /* "." for a path without a folder. */

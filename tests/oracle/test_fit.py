@@ -107,6 +107,19 @@ def test_shapes_are_fixed_only_when_allowed():
     assert rewrite(model, "apply", "-r", "t.yaml") == result
 
 
+@pytest.mark.parametrize("rules", ["repo/mine.yaml", "repo/ci/mine", "repo/ci-rules/mine.yaml", "repo/ci/a/mine.yaml"])
+def test_a_saved_target_moves_with_its_rules(rules):
+    Path("repo/ci/a").mkdir(parents=True)
+    Path("repo/ci-rules").mkdir()
+    Path(rules).write_text("rules: [{name: mine, match: Y = Softsign(X), replace: Y = X / (Abs(X) + 1)}]")
+    model = model_of(NETWORK)
+    rewrite(model, "fit", *runner("refuse", "Softsign"), "--rules", rules, "--save-target=repo/ci/t.yaml")
+    Path("repo").rename("moved")
+    result = rewrite(model, "convert", "--target", "moved/ci/t.yaml")
+    assert "Softsign" not in census(result)
+    assert_same_results(model, result)
+
+
 def test_what_is_left_is_named_and_saved():
     outcome = cli("fit", *runner("wrong", "Det"), write(model_of(STUBBORN, 13)), "-o", "out.onnx", code=1)
     assert "no rule mends Det" in outcome.err

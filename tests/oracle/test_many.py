@@ -41,6 +41,15 @@ def test_in_place_and_dry():
     assert rewritten("in") == ["a.onnx", "deep/a.onnx", "deep/er/c.onnx"]
 
 
+def test_check_takes_folders():
+    assert cli("check", "in").err.splitlines() == [f"in/{name} is valid" for name in NAMES]
+    Path("in/deep/a.onnx").write_bytes(b"")
+    Path("empty").mkdir()
+    messages = cli("check", "empty", "in/deep", code=2).err
+    assert "the folder holds no" in messages
+    assert "in/deep/er/c.onnx is valid" in messages
+
+
 def test_one_model_goes_into_a_folder():
     cli(*LEAKY, "in/a.onnx", "-o", "out/")
     assert rewritten("out") == ["a.onnx"]

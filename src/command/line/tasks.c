@@ -1,7 +1,7 @@
 /* Plans the rewriting of many models, so that every mistake in the outputs shows before any work. */
 #include "command/line/tasks.h"
 
-#include "command/pipeline/files.h"
+#include "command/pipeline/folder.h"
 #include "io/output.h"
 #include "os/folder.h"
 
@@ -11,40 +11,6 @@ typedef struct planner {
     orw_tasks tasks;
 } planner;
 
-static void add_task(planner *plan, const char *input, const char *relative)
-{
-    orw_arena *arena = plan->context->arena;
-    const char *output = plan->folder ? orw_path_join(arena, plan->folder, relative) : input;
-    ORW_PUSH(arena, &plan->tasks, (orw_task){input, output});
-}
-
-/* Leaves out what is hidden, links to folders, and the folder of the outputs. */
-static orw_status add_folder(planner *plan, const char *folder, const char *relative)
-{
-    orw_arena *arena = plan->context->arena;
-    orw_strings names;
-    int error = orw_folder_list(&names, arena, folder);
-    if (error) {
-        orw_error(plan->context->diags, "cannot-read", folder, "cannot read the folder: %s", strerror(error));
-        return ORW_FAILED;
-    }
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = orw_path_join(arena, folder, names.items[i]);
-        const char *inner = orw_path_join(arena, relative, names.items[i]);
-        if (names.items[i][0] == '.') {
-            continue;
-        }
-        if (!orw_path_is_folder(path)) {
-            if (orw_is_model_path(path)) {
-                add_task(plan, path, inner);
-            }
-        } else if (!orw_path_is_link(path) && !(plan->folder && orw_is_same_inode(path, plan->folder))) {
-            ORW_TRY(add_folder(plan, path, inner));
-        }
-    }
-    return ORW_OK;
-}
-
 static orw_status add_operand(planner *plan, const char *path)
 {
     if (orw_path_is_stream(path)) {
@@ -52,15 +18,13 @@ static orw_status add_operand(planner *plan, const char *path)
                       "pass it alone, and name the output with -o FILE");
         return ORW_FAILED;
     }
-    if (!orw_path_is_folder(path)) {
-        add_task(plan, path, orw_path_name(path));
-        return ORW_OK;
-    }
-    size_t before = plan->tasks.count;
-    ORW_TRY(add_folder(plan, path, "."));
-    if (plan->tasks.count == before) {
-        orw_error(plan->context->diags, "not-a-model", path, "the folder holds no .onnx or .onnxtxt file");
-        return ORW_FAILED;
+    orw_arena *arena = plan->context->arena;
+    orw_listed_models models = {0};
+    ORW_TRY(orw_list_models(&models, plan->context, path, plan->folder));
+    for (size_t i = 0; i < models.count; i++) {
+        orw_listed_model model = models.items[i];
+        const char *output = plan->folder ? orw_path_join(arena, plan->folder, model.relative) : model.path;
+        ORW_PUSH(arena, &plan->tasks, (orw_task){model.path, output});
     }
     return ORW_OK;
 }
