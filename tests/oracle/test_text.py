@@ -76,7 +76,8 @@ def test_backend_models_survive_our_text():
 
 def test_backend_models_pass_between_our_text_and_the_official_one():
     graphs = [case.model.graph for case in backend_cases() if survives_official_text(case.model.graph)]
-    assert len(graphs) > 0.95 * len(backend_cases())
+    # The official printer leaves a name such as "axis_-1" unquoted, and its parser then refuses it.
+    assert [graph.name for graph in graphs] == [c.model.graph.name for c in backend_cases() if "-" not in c.name]
     for model in in_batches(graphs):
         assert_same(onnx.parser.parse_model(to_text(model).decode()), model)
         assert_same(from_text(onnx.printer.to_text(model).encode()), model)
