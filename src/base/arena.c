@@ -37,6 +37,7 @@ enum {
 
 typedef struct block {
     struct block *next, **link;
+    size_t mapped; /* its size, or 0 if it is from malloc */
 } block;
 
 typedef struct deferred {
@@ -98,6 +99,15 @@ orw_arena *orw_arena_new(orw_arena *parent)
     return arena;
 }
 
+static void free_block(block *own)
+{
+    if (own->mapped) {
+        (void)munmap(own, own->mapped);
+    } else {
+        free(own);
+    }
+}
+
 void orw_arena_reset(orw_arena *arena)
 {
     for (orw_arena *child = arena->children, *next; child; child = next) {
@@ -109,7 +119,7 @@ void orw_arena_reset(orw_arena *arena)
     }
     for (block *next; arena->blocks; arena->blocks = next) {
         next = arena->blocks->next;
-        free(arena->blocks);
+        free_block(arena->blocks);
     }
     use_chunk(arena, arena->first_chunk, FIRST_CHUNK);
 }
@@ -178,7 +188,7 @@ static void *adopt_block(orw_arena *arena, block *fresh)
     if (!fresh) {
         orw_out_of_memory(arena);
     }
-    *fresh = (block){arena->blocks, &arena->blocks};
+    *fresh = (block){arena->blocks, &arena->blocks, 0};
     if (fresh->next) {
         fresh->next->link = &fresh->next;
     }
@@ -186,24 +196,38 @@ static void *adopt_block(orw_arena *arena, block *fresh)
     return fresh + 1;
 }
 
-/* Faulting in a large graph page by page, and missing the TLB on it, costs about as much as building it. */
-static void *in_huge_pages(size_t size)
+/* Zeroed, and in huge pages where there are any: faulting in a large graph page by page, and missing the TLB on it,
+ * costs about as much as building it. aligned_alloc() would take twice the addresses, which count under `ulimit -v`. */
+static void *add_large_block(orw_arena *arena, size_t size)
 {
 #ifdef MADV_HUGEPAGE
-    void *memory = aligned_alloc(HUGE_PAGE, (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE);
-    size_t worthwhile = (size + HUGE_PAGE - WORTH_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
-    (void)madvise(memory, memory ? worthwhile : 0, MADV_HUGEPAGE);
-    return memory;
-#else
-    return malloc(size);
+    if (!RED_ZONE) {
+        size_t whole = sizeof(block) + size;
+        size_t mapped = (whole + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+        char *start = mmap(NULL, mapped + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (start == MAP_FAILED) {
+            orw_out_of_memory(arena);
+        }
+        size_t lead = -(uintptr_t)start % HUGE_PAGE;
+        if (lead > 0) {
+            (void)munmap(start, lead);
+        }
+        (void)munmap(start + lead + mapped, HUGE_PAGE - lead);
+        block *fresh = (block *)(void *)(start + lead);
+        (void)madvise(fresh, (whole + HUGE_PAGE - WORTH_HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+        void *content = adopt_block(arena, fresh);
+        fresh->mapped = mapped;
+        return content;
+    }
 #endif
+    return adopt_block(arena, calloc(1, sizeof(block) + size));
 }
 
 __attribute__((noinline)) static void add_chunk(orw_arena *arena)
 {
     size_t size = arena->chunk_size < WORTH_HUGE_PAGE ? 2 * arena->chunk_size : HUGE_PAGE;
-    void *chunk = size < HUGE_PAGE ? malloc(size) : in_huge_pages(size);
-    use_chunk(arena, adopt_block(arena, chunk), size - sizeof(block));
+    size_t room = size - sizeof(block);
+    use_chunk(arena, size < HUGE_PAGE ? adopt_block(arena, malloc(size)) : add_large_block(arena, room), room);
     arena->chunk_size = size;
 }
 
@@ -226,7 +250,7 @@ void *orw_alloc_any(orw_arena *arena, size_t count, size_t size)
         orw_out_of_memory(arena);
     }
     if (total >= WORTH_HUGE_PAGE && total <= LARGEST_TABLE) {
-        return memset(adopt_block(arena, in_huge_pages(sizeof(block) + total)), 0, total);
+        return add_large_block(arena, total);
     }
     if (total >= ORW_OWN_BLOCK) {
         return adopt_block(arena, calloc(1, sizeof(block) + total));
@@ -245,8 +269,10 @@ void *orw_grow(orw_arena *arena, void *old, size_t old_size, size_t new_size)
         return old_size ? memcpy(fresh, old, old_size) : fresh;
     }
     assert(*((block *)old - 1)->link == (block *)old - 1); /* `old_size` is its real size */
-    if (new_size >= WORTH_HUGE_PAGE && new_size <= LARGEST_TABLE && new_size / 2 >= old_size) {
-        void *fresh = memcpy(adopt_block(arena, in_huge_pages(sizeof(block) + new_size)), old, old_size);
+    bool suits_huge_pages = new_size >= WORTH_HUGE_PAGE && new_size <= LARGEST_TABLE && new_size / 2 >= old_size;
+    if (suits_huge_pages || ((block *)old - 1)->mapped) {
+        void *fresh = suits_huge_pages ? add_large_block(arena, new_size) : orw_grow(arena, NULL, 0, new_size);
+        memcpy(fresh, old, old_size < new_size ? old_size : new_size);
         orw_discard(arena, old, old_size);
         return fresh;
     }
@@ -271,7 +297,7 @@ void orw_discard(orw_arena *arena, void *old, size_t size)
         if (own->next) {
             own->next->link = own->link;
         }
-        free(own);
+        free_block(own);
     }
 }
 

@@ -47,7 +47,7 @@ bool orw_lessons_deny(const orw_lessons *lessons, const orw_denial *denial)
 
 /* The target */
 
-/* How the file at `path` names a rule file. The way is relative, so that the two can move together. */
+/* How the file at `path` names a rule file. Unless it is a stream, the two can then move together. */
 static const char *name_from(orw_arena *arena, const char *path, const char *name)
 {
     if (!strchr(path, '/') || !orw_looks_like_path(name)) {
@@ -57,6 +57,9 @@ static const char *name_from(orw_arena *arena, const char *path, const char *nam
     const char *real = orw_real_path(arena, name);
     if (!folder || !real) {
         return name;
+    }
+    if (orw_path_is_stream(path)) {
+        return real;
     }
     const char *relative = orw_path_from(arena, folder, real);
     return orw_looks_like_path(relative) ? relative : orw_format(arena, "./%s", relative);

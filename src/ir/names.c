@@ -155,7 +155,7 @@ const char *orw_take_name(orw_model *model, orw_name_kind kind, const char *text
 bool orw_name_is_taken(const orw_model *model, orw_name_kind kind, const char *text)
 {
     const struct orw_name_table *table = model->names;
-    if (!table) {
+    if (!table || table->count == 0) {
         return false;
     }
     size_t size = strlen(text);

@@ -120,6 +120,14 @@ def test_a_saved_target_moves_with_its_rules(rules):
     assert_same_results(model, result)
 
 
+def test_a_target_on_standard_output_finds_its_rules():
+    Path("mine.yaml").write_text("rules: [{name: mine, match: Y = Softsign(X), replace: Y = X / (Abs(X) + 1)}]")
+    model = write(model_of(NETWORK))
+    words = ["--rules=mine.yaml", "--save-target=/dev/stdout", model, "-o", "out.onnx"]
+    Path("t.yaml").write_bytes(cli("fit", *runner("refuse", "Softsign"), *words).data)
+    assert "Softsign" in cli("check", "--target", "t.yaml", model, code=1).err
+
+
 def test_what_is_left_is_named_and_saved():
     outcome = cli("fit", *runner("wrong", "Det"), write(model_of(STUBBORN, 13)), "-o", "out.onnx", code=1)
     assert "no rule mends Det" in outcome.err
