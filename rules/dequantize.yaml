@@ -10,6 +10,7 @@ steps:
   - use: dequantize-dynamic-matmul
   - use: dequantize-dynamic-conv
   - use: dequantize-early
+  - use: quantize-late
   - use: dequantize-pair
   - use: dequantize-weights
 

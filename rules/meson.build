@@ -64,6 +64,7 @@ rule_files = files(
   'decompose/microsoft.yaml',
   'decompose/normalisations.yaml',
   'decompose/packing.yaml',
+  'decompose/quantize-late.yaml',
   'decompose/recurrences.yaml',
   'decompose/sampling.yaml',
   'decompose/to-floats.yaml',

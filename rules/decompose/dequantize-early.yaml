@@ -21,6 +21,32 @@ rules:
       - model: "(int8[2,3] X, float[2] S) => (float[3,2] Y) { T = Transpose(X)  Y = DequantizeLinear(T, S) }"
         fires: false
 
+  - name: dequantize-before-padding
+    doc: A Pad of quantised elements pads their floats, with the float that its constant stands for.
+    match: Y = DequantizeLinear<axis = _, output_dtype = t>(Pad<mode = mode>(X, Pads, Fill?, Axes?), S, Z?)
+    where: is_single(S)
+    shared: true
+    replace: |
+      Step = if has(Fill) then Fill else CastLike(0, X)
+      Real = if mode == "constant" then DequantizeLinear<output_dtype = t>(Step, S, Z) else none
+      Y = Pad<mode = mode>(DequantizeLinear<output_dtype = t>(X, S, Z), Pads, Real, Axes)
+    examples:
+      - |
+        (uint8[2,3] X) => (float[2,6] Y) <int64[4] P = {0, 1, 0, 2}, float S = {0.5}, uint8 Z = {3}> {
+          T = Pad(X, P)  Y = DequantizeLinear(T, S, Z)
+        }
+      - |
+        (int8[2,3] X, int8 F) => (float[3,3] Y) <int64[4] P = {1, 0, 0, 0}, float S = {0.5}> {
+          T = Pad(X, P, F)  Y = DequantizeLinear(T, S)
+        }
+      - |
+        (int8[2,3] X) => (float[2,5] Y) <int64[4] P = {0, 1, 0, 1}, float S = {0.5}> {
+          T = Pad<mode = "reflect">(X, P)  Y = DequantizeLinear(T, S)
+        }
+      - model: |
+          (int8[1,2] X, float[2] S) => (float[2,2] Y) <int64[4] P = {1, 0, 0, 0}> { T = Pad(X, P)  Y = DequantizeLinear(T, S) }
+        fires: false
+
   - name: dequantize-before-joining
     doc: A Concat of quantised tensors joins their floats.
     match: Y = DequantizeLinear<axis = _, output_dtype = t>(Concat<axis = a>(...Parts), S, Z?)

@@ -49,22 +49,28 @@ rules:
       Biased = Add?(Tanh(Scores / Cap) * Cap | Scores, Bias)
       Masked = Add?(Where(Drop, Fill, Biased) | Where(Keep, Biased, Fill) | Biased, Mask)
       Windows = Reshape<allowzero = _>(Masked, _)
-      Logits = Reshape<allowzero = _>(Windows + WindowMask, _) | Masked
+      Apart = Windows + WindowMask | Where(WindowDrop, WindowFill, Windows)
+      Logits = Reshape?<allowzero = _>(Apart, _) | Masked
       Soft = Cast?<to = _>(Softmax<axis = a>(Cast?<to = precision>(Logits)))
-      Y = MatMul(Where(IsNaN(Soft), 0, Soft) | Soft, V)
+      Weights = Reshape?<allowzero = _>(Where(IsNaN(Soft), 0, Soft) | Soft, Joined)
+      Y = MatMul(Weights, V)
     assumes: &core-assumes no input is empty, the scores are finite, and open sizes of the batch, the heads and a mask's last axis agree
     where: &core-where |
       Scale = ratio(qf, qd) * ratio(kf, kd) * ratio(sf, sd)
       all([is_factor(qf), is_factor(qd), is_factor(kf), is_factor(kd), is_factor(sf), is_factor(sd), is_factor(Cap)]) and
       dtype(Q) in [float, float16] and dtype(V) == dtype(Q) and (not has(precision) or precision == float) and
-      are_aligned(Q, Kt, V) and a in [-1, rank(Q) - 1] and Scale > 1e-30 and Scale < 1e30 and
-      (not has(Cap) or number_in(Cap) > 0) and is_fill(Fill, [Bias, Mask, WindowMask]) and
+      are_aligned(Q, Kt, V) and a in [-1, rank(Logits) - 1] and Scale > 1e-30 and Scale < 1e30 and
+      (not has(Cap) or number_in(Cap) > 0) and is_fill(Fill, [Bias, Mask, Windows]) and
+      is_fill(WindowFill, [Bias, Mask, Fill]) and
       all([spreads_over(M, Products) for M in [Bias, Drop, Keep, Mask]]) and
-      (not has(WindowMask) or (spreads_over(WindowMask, Windows) and rank(Logits) == rank(Q) and
-                               all([may_agree(dim(Logits, i), dim(Products, i)) for i in range(rank(Q))])))
+      spreads_over(WindowMask, Windows) and spreads_over(WindowDrop, Windows) and
+      rank(Weights) == rank(Q) and all([may_agree(dim(Weights, i), dim(Products, i)) for i in range(rank(Q))]) and
+      (not has(Joined) or surely_same(dim(Logits, -1), dim(Products, -1)))
     replace: &core-replace |
-      Unfolded = if has(WindowMask) then reshaped(Expand(WindowMask, dims(Windows)), dims(Products)) else none
-      Total = either_sum(either_sum(if has(Fill) then filled(Bias, Drop, Keep, Fill) else Bias, Mask), Unfolded)
+      Spread = Expand(if has(WindowDrop) then WindowDrop else WindowMask, dims(Windows))
+      Unfolded = if has(Windows) then reshaped(Spread, dims(Products)) else none
+      Before = either_sum(if has(Fill) then filled(Bias, Drop, Keep, Fill) else Bias, Mask)
+      Total = if has(WindowDrop) then filled(Before, Unfolded, none, WindowFill) else either_sum(Before, Unfolded)
       Rows = if has(Flat) and surely_same(dim(Flat, -2), dim(Q, 2)) then dim(Flat, -2) else dim(Q, -2)
       Fitted = fitted(lifted(Total), Rows, dim(V, -2))
       Heads = if rank(Q) == 3 then 1 else none
@@ -97,6 +103,20 @@ rules:
           P = MatMul(Q, K)  A = Add(P, B)  R = Reshape(A, Apart)  S = Add(R, M)  L = Reshape(S, Joined)
           W = Softmax<axis = -1>(L)  Y = MatMul(W, V)
         }
+      # The heads leave the batch for the mask and the Softmax.
+      - |
+        (float[4,3,2] Q, float[4,2,5] K, float[4,5,2] V, float[4,3,5] B, bool[2,1,3,5] M) => (float[4,3,2] Y)
+        <int64[4] Apart = {2, 2, 3, 5}, int64[3] Joined = {4, 3, 5}, float Low = {-3.4028235e38}> {
+          P = MatMul(Q, K)  A = Add(P, B)  R = Reshape(A, Apart)  L = Where(M, Low, R)  S = Softmax<axis = 3>(L)
+          W = Reshape(S, Joined)  Y = MatMul(W, V)
+        }
+      # The Softmax spans two rows.
+      - fires: false
+        model: |
+          (float[2,4,4] Q, float[8] M) => (float[2,4,4] Y) <int64[3] Apart = {2, 2, 8}, int64[3] Joined = {2, 4, 4}> {
+            P = MatMul(Q, Q)  R = Reshape(P, Apart)  L = Add(R, M)  S = Softmax<axis = -1>(L)  W = Reshape(S, Joined)
+            Y = MatMul(W, Q)
+          }
       - fires: false
         model: |
           (float[1,2,3,3] Q, float[1,2,3,3] K) => (float[1,2,3,3] Y) {

@@ -63,6 +63,17 @@ def test_standard_keeps_the_weights_quantised(quantised):
     assert distance(result, quantised) < 0.02
 
 
+def test_floats_come_back_through_a_split():
+    model = model_of("""(float[1,3,8,8] X) => (float[1,8,8,2] Y)
+        <float S = {0.03}, uint8 Z = {128}, int64[8] pads = {0, 0, 0, 0, 0, 0, 0, 1}, int64[2] sizes = {2, 2}> {
+        Q = QuantizeLinear(X, S, Z)  T = Transpose<perm = [0, 2, 3, 1]>(Q)  L, R = Split<axis = 2, num_outputs = 2>(T)
+        J = Concat<axis = 2>(R, L)  P = Pad(J, pads, Z)  D = DequantizeLinear(P, S, Z)
+        A, B = Split<axis = 3>(D, sizes)  Y = Add(A, B) }""")
+    result = rewrite(model, "apply", "-r", "dequantize")
+    assert set(census(result)) == {"Transpose", "Split", "Clip", "Concat", "Pad", "Add"}
+    assert distance(result, model) < 0.02
+
+
 def test_a_range_from_zero_is_a_relu():
     body = "<float S = {0.05}, int8 Z = {-128}> { Q = QuantizeLinear(X, S, Z)  Y = DequantizeLinear(Q, S, Z) }"
     result = rewrite(model_of(f"(float[3] X) => (float[3] Y) {body}"), "apply", "-r", "dequantize")
