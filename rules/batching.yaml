@@ -5,3 +5,4 @@ include:
   - batching-indices
   - batching-algebra
   - batching-quantised
+  - batching-signals

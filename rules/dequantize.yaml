@@ -2,6 +2,7 @@ doc: Makes a float model of a quantised one. Weights become floats, and each ran
 steps:
   - use: dequantize-gemm
   - use: dequantize-matmul-nbits
+  - use: dequantize-lstm
   - use: open-qattention
   - use: open-qembed-layer-norm
   - use: microsoft-quantised

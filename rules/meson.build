@@ -45,6 +45,7 @@ rule_files = files(
   'batching/batching-layout.yaml',
   'batching/batching-macros.yaml',
   'batching/batching-quantised.yaml',
+  'batching/batching-signals.yaml',
   'clean/clean-arithmetic.yaml',
   'clean/clean-bounds.yaml',
   'clean/clean-casts.yaml',

@@ -163,8 +163,8 @@ rules:
         model: (float[1] X) => (float Y) { S = Squeeze(X); Y = ReduceMax(S) }
 
   - name: batch-cumsum
-    doc: CumSum stays if it leaves the first axis alone.
-    match: Y = CumSum<exclusive = e, reverse = r>(X, a)
+    doc: CumSum and CumProd stay if they leave the first axis alone.
+    match: Y = @F[CumSum | CumProd]<exclusive = e, reverse = r>(X, a)
     where: past_first(a, X)
     batch: {inputs: [X]}
     examples:
@@ -176,10 +176,10 @@ rules:
 
   - name: batch-cumsum-first
     doc: Otherwise it works behind the items' axis.
-    match: Y = CumSum<exclusive = e, reverse = r>(X, a)
+    match: Y = @F[CumSum | CumProd]<exclusive = e, reverse = r>(X, a)
     batch:
       inputs: [X]
-      stacked: CumSum<exclusive = e, reverse = r>(X, behind(a))
+      stacked: '@F<exclusive = e, reverse = r>(X, behind(a))'
     examples:
       - "(float[1,3,2] X) => (float[3,2] Y) <int64[2] r = {3,2}, int64 a = {0}> { R = Reshape(X, r); Y = CumSum(R, a) }"
 

@@ -4,14 +4,34 @@ rules:
   - name: batch-unary
     doc: An operator of one element at a time stays.
     match: |
-      Y = @F[Abs | Acos | Acosh | Asin | Asinh | Atan | Atanh | BitwiseNot | Cast | Ceil | Celu | Cos | Cosh |
-        Elu | Erf | Exp | Floor | Gelu | HardSigmoid | HardSwish | Identity | IsInf | IsNaN | LeakyRelu |
+      Y = @F[Abs | Acos | Acosh | Asin | Asinh | Atan | Atanh | BitCast | BitwiseNot | Cast | Ceil | Celu | Cos |
+        Cosh | Elu | Erf | Exp | Floor | Gelu | HardSigmoid | HardSwish | Identity | IsInf | IsNaN | LeakyRelu |
         Log | Mish | Neg | Not | RandomNormalLike | RandomUniformLike | Bernoulli | Reciprocal | Relu |
         Round | Selu | Shrink | Sigmoid | Sign | Sin | Sinh | Softplus | Softsign | Sqrt | Swish | Tan |
         Tanh | ThresholdedRelu](X)
     batch: {inputs: [X]}
     examples:
       - "(float[1,2,3] X) => (float[1,2,3] Y) { Y = Tanh(X) }"
+
+  - name: batch-prelu
+    doc: PRelu stays if its slopes serve each row.
+    match: Y = PRelu(X, Slope)
+    where: serves_each_row(Slope, X)
+    batch: {inputs: [X]}
+    examples:
+      - "(float[1,2,3] X) => (float[1,2,3] Y) <float[2,1] S = {0.1,0.3}> { Y = PRelu(X, S) }"
+      - fires: false
+        model: (float[1,2] X) => (float[2] Y) <int64[1] r = {2}, float[2] S = {0.1,0.3}> { R = Reshape(X, r); Y = PRelu(R, S) }
+
+  - name: batch-prelu-rows
+    doc: Otherwise it works behind the items' axis, where each item may have its slopes.
+    match: Y = PRelu(X, Slope)
+    batch:
+      inputs: [X, Slope]
+      stacked: PRelu(X, raised_to(Slope, rank(X)))
+    examples:
+      - "(float[1,2] X) => (float[2] Y) <int64[1] r = {2}, float[2] S = {0.1,0.3}> { R = Reshape(X, r); Y = PRelu(R, S) }"
+      - "(float[1,2,3] X, float[1,3] S) => (float[1,2,3] Y) { Y = PRelu(X, S) }"
 
   - name: batch-clip
     doc: Clip stays if its bounds are the same for every item.
@@ -72,6 +92,31 @@ rules:
       - "(float[1,1,3] X) => (float[1,1,2] Y) <float[1,1,2] W = {1,2}> { Y = Conv(X, W) }"
       - fires: false
         model: (float[1,1,4] X) => (float[1,1,3] Y, int64[1,1,3] I) { Y, I = MaxPool<kernel_shape = [2]>(X) }
+
+  - name: batch-max-pool-indices
+    doc: The indices count through the whole batch, so each item's start is taken off.
+    match: Y, At = MaxPool<...rest>(X)
+    batch:
+      inputs: [X]
+      stacked: |
+        Largest, Found = MaxPool<...rest>(rows_joined(X))
+        [rows_apart(Largest, X), Mod(rows_apart(Found, X), product(dims(X)[1:]))]
+    examples:
+      - "(float[1,2,4] X) => (float[1,2,3] Y, int64[1,2,3] I) { Y, I = MaxPool<kernel_shape = [2]>(X) }"
+
+  - name: batch-max-unpool
+    doc: Each item's start is added to its indices.
+    match: Y = MaxUnpool<...rest>(X, At, Sizes?)
+    where: not has(Sizes)
+    batch:
+      inputs: [X, At]
+      stacked: |
+        Starts = Reshape(Range(0, dim(X, 0), 1) * product(dims(Y)), [-1, ...[1 for size in dims(Y)]])
+        rows_apart(MaxUnpool<...rest>(rows_joined(X), rows_joined(At + Starts)), X)
+    examples:
+      - >
+        (float[1,2,4,4] X) => (float[1,2,4,4] Y) { P, I = MaxPool<kernel_shape = [2,2], strides = [2,2]>(X);
+        Y = MaxUnpool<kernel_shape = [2,2], strides = [2,2]>(P, I) }
 
   - name: batch-running-statistics
     doc: Outside training, it stays.

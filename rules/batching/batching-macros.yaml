@@ -12,6 +12,8 @@ define:
   "behind(axis)": if axis < 0 then axis else axis + 1
   "all_behind(axes)": "[behind(axis) for axis in axes]"
   "raised_to(X, r)": if rank(X) >= r then X else Unsqueeze(X, range(1, 1 + r - rank(X)))
+  "rows_joined(X)": Reshape(X, [-1, ...dims(X)[2:]])
+  "rows_apart(Y, X)": Reshape(Y, [-1, dim(X, 1), ...dims(Y)[1:]])
   "flat(X)": if has(X) then Reshape(X, [-1]) else none
 
   # A recurrence has [steps, batch, features]. The items join its batch, and leave it again.

@@ -13,6 +13,9 @@ define:
   "lowest_step(T)": "[-8, 0, -128, 0, -32768, 0][position_of(T, step_types())]"
   "highest_step(T)": "[7, 15, 127, 255, 32767, 65535][position_of(T, step_types())]"
   "same_points(A, B)": if has(A) and has(B) then A == B else all(given(A, given(B, 0)) == 0)
+  # DynamicQuantizeLSTM has the gates last, and a scale for each direction or for each of its gates.
+  "by_gate(P, W)": Reshape(as_reals(P), [dim(W, 0), 1, -1])
+  "gate_weights(W, S, Z)": Transpose<perm = [0, 2, 1]>((as_reals(W) - by_gate(Z, W)) * by_gate(S, W))
 
 rules:
   - name: dequantize-weights
@@ -174,3 +177,15 @@ rules:
             Both = Mul(Sa, S)  Y = Mul(R, Both)
           }
         fires: false
+
+  - name: dequantize-lstm
+    doc: DynamicQuantizeLSTM as an LSTM with float weights.
+    match: Y?, Last?, Cell? = com.microsoft.DynamicQuantizeLSTM<...rest>(X, W, R, B?, Lengths?, H?, C?, P?, Sw, Zw, Sr, Zr)
+    approximate: true
+    replace: Y, Last, Cell = LSTM<...rest>(X, gate_weights(W, Sw, Zw), gate_weights(R, Sr, Zr), B, Lengths, H, C, P)
+    examples:
+      - |
+        (float[3,1,2] X) => (float[3,1,1,1] Y, float[1,1,1] C) <float[1] S = {0.01}, int8[1] Z = {0},
+          int8[1,2,4] W = {10, -20, 30, 5, 7, 12, -31, 2}, int8[1,1,4] R = {9, -4, 20, 1}> {
+          Y, "", C = com.microsoft.DynamicQuantizeLSTM<hidden_size = 1>(X, W, R, "", "", "", "", "", S, Z, S, Z)
+        }

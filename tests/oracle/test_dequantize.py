@@ -74,6 +74,20 @@ def test_floats_come_back_through_a_split():
     assert distance(result, model) < 0.02
 
 
+@pytest.mark.parametrize("by_channel", [False, True])
+def test_a_quantised_lstm_comes_back(by_channel):
+    model = model_of("""(float[1,3,8,8] X) => (float[3,2,8,4] Y) <int64[3] steps = {3, 8, 8}> {
+        S = Reshape(X, steps)  Y = LSTM<hidden_size = 4, direction = "bidirectional">(S, w, r) }""")
+    for name, sizes in {"w": (2, 16, 8), "r": (2, 16, 4)}.items():
+        weights = np.random.default_rng(2).normal(0, 0.3, sizes).astype("f")
+        model.graph.initializer.append(onnx.numpy_helper.from_array(weights, name))
+    quantization.quantize_dynamic(write(model), "quantised.onnx", per_channel=by_channel)
+    assert "DynamicQuantizeLSTM" in str(census(onnx.load("quantised.onnx")))
+    result = rewrite(onnx.load("quantised.onnx"), "apply", "-r", "dequantize")
+    assert census(result) == census(model)
+    assert distance(result, model) < 0.02
+
+
 def test_a_range_from_zero_is_a_relu():
     body = "<float S = {0.05}, int8 Z = {-128}> { Q = QuantizeLinear(X, S, Z)  Y = DequantizeLinear(Q, S, Z) }"
     result = rewrite(model_of(f"(float[3] X) => (float[3] Y) {body}"), "apply", "-r", "dequantize")
