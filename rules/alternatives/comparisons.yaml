@@ -154,6 +154,13 @@ rules:
     examples:
       - "(bool[N,1] C, float[8] X, float B) => (float[N,8] Y) { A = Sqrt(X)  Y = Where(C, A, B) }"
 
+  - name: not-to-less
+    doc: Not as a comparison of numbers.
+    match: Y = Not(X)
+    replace: Y = Cast<to = float>(X) < 0.5
+    examples:
+      - "(bool[16] X) => (bool[16] Y) { Y = Not(X) }"
+
   - name: xor-to-or
     doc: Xor from And, Or and Not.
     match: Y = Xor(A, B)
