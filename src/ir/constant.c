@@ -133,7 +133,7 @@ orw_value *orw_graph_constant(orw_graph *graph, const orw_tensor *tensor, const 
         }
         return value;
     }
-    value = orw_value_new(graph, draft ? hint : orw_fresh_name(model, ORW_VALUE_NAME, hint));
+    value = orw_value_new(graph, draft ? hint : orw_fresh_constant_name(model, hint));
     orw_value_make_constant(value, tensor);
     if (shared) {
         *orw_map_slot_bytes(model->arena, &model->constants, orw_copy(model->arena, &key, sizeof key), sizeof key) =

@@ -176,19 +176,36 @@ size_t orw_put_suffix(char *into, uint32_t number)
     return size;
 }
 
-const char *orw_fresh_name(orw_model *model, orw_name_kind kind, const char *wanted)
+/* `letter` goes before the number, unless it is NUL. */
+static const char *fresh_name(orw_model *model, orw_name_kind kind, const char *wanted, char letter)
 {
     name *base = intern(model, wanted, strlen(wanted));
     name *entry = base;
     if (base->kinds & kind) {
         char short_text[256];
-        size_t room = base->size + ORW_SUFFIX_ROOM;
+        size_t room = base->size + 1 + ORW_SUFFIX_ROOM;
         char *text = room <= sizeof short_text ? short_text : orw_alloc(model->arena, room, 1);
         memcpy(text, base->text, base->size);
+        text[base->size] = '_';
+        size_t stem = base->size + (letter != '\0');
         while (entry->kinds & kind) {
-            entry = intern(model, text, base->size + orw_put_suffix(text + base->size, ++base->last_suffix + 1));
+            size_t size = stem + orw_put_suffix(text + stem, ++base->last_suffix + 1);
+            if (letter) {
+                text[stem] = letter;
+            }
+            entry = intern(model, text, size);
         }
     }
     entry->kinds |= kind;
     return entry->text;
+}
+
+const char *orw_fresh_name(orw_model *model, orw_name_kind kind, const char *wanted)
+{
+    return fresh_name(model, kind, wanted, '\0');
+}
+
+const char *orw_fresh_constant_name(orw_model *model, const char *wanted)
+{
+    return fresh_name(model, ORW_VALUE_NAME, wanted, 'c');
 }

@@ -57,6 +57,9 @@ const char *orw_take_name(orw_model *model, orw_name_kind kind, const char *text
 bool orw_name_is_taken(const orw_model *model, orw_name_kind kind, const char *name);
 /* Takes `wanted` if it is free in the whole model, or else the first free one of `wanted_2`, `wanted_3`, ... */
 const char *orw_fresh_name(orw_model *model, orw_name_kind kind, const char *wanted);
+/* The same with `wanted_c2`, `wanted_c3`, ... RKNN-Toolkit2 calls its copies of a shared constant `wanted_1`,
+ * `wanted_2`, and silently takes another constant for one if that has the name already. */
+const char *orw_fresh_constant_name(orw_model *model, const char *wanted);
 /* Writes "_2" for 2, without a NUL, and returns its size. */
 size_t orw_put_suffix(char *into, uint32_t number);
 

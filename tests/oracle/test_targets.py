@@ -153,3 +153,12 @@ def test_a_refusal_says_when_an_approximation_would_do():
     model = write(model_of("(float[4] X) => (float[4] Y) { Y = Gelu(X) }", 20))
     assert "--allow-approximate" in cli("convert", *target("require: {deny: [Gelu, Erf]}"), model, code=1).err
     assert "approximately" in cli("convert", "--target", "target.yaml", "--allow-approximate", model).err
+
+
+def test_no_constant_is_named_as_rknn_would_name_the_copy_of_another():
+    model = model_of("(float[4] X) => (float[4] Y) { A = Gelu(X)  B = Gelu(A)  Y = Softsign(B) }", 20)
+    result = rewrite(model, "convert", "--target", "rknn-2.3")
+    names = {tensor.name for tensor in result.graph.initializer}
+    assert len(names) >= 3
+    assert not names & {f"{name}_{copy}" for name in names for copy in range(10)}
+    assert_same_results(model, result)

@@ -87,6 +87,7 @@ static orw_nodes insert(orw_cloner *cloner, const orw_graph *draft, orw_graph *g
     orw_node *above = before ? before->prev : graph->last;
     orw_clone_nodes(cloner, draft, graph, before);
     for (orw_node *copy = above ? above->next : graph->first; copy != before; copy = copy->next) {
+        assert(copy);
         for (orw_node *inner = copy; inner && orw_node_within(inner, graph) == copy;
              inner = orw_graph_next(graph, inner)) {
             settle_version(inner);
