@@ -1,4 +1,4 @@
-doc: RKNN-Toolkit2 2.3. From documentation (its list of supported ONNX operators), and not tested.
+doc: RKNN-Toolkit2 2.3. From documentation (its list of supported ONNX operators), and tried on its simulator.
 
 # The list also limits GRU, LogSoftmax, RoiAlign, Slice, Softmax and Tile to a batch of 1, and the limits of each chip
 # are in another document.
