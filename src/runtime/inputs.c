@@ -1,6 +1,7 @@
 /* Makes up inputs. An input's values depend only on the seed, the recipe and its own name and shape. */
 #include "runtime/inputs.h"
 
+#include "base/bounds.h"
 #include "base/size_expression.h"
 #include "pass/bodies.h"
 
@@ -168,6 +169,30 @@ static int64_t choose_size(input_maker *maker, const orw_type *type, const orw_t
     return size < 0 ? open_size(maker, type->dims[axis].symbol) : size;
 }
 
+/* It must hold only 0 and 1, since models multiply masks by huge numbers. */
+static bool is_mask(const orw_value *input)
+{
+    return strstr(input->name, "mask") != NULL;
+}
+
+/* The sum of the open sizes that the other inputs have behind their batch, or 0 if `own` is one of them. */
+static int64_t total_length(input_maker *maker, const char *own)
+{
+    orw_strings counted = {0};
+    int64_t total = 0;
+    for (size_t i = 0; i < maker->demands->count; i++) {
+        const orw_declaration *input = maker->demands->items[i].input;
+        for (int axis = 1; axis < orw_type_rank(input->type) && !is_mask(input->use.value); axis++) {
+            const char *symbol = input->type->dims[axis].symbol;
+            if (symbol && !orw_strings_have(&counted, symbol)) {
+                ORW_PUSH(maker->arena, &counted, symbol);
+                total += (int64_t)orw_smaller((uint64_t)choose_size(maker, input->type, NULL, axis), MOST_BYTES);
+            }
+        }
+    }
+    return own && orw_strings_have(&counted, own) ? 0 : total;
+}
+
 static orw_tensor *make_tensor(input_maker *maker, const orw_type *type, const orw_type *twin)
 {
     const orw_type *shaped = type;
@@ -178,6 +203,13 @@ static orw_tensor *make_tensor(input_maker *maker, const orw_type *type, const o
     shape.dims = ORW_ARRAY(maker->arena, int64_t, (size_t)shape.rank);
     for (int i = 0; i < shape.rank; i++) {
         shape.dims[i] = choose_size(maker, shaped, twin, i);
+    }
+    if (maker->recipe.has_cache && maker->is_mask && shaped->rank >= 2) {
+        orw_dim last = shaped->dims[shaped->rank - 1];
+        int64_t total = size_of(maker, last) < 0 ? total_length(maker, last.symbol) : 0;
+        if (total > 0) {
+            shape.dims[shape.rank - 1] = total;
+        }
     }
     if (orw_tensor_bytes(&shape) < 0 || orw_tensor_bytes(&shape) > MOST_BYTES) {
         return NULL;
@@ -254,7 +286,7 @@ static bool make_input(input_maker *maker, orw_datum *out, const orw_input_deman
     *out = (orw_datum){.name = value->name};
     maker->state = orw_hash(value->name, strlen(value->name), maker->options->seed * 4 + maker->recipe.spread);
     maker->avoids_zero = is_divisor(value);
-    maker->is_mask = strstr(value->name, "mask") != NULL; /* models multiply masks by huge numbers */
+    maker->is_mask = is_mask(value);
     const orw_type *twin = demand->twin ? demand->twin->type : NULL;
     if (!make_datum(maker, out, demand->input->type, twin)) {
         return false;

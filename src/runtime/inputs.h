@@ -16,6 +16,7 @@ typedef struct orw_recipe {
     orw_spread spread;
     int64_t free_size; /* of a dimension that nothing fixes */
     bool is_uneven;    /* free dimensions take other sizes instead, which differ from symbol to symbol */
+    bool has_cache;    /* a mask is as long as the other inputs together: the cached tokens and the new ones */
 } orw_recipe;
 
 /* An input to fill, and the same input of the model that it will be compared with, which may fix more sizes. */

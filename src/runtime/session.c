@@ -137,7 +137,9 @@ orw_status orw_session_try(orw_session *session, orw_arena *arena, const orw_dem
 {
     /* The last suits images, which a network halves several times. */
     static const orw_recipe recipes[] = {
-        {ORW_SPREAD_USUAL, 3}, {ORW_SPREAD_ONES, 3}, {ORW_SPREAD_ONES, 1}, {ORW_SPREAD_USUAL, 32}};
+        {ORW_SPREAD_USUAL, 3}, {ORW_SPREAD_USUAL, 3, .has_cache = true}, {ORW_SPREAD_ONES, 3},
+        {ORW_SPREAD_ONES, 1},  {ORW_SPREAD_ONES, 1, .has_cache = true},  {ORW_SPREAD_USUAL, 32},
+    };
     const char *problem = NULL;
     for (size_t i = 0; i < ORW_COUNT(recipes); i++) {
         orw_outcome attempt = {.keeps_hooked = outcome->keeps_hooked};

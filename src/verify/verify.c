@@ -189,10 +189,13 @@ static orw_status compare_outputs(orw_verifier *verifier, orw_arena *sessions)
     if (batch.size > 0 && !verifier->differs) {
         ORW_TRY(compare_batch(verifier, recipe, batch.size));
     }
-    ORW_TRY(compare_again(verifier, (orw_recipe){ORW_SPREAD_WIDE, recipe.free_size}));
+    orw_recipe other_values = recipe;
+    other_values.spread = ORW_SPREAD_WIDE;
+    ORW_TRY(compare_again(verifier, other_values));
     ORW_TRY(compare_other_sizes(verifier, recipe));
     if (saw_non_finite(verifier->verdict)) {
-        return compare_again(verifier, (orw_recipe){ORW_SPREAD_POSITIVE, recipe.free_size});
+        other_values.spread = ORW_SPREAD_POSITIVE;
+        return compare_again(verifier, other_values);
     }
     return ORW_OK;
 }

@@ -85,6 +85,16 @@ def test_free_sizes_grow_until_the_model_runs():
     assert report("run", write(model))["outputs"][0]["shape"] == [1, 1, 24, 24]
 
 
+@pytest.mark.parametrize("length", ["total", '"past + 1"', "?"])
+def test_a_mask_spans_the_cache_and_the_new_tokens(length):
+    model = model_of(f"""(float[N,new] X, float[N,{length}] mask, float[N,past] K, float[N,past] V) => (float[N,L] Y) {{
+        Old = Add(K, V)  All = Concat<axis = 1>(Old, X)  Y = Mul(All, mask) }}""")
+    assert report("run", write(model))["outputs"][0]["shape"] == [3, 6]
+    assert report("run", write(model), "--dim", "past=10")["outputs"][0]["shape"] == [3, 13]
+    cli("apply", "-e", "Add(A, B) -> Sum(A, B)", "--verify", write(model))
+    cli("apply", "-e", "Add(A, B) -> Sub(A, B)", "--verify", write(model), code=1)
+
+
 def test_saved_files_stay_in_their_folder_and_apart():
     names = ["../up", "/a/b", "_a_b", "_A_B", "x" * 300]
     model = unary("Y = Neg(X)")
