@@ -25,6 +25,7 @@ include:
   - ml-linear
   - ml-trees
   - packed-blocks
+  - recurrent-layers
   - reductions
   - resizing
   - scans

@@ -32,6 +32,7 @@ rule_files = files(
   'alternatives/ml-trees.yaml',
   'alternatives/packed-blocks.yaml',
   'alternatives/pools.yaml',
+  'alternatives/recurrent-layers.yaml',
   'alternatives/reductions.yaml',
   'alternatives/resizing.yaml',
   'alternatives/scans.yaml',

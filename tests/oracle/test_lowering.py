@@ -290,3 +290,15 @@ def test_packed_blocks(name):
     call = f'DequantizePacked<format = "gguf:{name}", shape = [4, 64]>(X)'
     model = model_of(f"(uint8[{x.size}] X) => (float[4,64] Y) {{ Y = {call} }}", 29)
     assert_arrays_match(run(lowered(model, 17), {"X": x}), ReferenceEvaluator(model).run(None, {"X": x}))
+
+
+@pytest.mark.parametrize(("op", "gates"), [("RNN", 1), ("GRU", 3), ("LSTM", 4)])
+@pytest.mark.parametrize("direction", ["forward", "reverse", "bidirectional"])
+def test_a_recurrent_layer_is_written_out(op, gates, direction):
+    ways = 1 + (direction == "bidirectional")
+    model = model_of(f"""(float[4,N,3] X, float[{ways},{2 * gates},3] W, float[{ways},{2 * gates},2] R,
+        float[{ways},{4 * gates}] B) => (float[4,{ways},N,2] Y, float[{ways},N,2] H) {{
+        Y, H = {op}<hidden_size = 2, direction = "{direction}">(X, W, R, B) }}""")
+    result = fitted(model, f"{{deny: [{op}, Loop]}}")
+    assert not {op, "Loop"} & set(census(result))
+    assert_same_results(model, result)
