@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "ir/names.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const orw_problem missing_name = {"missing-name", ORW_INVALID, "give it a name"};
@@ -13,6 +14,10 @@ static const orw_problem not_utf8 = {"invalid-utf8", ORW_TOLERATED, "rename it; 
 orw_nodes orw_nodes_named_twice(orw_arena *arena, const orw_graph *graph)
 {
     orw_nodes later = {0};
+    bool are_distinct = graph->model->shared_node_names == 0;
+    if (are_distinct && !ORW_CHECK_INVARIANTS) {
+        return later;
+    }
     void ***taken = ORW_ARRAY(arena, void **, graph->node_count);
     size_t count = 0;
     for (orw_node *node = graph->first; node; node = orw_node_step(node)) {
@@ -27,6 +32,7 @@ orw_nodes orw_nodes_named_twice(orw_arena *arena, const orw_graph *graph)
     while (count > 0) {
         *taken[--count] = NULL;
     }
+    assert(!are_distinct || later.count == 0);
     return later;
 }
 

@@ -64,6 +64,7 @@ struct orw_model {
     uint64_t inferred_at;      /* `edits` when infer/ last ran; 0 if it has not */
     uint64_t internal_symbols; /* how many infer/ has made up */
     uint64_t ordered_at;       /* `edits` when every node was last known to follow its producers; or 0 */
+    size_t shared_node_names;  /* names that several nodes have, perhaps in different or removed graphs */
     /* Each stays true once some node had such a thing. While it is false, a walk over the nodes is saved. */
     bool may_have_subgraphs, may_have_attribute_tensors, may_have_overloads, may_have_domains;
     struct orw_source *source; /* private to io/ */

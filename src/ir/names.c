@@ -163,6 +163,25 @@ bool orw_name_is_taken(const orw_model *model, orw_name_kind kind, const char *t
     return table->tags[i] && (table->buckets[i].name->kinds & kind);
 }
 
+void orw_bear_name(orw_model *model, const char *interned)
+{
+    if (*interned) {
+        name *entry = orw_name_of(interned);
+        model->shared_node_names += entry->bearers == 1;
+        entry->bearers += entry->bearers < UINT8_MAX;
+    }
+}
+
+void orw_shed_name(orw_model *model, const char *interned)
+{
+    if (*interned) {
+        name *entry = orw_name_of(interned);
+        assert(entry->bearers > 0);
+        model->shared_node_names -= entry->bearers == 2;
+        entry->bearers -= entry->bearers < UINT8_MAX;
+    }
+}
+
 size_t orw_put_suffix(char *into, uint32_t number)
 {
     size_t size = 2;

@@ -14,7 +14,8 @@ typedef struct orw_name {
     void *slot; /* see orw_name_slot() */
     uint32_t size;
     uint32_t last_suffix;
-    uint8_t kinds; /* those that have taken it */
+    uint8_t kinds;   /* those that have taken it */
+    uint8_t bearers; /* how many nodes have it. Once that is UINT8_MAX, it stays */
     bool is_ascii;
     char text[];
 } orw_name;
@@ -60,6 +61,9 @@ const char *orw_fresh_name(orw_model *model, orw_name_kind kind, const char *wan
 /* The same with `wanted_c2`, `wanted_c3`, ... RKNN-Toolkit2 calls its copies of a shared constant `wanted_1`,
  * `wanted_2`, and silently takes another constant for one if that has the name already. */
 const char *orw_fresh_constant_name(orw_model *model, const char *wanted);
+/* Each keeps `shared_node_names` up to date, as a node of the model gets or loses this name, which may be "". */
+void orw_bear_name(orw_model *model, const char *interned);
+void orw_shed_name(orw_model *model, const char *interned);
 /* Writes "_2" for 2, without a NUL, and returns its size. */
 size_t orw_put_suffix(char *into, uint32_t number);
 

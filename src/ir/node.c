@@ -73,8 +73,15 @@ void orw_node_set_operator(orw_node *node, const char *domain, const char *op_ty
 
 void orw_node_set_name(orw_node *node, const char *name)
 {
-    node->name = !*name || orw_graph_is_draft(node->graph) ? kept(node->graph, name)
-                                                           : orw_take_name(node->graph->model, ORW_NODE_NAME, name);
+    assert(!node->is_removed);
+    orw_model *model = node->graph->model;
+    if (orw_graph_is_draft(node->graph)) {
+        node->name = kept(node->graph, name);
+    } else {
+        orw_shed_name(model, node->name);
+        node->name = *name ? orw_take_name(model, ORW_NODE_NAME, name) : "";
+        orw_bear_name(model, node->name);
+    }
     orw_node_touch(node);
 }
 
@@ -143,6 +150,9 @@ static void detach_graph(orw_graph *graph)
 void orw_node_remove(orw_node *node)
 {
     assert(!node->is_removed);
+    if (!orw_graph_is_draft(node->graph)) {
+        orw_shed_name(node->graph->model, node->name);
+    }
     detach_node(node);
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i]) {
