@@ -105,9 +105,8 @@ rules:
       - "(float[1,2,4] X) => (float[1,2,3] Y, int64[1,2,3] I) { Y, I = MaxPool<kernel_shape = [2]>(X) }"
 
   - name: batch-max-unpool
-    doc: Each item's start is added to its indices.
-    match: Y = MaxUnpool<...rest>(X, At, Sizes?)
-    where: not has(Sizes)
+    doc: Without an output shape, each item's start is added to its indices.
+    match: Y = MaxUnpool<...rest>(X, At)
     batch:
       inputs: [X, At]
       stacked: |

@@ -182,7 +182,7 @@ rules:
     doc: DynamicQuantizeLSTM as an LSTM with float weights.
     match: Y?, Last?, Cell? = com.microsoft.DynamicQuantizeLSTM<...rest>(X, W, R, B?, Lengths?, H?, C?, P?, Sw, Zw, Sr, Zr)
     approximate: true
-    assumes: what is quantised at run time is finite
+    assumes: no input is empty, and what is quantised at run time is finite
     replace: Y, Last, Cell = LSTM<...rest>(X, gate_weights(W, Sw, Zw), gate_weights(R, Sr, Zr), B, Lengths, H, C, P)
     examples:
       - |
