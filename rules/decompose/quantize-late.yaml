@@ -1,7 +1,5 @@
 doc: Moves QuantizeLinear past the readers that DequantizeLinear cannot pass on its way up.
 include: [packing]
-define:
-  "requantised(X, S, Z, t)": QuantizeLinear<output_dtype = t>(X, S, Z)
 rules:
   - name: quantize-after-moving
     doc: An operator that only picks or moves quantised elements does so before they are quantised.
@@ -10,7 +8,7 @@ rules:
         QuantizeLinear<axis = _, output_dtype = t>(X, S, Z?), ...more)
     where: is_single(S)
     shared: true
-    replace: Y = requantised(@F<...rest>(X, ...more), S, Z, t)
+    replace: Y = QuantizeLinear<output_dtype = t>(@F<...rest>(X, ...more), S, Z)
     examples:
       - "(float[2,3] X) => (uint8[3,2] Y) <float S = {0.05}, uint8 Z = {90}> { Q = QuantizeLinear(X, S, Z)  Y = Transpose(Q) }"
       - model: "(float[2,3] X) => (uint8[3,2] Y) <float[3] S = {1, 2, 3}> { Q = QuantizeLinear(X, S)  Y = Transpose(Q) }"
@@ -22,7 +20,7 @@ rules:
     where: is_single(S) and is_const(S) and all(S > 0)
     shared: true
     assumes: no quantised input is NaN
-    replace: Y = requantised(MaxPool<...rest>(X), S, Z, t)
+    replace: Y = QuantizeLinear<output_dtype = t>(MaxPool<...rest>(X), S, Z)
     examples:
       - |
         (float[1,1,4,4] X) => (uint8[1,1,2,2] Y) <float S = {0.05}, uint8 Z = {90}> {
@@ -39,7 +37,7 @@ rules:
     shared: true
     replace: |
       ...Parts = Split<...rest>(X, Sizes)
-      ...Ys = [requantised(Part, S, Z, t) for Part in Parts]
+      ...Ys = [QuantizeLinear<output_dtype = t>(Part, S, Z) for Part in Parts]
     examples:
       - |
         (float[2,5] X) => (int8[2,1] A, int8[2,4] B) <float S = {0.05}, int8 Z = {7}, int64[2] N = {1, 4}> {

@@ -24,8 +24,7 @@ void orw_buffer_put(orw_buffer *buffer, const char *text)
 void orw_buffer_printf(orw_buffer *buffer, const char *pattern, ...)
 {
     for (size_t wanted = 32;;) {
-        char *end = orw_buffer_extend(buffer, wanted);
-        buffer->size -= wanted;
+        char *end = orw_buffer_room(buffer, wanted);
         size_t available = buffer->capacity - buffer->size;
         va_list arguments;
         va_start(arguments, pattern);

@@ -19,23 +19,24 @@ enum {
     ORW_FLUSH_SIZE = 64 << 10
 };
 
-/* The slow case of orw_buffer_extend(). */
+/* The slow case of orw_buffer_room(). */
 void orw_buffer_make_room(orw_buffer *buffer, size_t size);
 
-/* Adds `size` bytes for the caller to fill in. */
-static inline char *orw_buffer_extend(orw_buffer *buffer, size_t size)
+/* Room for `size` bytes at the end. The caller adds what it uses of that to the buffer's size. */
+static inline char *orw_buffer_room(orw_buffer *buffer, size_t size)
 {
     if (size >= buffer->capacity - buffer->size || (buffer->sink && buffer->size >= ORW_FLUSH_SIZE)) {
         orw_buffer_make_room(buffer, size);
     }
-    buffer->size += size;
-    return buffer->data + buffer->size - size;
+    return buffer->data + buffer->size;
 }
 
 static inline void orw_buffer_add(orw_buffer *buffer, const void *data, size_t size)
 {
     if (size > 0) {
-        memcpy(orw_buffer_extend(buffer, size), data, size);
+        char *end = orw_buffer_room(buffer, size);
+        buffer->size += size;
+        memcpy(end, data, size);
     }
 }
 

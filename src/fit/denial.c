@@ -132,13 +132,7 @@ static bool certainly_broadcasts(const orw_node *node)
         !node->inputs[0].value || !node->inputs[1].value) {
         return false;
     }
-    const orw_type *first = node->inputs[0].value->type;
-    const orw_type *second = node->inputs[1].value->type;
-    bool differs = false;
-    for (int i = 0; orw_type_rank(first) == orw_type_rank(second) && i < orw_type_rank(first); i++) {
-        differs |= first->dims[i].size >= 0 && second->dims[i].size >= 0 && first->dims[i].size != second->dims[i].size;
-    }
-    return differs;
+    return orw_type_sizes_differ(node->inputs[0].value->type, node->inputs[1].value->type);
 }
 
 static const char *condition_of(orw_arena *arena, orw_node *node)

@@ -69,8 +69,8 @@ static inline size_t orw_varint_encode(unsigned char *into, uint64_t value)
 
 static inline void orw_put_varint(orw_buffer *out, uint64_t value)
 {
-    unsigned char *into = (unsigned char *)orw_buffer_extend(out, ORW_MAX_VARINT);
-    out->size -= ORW_MAX_VARINT - orw_varint_encode(into, value);
+    unsigned char *into = (unsigned char *)orw_buffer_room(out, ORW_MAX_VARINT);
+    out->size += orw_varint_encode(into, value);
 }
 
 static inline void orw_put_tag(orw_buffer *out, uint32_t number, orw_wire_type wire)

@@ -48,12 +48,10 @@ static const char *taken(const char *interned, orw_name_kind kind)
 
 orw_node *orw_graph_add_unlinked(orw_graph *graph, const orw_node_names *names)
 {
-    orw_node *node = orw_graph_add_blank(graph, NULL, names->input_count, names->output_count);
+    orw_node *node =
+        orw_graph_add_interned(graph, NULL, names->domain, names->op_type, names->input_count, names->output_count);
     node->name = *names->name ? taken(names->name, ORW_NODE_NAME) : "";
     orw_bear_name(graph->model, node->name);
-    node->domain = names->domain;
-    node->op_type = names->op_type;
-    graph->model->may_have_domains |= *node->domain != '\0';
     for (size_t i = 0; i < names->input_count; i++) {
         node->inputs[i].unlinked = taken(names->inputs[i].data, ORW_VALUE_NAME);
     }

@@ -182,37 +182,34 @@ void orw_shed_name(orw_model *model, const char *interned)
     }
 }
 
-size_t orw_put_suffix(char *into, uint32_t number)
+size_t orw_put_suffix(char *into, const char *separator, uint32_t number)
 {
-    size_t size = 2;
+    size_t start = 0;
+    for (; separator[start]; start++) {
+        into[start] = separator[start];
+    }
+    size_t size = start + 1;
     for (uint32_t rest = number / 10; rest > 0; rest /= 10) {
         size++;
     }
-    into[0] = '_';
-    for (size_t i = size - 1; i > 0; i--, number /= 10) {
-        into[i] = (char)('0' + number % 10);
+    for (size_t i = size; i > start; i--, number /= 10) {
+        into[i - 1] = (char)('0' + number % 10);
     }
     return size;
 }
 
-/* `letter` goes before the number, unless it is NUL. */
-static const char *fresh_name(orw_model *model, orw_name_kind kind, const char *wanted, char letter)
+static const char *fresh_name(orw_model *model, orw_name_kind kind, const char *wanted, const char *separator)
 {
     name *base = intern(model, wanted, strlen(wanted));
     name *entry = base;
     if (base->kinds & kind) {
         char short_text[256];
-        size_t room = base->size + 1 + ORW_SUFFIX_ROOM;
+        size_t room = base->size + ORW_SUFFIX_ROOM;
         char *text = room <= sizeof short_text ? short_text : orw_alloc(model->arena, room, 1);
         memcpy(text, base->text, base->size);
-        text[base->size] = '_';
-        size_t stem = base->size + (letter != '\0');
         while (entry->kinds & kind) {
-            size_t size = stem + orw_put_suffix(text + stem, ++base->last_suffix + 1);
-            if (letter) {
-                text[stem] = letter;
-            }
-            entry = intern(model, text, size);
+            size_t suffix = orw_put_suffix(text + base->size, separator, ++base->last_suffix + 1);
+            entry = intern(model, text, base->size + suffix);
         }
     }
     entry->kinds |= kind;
@@ -221,10 +218,10 @@ static const char *fresh_name(orw_model *model, orw_name_kind kind, const char *
 
 const char *orw_fresh_name(orw_model *model, orw_name_kind kind, const char *wanted)
 {
-    return fresh_name(model, kind, wanted, '\0');
+    return fresh_name(model, kind, wanted, "_");
 }
 
 const char *orw_fresh_constant_name(orw_model *model, const char *wanted)
 {
-    return fresh_name(model, ORW_VALUE_NAME, wanted, 'c');
+    return fresh_name(model, ORW_VALUE_NAME, wanted, "_c");
 }

@@ -43,7 +43,7 @@ static inline orw_name *orw_name_of(const char *interned)
 
 enum {
     ORW_MOST_INTERNED = 96,
-    ORW_SUFFIX_ROOM = sizeof "_4294967295"
+    ORW_SUFFIX_ROOM = sizeof "_c4294967295"
 };
 
 /* The model's one copy of the text, so that equal names are equal pointers. */
@@ -64,8 +64,8 @@ const char *orw_fresh_constant_name(orw_model *model, const char *wanted);
 /* Each keeps `shared_node_names` up to date, as a node of the model gets or loses this name, which may be "". */
 void orw_bear_name(orw_model *model, const char *interned);
 void orw_shed_name(orw_model *model, const char *interned);
-/* Writes "_2" for 2, without a NUL, and returns its size. */
-size_t orw_put_suffix(char *into, uint32_t number);
+/* Writes "_2" for "_" and 2, without a NUL, and returns its size. */
+size_t orw_put_suffix(char *into, const char *separator, uint32_t number);
 
 /* A slot that comes with each interned string, for a pass that maps names to something without hashing.
  * Every pass finds it NULL and leaves it NULL. */

@@ -85,11 +85,15 @@ void orw_node_set_name(orw_node *node, const char *name)
     orw_node_touch(node);
 }
 
-orw_node *orw_graph_add_blank(orw_graph *graph, orw_node *before, size_t input_count, size_t output_count)
+orw_node *orw_graph_add_interned(orw_graph *graph, orw_node *before, const char *domain, const char *op_type,
+                                 size_t input_count, size_t output_count)
 {
     orw_node *node = ORW_NEW(orw_graph_is_draft(graph) ? graph->arena : graph->model->nodes, orw_node);
     node->graph = graph;
-    node->name = node->domain = node->op_type = node->overload = "";
+    node->name = node->overload = "";
+    node->domain = domain;
+    node->op_type = op_type;
+    graph->model->may_have_domains |= *domain != '\0';
     node->index = before ? before->index : (uint32_t)graph->node_count;
     node->inputs = input_count > 0 ? ORW_ARRAY(graph->arena, orw_use, input_count) : NULL;
     node->outputs = output_count > 0 ? ORW_ARRAY(graph->arena, orw_value *, output_count) : NULL;
@@ -106,11 +110,8 @@ orw_node *orw_graph_add_blank(orw_graph *graph, orw_node *before, size_t input_c
 orw_node *orw_graph_add_node(orw_graph *graph, orw_node *before, const char *domain, const char *op_type,
                              size_t input_count, size_t output_count)
 {
-    orw_node *node = orw_graph_add_blank(graph, before, input_count, output_count);
-    node->domain = kept(graph, orw_canonical_domain(domain));
-    node->op_type = kept(graph, op_type);
-    graph->model->may_have_domains |= *node->domain != '\0';
-    return node;
+    return orw_graph_add_interned(graph, before, kept(graph, orw_canonical_domain(domain)), kept(graph, op_type),
+                                  input_count, output_count);
 }
 
 static void detach_graph(orw_graph *graph);

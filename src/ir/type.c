@@ -64,6 +64,16 @@ bool orw_dim_same(orw_dim a, orw_dim b)
     return a.symbol && *a.symbol && same_text(a.symbol, b.symbol);
 }
 
+bool orw_type_sizes_differ(const orw_type *a, const orw_type *b)
+{
+    for (int i = 0; orw_type_rank(a) == orw_type_rank(b) && i < orw_type_rank(a); i++) {
+        if (a->dims[i].size >= 0 && b->dims[i].size >= 0 && a->dims[i].size != b->dims[i].size) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool orw_type_equal(const orw_type *a, const orw_type *b)
 {
     if (a == b || !a || !b) {

@@ -57,6 +57,8 @@ static inline int orw_type_rank(const orw_type *type)
 bool orw_type_is_static(const orw_type *type);
 /* Whether the two are certainly the same size. */
 bool orw_dim_same(orw_dim a, orw_dim b);
+/* Whether they are dense tensors of one rank, with two known sizes that differ. Accepts NULL. */
+bool orw_type_sizes_differ(const orw_type *a, const orw_type *b);
 /* Whether the two say the same, unknowns included. */
 bool orw_type_equal(const orw_type *a, const orw_type *b);
 

@@ -8,7 +8,8 @@
 void orw_use_attach(orw_use *use);
 void orw_use_detach(orw_use *use);
 
-/* Like orw_graph_add_node(), but the caller fills in the operator. */
-orw_node *orw_graph_add_blank(orw_graph *graph, orw_node *before, size_t input_count, size_t output_count);
+/* Like orw_graph_add_node(), for a canonical domain and an operator whose texts the graph keeps already. */
+orw_node *orw_graph_add_interned(orw_graph *graph, orw_node *before, const char *domain, const char *op_type,
+                                 size_t input_count, size_t output_count);
 
 #endif

@@ -110,7 +110,7 @@ const char *orw_node_label(orw_arena *arena, const orw_node *node)
     size_t size = strlen(node->op_type);
     char *label = orw_alloc(arena, size + ORW_SUFFIX_ROOM, 1);
     memcpy(label, node->op_type, size + 1);
-    orw_put_suffix(label + size, node->index);
+    orw_put_suffix(label + size, "_", node->index);
     return label;
 }
 

@@ -140,21 +140,11 @@ static bool saw_non_finite(const orw_verdict *verdict)
     return false;
 }
 
-static bool sizes_exclude_each_other(const orw_type *a, const orw_type *b)
-{
-    for (int i = 0; orw_type_rank(a) == orw_type_rank(b) && i < orw_type_rank(a); i++) {
-        if (a->dims[i].size >= 0 && b->dims[i].size >= 0 && a->dims[i].size != b->dims[i].size) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static orw_status check_common_sizes(const orw_verifier *verifier)
 {
     for (size_t i = 0; i < verifier->pairing.shared_demands; i++) {
         const orw_input_demand *demand = &verifier->pairing.demands.items[i];
-        if (demand->twin && sizes_exclude_each_other(demand->input->type, demand->twin->type)) {
+        if (demand->twin && orw_type_sizes_differ(demand->input->type, demand->twin->type)) {
             orw_diag *diag =
                 orw_error(verifier->diags, "cannot-run", verifier->after->path,
                           "no input suits both models: '%s' is %s in the original and %s in the other",

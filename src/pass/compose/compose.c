@@ -102,9 +102,7 @@ static void copy_stage(orw_composer *composer, orw_stage *stage, orw_node *befor
     for (orw_value *value = graph->first_initializer; value; value = value->next_initializer) {
         orw_graph_set_initializer(into, copy_source(composer, stage, value), value->tensor);
     }
-    for (const orw_node *node = graph->first; node; node = node->next) {
-        orw_clone_node(&stage->cloner, node, into, before);
-    }
+    orw_clone_nodes(&stage->cloner, graph, into, before);
     for (const orw_declaration *info = graph->first_info; info; info = info->next) {
         orw_value *value = orw_clone_lookup(&stage->cloner, info->use.value);
         if (value->graph == into && !value->declarations && !orw_map_get_pointer(&stage->feeds, info->use.value)) {

@@ -91,9 +91,7 @@ bool orw_choose_branch(orw_sweep *sweep, orw_node *node)
     }
     orw_cloner cloner = {.arena = sweep->scratch};
     map_values(&cloner, branch, node);
-    for (const orw_node *inner = branch->first; inner; inner = inner->next) {
-        orw_clone_node(&cloner, inner, node->graph, node);
-    }
+    orw_clone_nodes(&cloner, branch, node->graph, node);
     copy_infos(&cloner, branch, node->graph);
     for (size_t i = 0; i < node->output_count; i++) {
         if (node->outputs[i]) {
